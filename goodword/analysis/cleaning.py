@@ -1,0 +1,50 @@
+"""Text cleaning that keeps every character in its place, so that offsets hold for the original."""
+
+import html
+import re
+from collections.abc import Iterable
+
+Span = tuple[int, int]
+
+# The last form is a link typed without its scheme, such as example.com/page.
+URL = re.compile(r"(?:https?://|\bwww\.)\S+|(?<![\w@.-])(?:[\w-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
+# Bluesky's handles are domains, and Mastodon's end in @server. Only the usual endings count as a domain,
+# because people also leave out the space in "@acme.thanks".
+_DOMAIN_END = r"(?:[.-]\w{1,63}){0,5}\.(?:com|org|net|social|io|app|dev|co|uk|de|fr|eu|edu|gov|xyz|example)\b"
+HANDLE = re.compile(rf"(?<![A-Za-z0-9_])@\w+(?:{_DOMAIN_END})?(?:@[\w-]+(?:\.[\w-]+)+)?")
+_EMAIL = re.compile(rf"(?<![\w.+-])[\w.+-]+@\w+{_DOMAIN_END}")
+_HTML_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6});")
+_WORD = re.compile(r"\w+(?:['’]\w+)*")
+
+
+def find_urls(text: str) -> list[Span]:
+    # Most posts have no link, and this test is far cheaper than the pattern.
+    if "/" not in text and "www." not in text:
+        return []
+    return [found.span() for found in URL.finditer(text)]
+
+
+def find_handles(text: str) -> list[Span]:
+    return [found.span() for found in HANDLE.finditer(text)] if "@" in text else []
+
+
+def find_emails(text: str) -> list[Span]:
+    return [found.span() for found in _EMAIL.finditer(text)] if "@" in text else []
+
+
+def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
+    """Replace each span by one filler character and spaces."""
+    for start, end in spans:
+        text = text[:start] + filler.ljust(end - start) + text[end:]
+    return text
+
+
+def unescape_in_place(text: str) -> str:
+    """Decode the HTML entities that X leaves in its posts, padding with spaces."""
+    return _HTML_ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0])), text)
+
+
+def words(text: str) -> list[str]:
+    """The post's own words in lower case, without links and handles."""
+    prose = blank(unescape_in_place(text), find_urls(text) + find_handles(text))
+    return _WORD.findall(prose.casefold())

@@ -1,0 +1,146 @@
+"""Finding the brands that a text names."""
+
+import html
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+from ahocorasick_rs import AhoCorasick
+
+from goodword.analysis.cleaning import Span, find_emails, find_handles, find_urls
+from goodword.records import Post, account
+
+_SPACES = re.compile(r"\s{2,}|[^\S ]")
+_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
+_PLAIN_PUNCTUATION = str.maketrans("’‘‐‑–", "''---")
+_SIGNS = "@#＠＃"
+# Scripts from here on, such as Chinese, put no spaces around a name.
+_FIRST_UNSPACED_SCRIPT = "\u2e80"
+
+
+@lru_cache(maxsize=20_000)
+def _fold_character(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    return _IGNORED.sub("", plain).translate(_PLAIN_PUNCTUATION)
+
+
+def fold(text: str) -> str:
+    """One spelling for every letter case, Unicode form, accent and run of spaces."""
+    return _SPACES.sub(" ", text.lower() if text.isascii() else "".join(map(_fold_character, text)))
+
+
+def _origins(text: str) -> list[int]:
+    """For each character of `fold(text)`, its offset in `text`; then the length of `text`."""
+    origins, after_space = [], False
+    for offset, character in enumerate(text):
+        for folded in _fold_character(character):
+            if not (after_space and folded.isspace()):
+                origins.append(offset)
+            after_space = folded.isspace()
+    return [*origins, len(text)]
+
+
+def _joins(edge: str, neighbour: str) -> bool:
+    """Whether the character beside a term's edge makes the term part of a longer word."""
+    in_word = neighbour.isalpha() or neighbour.isdecimal() or neighbour == "_"
+    return in_word and all(_fold_character(side) < _FIRST_UNSPACED_SCRIPT for side in (edge, neighbour))
+
+
+def _spellings(term: str) -> set[str]:
+    folded = fold(term.strip())
+    squeezed = re.sub(r"\W", "", folded)
+    spellings = {folded, html.escape(folded, quote=False)}
+    if folded.startswith("@"):
+        spellings.add(f"#{squeezed}")
+    elif folded != squeezed and not folded.startswith("#") and folded[-1].isalnum():
+        spellings |= {f"#{squeezed}", f"@{squeezed}"}
+    return spellings
+
+
+class Matcher:
+    """`terms` maps each brand's name to its other terms."""
+
+    def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
+        self._brands_by_spelling: dict[str, list[str]] = defaultdict(list)
+        self._brand_by_account: dict[str, str] = {}
+        for brand, others in terms.items():
+            for term in (brand, *others):
+                for spelling in _spellings(term):
+                    self._brands_by_spelling[spelling].append(brand)
+                if term.startswith("@"):
+                    self._brand_by_account[account(term)] = brand
+        self._spellings = list(filter(None, self._brands_by_spelling))
+        self._search = AhoCorasick(self._spellings).find_matches_as_indexes
+
+    def owner(self, author: str | None) -> str | None:
+        """The brand whose own account this is."""
+        return self._brand_by_account.get(account(author)) if author else None
+
+    def called(self, name: str) -> str | None:
+        """The brand that has exactly this name or term."""
+        return next(iter(self._brands_by_spelling.get(fold(name), ())), None)
+
+    def find(self, text: str) -> dict[str, list[Span]]:
+        """Each brand's spans, with their leading # or @. Of terms that overlap, the first and longest wins."""
+        spans: dict[str, list[Span]] = {}
+        taken = (0, 0)
+        for start, end, spelling in sorted(self._candidates(text), key=lambda found: (found[0], -found[1])):
+            if start >= taken[1] or (start, end) == taken:
+                taken = start, end
+                for brand in self._brands_by_spelling[spelling]:
+                    if taken not in spans.setdefault(brand, [])[-1:]:
+                        spans[brand].append(taken)
+        return spans
+
+    def _candidates(self, text: str) -> Iterator[tuple[int, int, str]]:
+        folded = fold(text)
+        hits = self._search(folded, overlapping=True)
+        if not hits:
+            return
+        origins = range(len(text) + 1) if text.isascii() and len(folded) == len(text) else _origins(text)
+        # A term may be all of a handle or a link, but not a part of one.
+        whole_at = {
+            offset: span
+            for span in (*find_handles(text), *find_emails(text), *find_urls(text))
+            for offset in range(*span)
+        }
+        for index, folded_start, folded_end in hits:
+            start, end = origins[folded_start], origins[folded_end]
+            if start == end:  # part of one character's expansion, as in the ligature for "fi"
+                continue
+            if text[start] not in _SIGNS and start and _joins(text[start], text[start - 1]):
+                continue
+            if end < len(text) and _joins(text[end - 1], text[end]):
+                continue
+            start -= bool(start) and text[start - 1] in _SIGNS and text[start] not in _SIGNS
+            if whole_at.get(start, (start, end)) == (start, end):
+                yield start, end, self._spellings[index]
+
+
+@lru_cache(maxsize=1000)
+def _matcher_of(brand: str) -> Matcher:
+    return Matcher({brand: ()})
+
+
+def brands_of(
+    post: Post, matcher: Matcher, parent_brand: str | None, any_declared: bool
+) -> dict[str, list[Span]]:
+    """The brands that a post names, answers or declares. One that it does not name has no spans.
+
+    With `any_declared`, the post's `brand` field counts even where that brand is not watched.
+    """
+    brands = matcher.find(post.text)
+    declared = matcher.called(post.brand) if post.brand else None
+    if post.brand and not declared and any_declared and fold(post.brand).strip():
+        named = [span for spans in brands.values() for span in spans]
+        brands[post.brand] = [
+            (start, end)
+            for start, end in _matcher_of(post.brand).find(post.text).get(post.brand, [])
+            if not any(start < other_end and other_start < end for other_start, other_end in named)
+        ]
+    for brand in (declared, parent_brand, matcher.owner(post.reply_to_author)):
+        if brand:
+            brands.setdefault(brand, [])
+    return brands

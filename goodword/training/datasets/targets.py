@@ -1,0 +1,56 @@
+"""Public sets that mark targets in a sentence, with the sentiment toward each."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+
+from goodword.analysis.cleaning import Span
+from goodword.analysis.heads import SENTIMENTS
+from goodword.training.datasets.files import read_lines, read_text
+from goodword.training.example import Allowed, Example, Split, Tagging, carved_split
+
+
+def _review_sentences(path: Path, split: Split | None) -> Iterator[Example]:
+    """Each sentence with its targets as brands, and again with them as aspects to find."""
+    for sentence in ElementTree.fromstring(read_text(path)).iter("sentence"):
+        text = sentence.findtext("text", "")
+        targets: dict[Span, Allowed] = {}
+        for term in sentence.iter("aspectTerm"):
+            polarity = term.attrib["polarity"]
+            span = int(term.attrib["from"]), int(term.attrib["to"])
+            targets[span] = (polarity,) if polarity in SENTIMENTS else ()
+        sentence_split = split or carved_split(text)
+        if targets:
+            yield Example(text, sentence_split, brands=targets)
+        yield Example(text, sentence_split, aspects=Tagging(dict.fromkeys(targets, ("aspect",))))
+
+
+def semeval_reviews(root: Path) -> Iterator[Example]:
+    for name in ("Laptop_Train_v2.xml", "Restaurants_Train_v2.xml"):
+        yield from _review_sentences(root / "semeval_absa/ABSA-SemEval2014" / name, None)
+
+
+def mams(root: Path) -> Iterator[Example]:
+    yield from _review_sentences(root / "mams/MAMS-ATSA/raw/train.xml", "train")
+    yield from _review_sentences(root / "mams/MAMS-ATSA/raw/val.xml", "dev")
+    yield from _review_sentences(root / "mams/MAMS-ATSA/raw/test.xml", "test")
+
+
+def read_marked_targets(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
+    """Files of three lines an item: a sentence with $T$, the target, and -1, 0 or 1."""
+    lines = read_lines(path)
+    targets: dict[str, dict[Span, Allowed]] = defaultdict(dict)
+    for sentence, target, grade in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
+        text, *rests = sentence.split("$T$")
+        spans = []
+        for rest in rests:
+            spans.append((len(text), len(text) + len(target)))
+            text += target + rest
+        targets[text] |= dict.fromkeys(spans, (SENTIMENTS[int(grade) + 1],))
+    return iter(targets.items())
+
+
+def dong_tweets(root: Path) -> Iterator[Example]:
+    for text, targets in read_marked_targets(root / "dong2014_twitter/train.raw"):
+        yield Example(text, carved_split(text), brands=targets)

@@ -1,0 +1,55 @@
+"""A trained network to a model folder: `model.onnx` in int8, `tokenizer.json` and `model.json`."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+
+from goodword.analysis.heads import HEADS
+from goodword.analysis.onnx_graph import Weights, build_graph
+from goodword.training.network import Network
+
+_POSITIONS = 256  # more than the longest pair of a premise and a window
+_LAYER_PARTS = {
+    "mix": "attention.output.dense",
+    "mix_norm": "attention.output.LayerNorm",
+    "widen": "intermediate.dense",
+    "narrow": "output.dense",
+    "norm": "output.LayerNorm",
+}
+
+
+def named_weights(network: Network) -> Weights:
+    """The network's weights under the graph's names, with matrices as (input, output)."""
+    state = network.state_dict()
+    tensors = {
+        "words": state["encoder.embeddings.word_embeddings.weight"],
+        "positions": state["encoder.embeddings.position_embeddings.weight"][:_POSITIONS],
+        "segments": state["encoder.embeddings.token_type_embeddings.weight"],
+        "shapes": state["shapes.weight"],
+    }
+    modules = {"norm": ["encoder.embeddings.LayerNorm"], "heads": ["heads"]}
+    for number in range(network.encoder.config.num_hidden_layers):
+        layer = f"encoder.encoder.layer.{number}"
+        modules[f"layer{number}.attention"] = [
+            f"{layer}.attention.self.{part}" for part in ("query", "key", "value")
+        ]
+        modules |= {f"layer{number}.{ours}": [f"{layer}.{theirs}"] for ours, theirs in _LAYER_PARTS.items()}
+    for name, parts in modules.items():
+        tensors[name] = torch.cat([state[f"{part}.weight"] for part in parts]).t()
+        tensors[f"{name}.bias"] = torch.cat([state[f"{part}.bias"] for part in parts])
+    return {name: tensor.contiguous().cpu().numpy() for name, tensor in tensors.items()}
+
+
+def export(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
+    graph = build_graph(named_weights(network), "int8").SerializeToString()
+    description = {
+        "id": f"goodword-{hashlib.sha256(graph).hexdigest()[:12]}",
+        "heads": {name: head.labels for name, head in HEADS.items()},
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "model.onnx").write_bytes(graph)
+    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    (folder / "model.json").write_text(json.dumps(description) + "\n")
