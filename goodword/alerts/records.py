@@ -1,0 +1,65 @@
+"""Incidents, and what the store keeps about them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from goodword.records import Record
+
+Kind = Literal["negative_spike", "reputation_dip", "volume_surge", "notable_post"]
+Severity = Literal["warning", "critical"]
+Change = Literal["opened", "escalated", "resolved"]
+
+
+class Explanation(Struct, frozen=True):
+    authors: int = 0
+    phrases: tuple[str, ...] = ()
+    aspects: tuple[str, ...] = ()
+    # Keys of mentions and not their text, so that an erased post is quoted nowhere.
+    examples: tuple[str, ...] = ()
+    # Why a single post is notable.
+    reason: str | None = None
+    score_before: int | None = None
+    score_after: int | None = None
+
+
+class Alert(Record, frozen=True, kw_only=True):
+    """One incident, grouped by brand. `time_ms` is when it opened, in event time."""
+
+    collection = "alerts"
+    brand: str
+    kind: Kind
+    state: Literal["open", "escalated", "resolved"]
+    severity: Severity
+    since_ms: int
+    updated_ms: int
+    observed: int
+    expected: float
+    explanation: Explanation
+
+
+class Handling(Record, frozen=True, kw_only=True):
+    """What people did about the alert with the same key. Kept apart, so that detection can't undo it."""
+
+    collection = "handlings"
+    acknowledged: bool = False
+    muted: bool = False
+
+
+class Notice(Record, frozen=True, kw_only=True):
+    """News in the outbox, timed by the wall clock. It is about an alert or about a source."""
+
+    collection = "outbox"
+    change: Change
+    alert: Alert | None = None
+    # "opened" means that the source went down, and "resolved" that it is back.
+    source: str | None = None
+
+
+class BrandWatch(Record, frozen=True, kw_only=True):
+    """Where detection stands for the brand named by `key`: every minute before `time_ms` is closed."""
+
+    collection = "watches"
+    learning: bool
+    # The JSON of the brand's `Lookout`, which the store need not understand.
+    state: str

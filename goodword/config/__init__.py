@@ -1,0 +1,80 @@
+"""Settings: the TOML file, overridden by the environment, overridden by options."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from goodword.config.alerts import Alerts
+from goodword.config.brands import Brand, Term, parse_brand_option
+from goodword.config.delivery import Delivery
+from goodword.config.elasticsearch import Elasticsearch
+from goodword.config.kafka import Kafka
+from goodword.config.section import Section
+from goodword.config.triton import Triton
+from goodword.config.wall import Wall
+from goodword.errors import GoodwordError
+
+DEFAULT_FILE = Path("goodword.toml")
+_ENVIRONMENT = {
+    "GOODWORD_ELASTICSEARCH": "elasticsearch.url",
+    "GOODWORD_KAFKA": "kafka.address",
+    "GOODWORD_TRITON": "triton.address",
+}
+
+
+class Config(Section, frozen=True, kw_only=True):
+    data: str = "goodword-data"
+    model: str | None = None
+    # Mentions older than this are deleted. By default, everything is kept.
+    retention_days: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    brands: dict[Term, Brand] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    alerts: Alerts = Alerts()
+    delivery: Delivery = Delivery()
+    wall: Wall = Wall()
+    elasticsearch: Elasticsearch = Elasticsearch()
+    triton: Triton = Triton()
+    kafka: Kafka = Kafka()
+
+    def brand(self, name: str) -> Brand:
+        """A brand's settings, or the defaults for one that only a post's `brand` field names."""
+        return self.brands.get(name) or Brand()
+
+
+def _checked(settings: dict[str, Any], origin: object) -> Config:
+    try:
+        return msgspec.convert(settings, Config)
+    except msgspec.ValidationError as error:
+        raise GoodwordError(f"{origin}: {str(error).replace('`$.', '`')}") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise GoodwordError(f"{path} is not TOML in UTF-8: {error}") from error
+    _checked(settings, path)
+    return settings
+
+
+def load_config(
+    path: Path | None = None, brand_options: Sequence[str] = (), overrides: Mapping[str, object] = {}
+) -> Config:
+    """`overrides` maps dotted names, such as `wall.port`, to values; None leaves a setting alone."""
+    named = path or os.environ.get("GOODWORD_CONFIG")
+    settings = _read(Path(named or DEFAULT_FILE)) if named or DEFAULT_FILE.exists() else {}
+
+    from_environment = [(name, os.environ.get(variable) or None) for variable, name in _ENVIRONMENT.items()]
+    for name, value in (*from_environment, *overrides.items()):
+        if value is not None:
+            table, _, key = name.rpartition(".")
+            (settings.setdefault(table, {}) if table else settings)[key] = value
+
+    brands = settings.setdefault("brands", {})
+    for name, terms in map(parse_brand_option, brand_options):
+        same = next((known for known in brands if known.casefold() == name.casefold()), name)
+        brands.setdefault(same, {}).setdefault("terms", []).extend(terms)
+    return _checked(settings, "in the options")

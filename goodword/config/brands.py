@@ -1,0 +1,28 @@
+"""The `[brands.NAME]` tables, and the `--brand` option."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from goodword.config.section import Section
+from goodword.errors import GoodwordError
+
+Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
+
+
+class Brand(Section, frozen=True, kw_only=True):
+    # The name is always a term. A term that starts with @ is also one of the brand's own accounts.
+    terms: tuple[Term, ...] = ()
+    watchwords: tuple[Term, ...] = ()
+    sensitivity: Annotated[float, Meta(ge=0.25, le=4)] = 1.0
+    competitor: bool = False
+
+
+def parse_brand_option(option: str) -> tuple[str, tuple[str, ...]]:
+    name, _, listed = (part.strip() for part in option.partition("="))
+    terms = tuple(term.strip() for term in listed.split(",") if term.strip())
+    if not all(any(map(str.isalnum, term)) for term in (name, *terms)):
+        raise GoodwordError(
+            f"--brand {option!r} should be NAME or NAME=TERM,TERM, each with a letter or digit"
+        )
+    return name, terms

@@ -1,0 +1,54 @@
+"""What people ask of the monitor. Applying a control twice is the same as applying it once."""
+
+import re
+
+from msgspec import Struct, structs
+
+from goodword.alerts.records import Alert, Handling
+from goodword.records import DeadLetter, Erasure, Premise, Record, WaitingReply, account, digest
+from goodword.store.base import MentionQuery, Store
+
+
+class Handle(Struct, frozen=True, tag="handle"):
+    """Acknowledge or mute an incident, or undo that. None leaves a flag as it is."""
+
+    alert_id: str
+    acknowledged: bool | None = None
+    muted: bool | None = None
+
+
+class Forget(Struct, frozen=True, tag="forget"):
+    author: str
+
+
+Control = Handle | Forget
+
+
+def handle(store: Store, control: Handle) -> list[Alert]:
+    """Returns the alert, if there is one with that id."""
+    alerts = list(store.get(Alert, [control.alert_id]).values())
+    flags = {name: flag for name, flag in structs.asdict(control).items() if isinstance(flag, bool)}
+    for alert in alerts:
+        before = store.get(Handling, [alert.key]).get(
+            alert.key, Handling(key=alert.key, time_ms=alert.time_ms)
+        )
+        store.write([structs.replace(before, **flags)])
+    return alerts
+
+
+def forget(store: Store, control: Forget) -> int:
+    """Erase all that an author wrote, and refuse their posts from now on. Returns the number of mentions."""
+    person = account(control.author)
+    # First, so that a running monitor stops taking their posts before we look for them.
+    store.write([Erasure(key=digest(person), time_ms=0)])
+    mentions = [
+        m for brand in store.brands() for m in store.mentions(MentionQuery(brand=brand, person=person))
+    ]
+    others: list[Record] = [reply for reply in store.scan(WaitingReply) if reply.post.person == person]
+    others += [premise for premise in store.scan(Premise) if premise.post.person == person]
+    # A rejected row has no known author, so it goes if any of its cells is the name.
+    as_cell = re.compile(rf'(?:^|[",;|\t])\s*@?{re.escape(person)}\s*(?:$|[",;|\t])')
+    others += [letter for letter in store.scan(DeadLetter) if as_cell.search(letter.raw.casefold())]
+    store.write([], [*mentions, *others])
+    store.purge()
+    return len(mentions)

@@ -1,0 +1,138 @@
+"""Posts, what the model reads in them, and what the store keeps of them."""
+
+import hashlib
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+Label = Literal["negative", "neutral", "positive"]
+Stance = Literal["entailment", "neutral", "contradiction"]
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for some values."""
+    return hashlib.blake2b("\x1f".join(map(str, parts)).encode(), digest_size=12).hexdigest()
+
+
+def account(name: str) -> str:
+    """The one spelling of an account's name, by which authors are compared."""
+    return name.strip().removeprefix("@").casefold()
+
+
+class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    # The network and the id where the network is known, otherwise a hash of id, author, time and text.
+    key: str
+    id: str
+    text: str
+    time_ms: int
+    # False where the post gave no time, or one in the future, so that `time_ms` is only its arrival.
+    dated: bool = True
+    author: str | None = None
+    network: str | None = None
+    url: str | None = None
+    brand: str | None = None
+    reply_to: str | None = None
+    reply_to_author: str | None = None
+    repost_of: str | None = None
+    followers: int | None = None
+    reposts: int | None = None
+
+    @property
+    def address(self) -> str:
+        """What the replies to this post have as their `parent_address`."""
+        return f"{self.network or ''}:{self.id}"
+
+    @property
+    def parent_address(self) -> str | None:
+        return f"{self.network or ''}:{self.reply_to}" if self.reply_to else None
+
+    @property
+    def person(self) -> str:
+        """Who wrote it. A post with no author counts as a person of its own."""
+        return account(self.author) if self.author else self.key
+
+
+class Sentiment(Struct, frozen=True):
+    label: Label
+    score: float
+
+
+class Entity(Struct, frozen=True):
+    text: str
+    type: str
+    start: int
+    end: int
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """Something that the store keeps. Writing a record replaces the one of its kind with the same key."""
+
+    collection: ClassVar[str]
+    key: str
+    time_ms: int
+    # What `Store.scan` can select by.
+    group: str = ""
+
+
+class Mention(Record, frozen=True, kw_only=True):
+    """One post, as it concerns one brand."""
+
+    collection = "mentions"
+    brand: str
+    post: Post
+    # Toward the brand. None for a post that can't be scored.
+    toward: Sentiment | None
+    overall: Sentiment | None = None
+    stance: Stance | None = None
+    entities: tuple[Entity, ...] = ()
+    aspects: tuple[str, ...] = ()
+    model: str
+    # The store keeps the highest: 0 at first, 1 once read again with its parent.
+    revision: int = 0
+
+    @property
+    def label(self) -> Label | None:
+        return self.toward.label if self.toward else None
+
+
+def mention_key(post_key: str, brand: str) -> str:
+    return digest(post_key, brand)
+
+
+class Premise(Record, frozen=True, kw_only=True):
+    """A brand's own post, grouped by its address."""
+
+    collection = "premises"
+    brand: str
+    post: Post
+
+
+class WaitingReply(Record, frozen=True, kw_only=True):
+    """A reply whose parent may yet come, grouped by the parent's address and timed by its arrival."""
+
+    collection = "waiting_replies"
+    post: Post
+
+
+class Erasure(Record, frozen=True, kw_only=True):
+    """Marks a forgotten author, by the digest of their account."""
+
+    collection = "erasures"
+
+
+class DeadLetter(Record, frozen=True, kw_only=True):
+    """An input that could not be read. Its `time_ms` is 0 where its source can be read again."""
+
+    collection = "dead_letters"
+    source: str
+    position: int
+    reason: str
+    raw: str
+
+
+class SourceHealth(Record, frozen=True, kw_only=True):
+    """The state of the source named by `key`, since `time_ms`."""
+
+    collection = "sources"
+    state: Literal["reading", "ended", "down"]
+    replay: bool

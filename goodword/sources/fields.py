@@ -1,0 +1,158 @@
+"""A row of named values to a post. Pure: files, standard input and Kafka all parse with it."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+
+import msgspec
+
+from goodword.errors import BadRowError
+from goodword.records import DeadLetter, Post, account, digest
+from goodword.sources.tables import column_name
+from goodword.times import MINUTE_MS
+
+MAX_TEXT_CHARACTERS = 50_000
+MAX_FIELD_CHARACTERS = 2_000
+_KEPT_RAW_CHARACTERS = 100_000
+# Clocks differ a little, so a time this far ahead is still believed.
+_CLOCK_SKEW_MS = 2 * MINUTE_MS
+
+# The columns that can fill each field, best first, as `column_name` spells them.
+USUAL_COLUMNS = {
+    field: names.split()
+    for field, names in {
+        "text": "fulltext text tweettext posttext reviewtext reviewbody hitsentence message content body "
+        "tweet comment review",
+        "id": "idstr tweetid id postid statusid commentid reviewid",
+        "author": "author username screenname handle authorname authorid user userid reviewerid name",
+        "created_at": "createdat tweetcreated createdutc unixreviewtime timestamp datetime publishedat "
+        "published created postedat date time",
+        "network": "network",
+        "url": "url permalink tweeturl",
+        "brand": "brand",
+        "reply_to": "replyto inreplytostatusidstr inreplytostatusid inresponsetotweetid inreplytoid parentid",
+        "reply_to_author": "replytoauthor inreplytoscreenname",
+        "repost_of": "repostof retweetedstatusid",
+        "followers": "followers followerscount followercount userfollowers",
+        "reposts": "reposts repostcount retweetcount retweets",
+    }.items()
+}
+_NETWORK_ALIASES = {"twitter": "x"}
+_NO_VALUE = {"", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "-"}
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+_X_ID = re.compile(r"\d{11,20}")
+_COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?")
+_SHORT_COUNT = re.compile(r"(\d{1,3}(?:\.\d+)?) ?([kKmM])")
+
+
+def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: int = 0) -> DeadLetter:
+    return DeadLetter(
+        key=digest(source, position, raw),
+        time_ms=time_ms,
+        source=source,
+        position=position,
+        reason=str(reason),
+        raw=raw.rstrip("\n")[:_KEPT_RAW_CHARACTERS],
+    )
+
+
+def decode_json_row(line: str | bytes) -> dict[str, object]:
+    try:
+        return msgspec.json.decode(line, type=dict[str, object])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadRowError(f"not a JSON object: {error}") from error
+
+
+def _plain(field: str, value: object) -> str | None:
+    if isinstance(value, dict | list | bool):
+        raise BadRowError(f"{field} should be text or a number")
+    if value is None:
+        return None
+    text = str(value)
+    limit = MAX_TEXT_CHARACTERS if field == "text" else MAX_FIELD_CHARACTERS
+    if len(text) > limit:
+        raise BadRowError(f"{field} is longer than {limit:,} characters")
+    if field == "text":
+        return text
+    return None if text.strip() in _NO_VALUE else text.strip()
+
+
+def _identifier(value: str | None) -> str | None:
+    whole = _WHOLE_NUMBER_AS_FLOAT.fullmatch(value or "")
+    return whole[1] if whole else value
+
+
+def _exact(identifier: str | None) -> str | None:
+    """An id that a spreadsheet has rounded names many posts, and so none."""
+    return None if _ROUNDED_ID.fullmatch(identifier or "") else identifier
+
+
+def _count(field: str, value: str | None) -> int | None:
+    if value is None:
+        return None
+    if found := _COUNT.fullmatch(value):
+        return int(re.sub(r"\D", "", found[1]))
+    if found := _SHORT_COUNT.fullmatch(value):
+        return round(float(found[1]) * (1e3 if found[2] in "kK" else 1e6))
+    raise BadRowError(f"{field} is {value[:40]!r}, which is not a count")
+
+
+class PostParser:
+    """`columns` maps a field to its column where that has no usual name. With no `read_time`, posts are undated."""
+
+    def __init__(self, read_time: Callable[[str], int] | None, columns: Mapping[str, str] = {}) -> None:
+        self._read_time = read_time
+        self._names = USUAL_COLUMNS | {field: [column_name(heading)] for field, heading in columns.items()}
+        self.columns_in = lru_cache(maxsize=256)(self._columns_in)
+
+    def _columns_in(self, headings: tuple[str, ...]) -> dict[str, str]:
+        """The heading that fills each field."""
+        by_name = {column_name(heading): heading for heading in reversed(headings)}
+        columns = {}
+        for field, names in self._names.items():
+            if found := [by_name[name] for name in names if name in by_name]:
+                columns[field] = found[0]
+        if column_name(columns.get("created_at", "")) == "date" and "time" in by_name:
+            columns["time_of_day"] = by_name["time"]
+        return columns
+
+    def __call__(self, row: Mapping[str, object], arrival_ms: int) -> Post:
+        """Raises BadRowError."""
+        columns = self.columns_in(tuple(row))
+        values = {field: _plain(field, row[heading]) for field, heading in columns.items()}
+        get = values.get
+        if (text := get("text")) is None:
+            raise BadRowError("has no text")
+
+        when = " ".join(filter(None, (get("created_at"), get("time_of_day"))))
+        claimed_ms = self._read_time(when) if when and self._read_time else None
+        post_id, author = _identifier(get("id")), _identifier(get("author"))
+        network = (get("network") or "").casefold() or None
+        if not network and column_name(columns.get("id", "")) == "tweetid" and _X_ID.fullmatch(post_id or ""):
+            network = "x"
+        network = _NETWORK_ALIASES.get(network or "", network)
+        if network and _exact(post_id):
+            key = f"{network}:{post_id}"
+        else:
+            key = digest(post_id, account(author or ""), claimed_ms, text.strip())
+
+        url = get("url") or (
+            f"https://x.com/i/status/{post_id}" if network == "x" and _exact(post_id) else ""
+        )
+        return Post(
+            key=key,
+            id=post_id or key,
+            text=text,
+            time_ms=arrival_ms if claimed_ms is None else min(claimed_ms, arrival_ms),
+            dated=claimed_ms is not None and claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
+            author=author,
+            network=network,
+            url=url if url.startswith(("https://", "http://")) else None,
+            brand=get("brand"),
+            reply_to=_exact(_identifier(get("reply_to"))),
+            reply_to_author=get("reply_to_author"),
+            repost_of=_exact(_identifier(get("repost_of"))),
+            followers=_count("followers", get("followers")),
+            reposts=_count("reposts", get("reposts")),
+        )

@@ -1,0 +1,69 @@
+"""Posts set down on disk, so that a file of any size can be read back in another order."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from goodword.errors import GoodwordError
+from goodword.records import DeadLetter, Post
+
+_decode_post = msgspec.msgpack.Decoder(Post).decode
+_decode_dead_letter = msgspec.msgpack.Decoder(DeadLetter).decode
+
+
+class Spool:
+    def __init__(self) -> None:
+        # An empty name makes a private database that is deleted even if the process is killed.
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(
+            "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body);"
+        )
+        self.post_count = 0
+
+    def add(self, name: str, rows: Iterable[Post | DeadLetter]) -> None:
+        """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
+        accepted, rejected, first_rejected = 0, 0, None
+        for row in rows:
+            body = msgspec.msgpack.encode(row)
+            if isinstance(row, Post):
+                accepted += 1
+                self._database.execute(
+                    "INSERT INTO posts VALUES (?, ?, ?, ?)", (row.time_ms, row.key, row.address, body)
+                )
+            else:
+                rejected, first_rejected = rejected + 1, first_rejected or row
+                self._database.execute("INSERT INTO dead_letters VALUES (?)", (body,))
+        # A few bad rows in a tiny file are no sign that the whole of it is misread.
+        if first_rejected and (not accepted or rejected > max(accepted, 10)):
+            raise GoodwordError(
+                f"{name}: {rejected:,} of {accepted + rejected:,} rows can't be read; "
+                f"line {first_rejected.position}: {first_rejected.reason}"
+            )
+        if not accepted:
+            raise GoodwordError(f"{name} holds no posts")
+        self.post_count += accepted
+
+    def dead_letters(self) -> Iterator[DeadLetter]:
+        return (
+            _decode_dead_letter(body) for (body,) in self._database.execute("SELECT body FROM dead_letters")
+        )
+
+    def in_input_order(self) -> Iterator[Post]:
+        return self._posts("ORDER BY rowid")
+
+    def in_time_order(self) -> Iterator[Post]:
+        return self._posts("ORDER BY time_ms, key, rowid")
+
+    def at(self, address: str) -> Post | None:
+        self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
+        return next(self._posts("WHERE address = ? LIMIT 1", address), None)
+
+    def _posts(self, clause: str, *parameters: object) -> Iterator[Post]:
+        return (
+            _decode_post(body)
+            for (body,) in self._database.execute(f"SELECT body FROM posts {clause}", parameters)
+        )
+
+    def close(self) -> None:
+        self._database.close()

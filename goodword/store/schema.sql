@@ -1,0 +1,44 @@
+CREATE TABLE records (
+    collection TEXT NOT NULL,
+    key TEXT NOT NULL,
+    time_ms INTEGER NOT NULL,
+    grouped_by TEXT NOT NULL,
+    body TEXT NOT NULL,
+    UNIQUE (collection, key)
+);
+CREATE INDEX records_by_group ON records (collection, grouped_by);
+CREATE INDEX records_by_time ON records (collection, time_ms, key);
+
+CREATE TABLE mentions (
+    key TEXT NOT NULL UNIQUE,
+    time_ms INTEGER NOT NULL,
+    brand TEXT NOT NULL,
+    person TEXT NOT NULL,
+    label TEXT,
+    revision INTEGER NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX mentions_by_time ON mentions (time_ms, key);
+CREATE INDEX mentions_by_brand ON mentions (brand, time_ms, key);
+CREATE INDEX mentions_by_person ON mentions (brand, person, time_ms, key);
+
+CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Kept by triggers, so that no write or crash can set the counts apart from the mentions.
+CREATE TABLE hours (
+    brand TEXT NOT NULL,
+    start_ms INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    mentions INTEGER NOT NULL,
+    PRIMARY KEY (brand, start_ms, label)
+) WITHOUT ROWID;
+
+CREATE TRIGGER count_mention AFTER INSERT ON mentions BEGIN
+    INSERT INTO hours VALUES (new.brand, new.time_ms / 3600000 * 3600000, coalesce(new.label, 'unscored'), 1)
+    ON CONFLICT DO UPDATE SET mentions = mentions + 1;
+END;
+
+CREATE TRIGGER uncount_mention AFTER DELETE ON mentions BEGIN
+    UPDATE hours SET mentions = mentions - 1
+    WHERE (brand, start_ms, label) = (old.brand, old.time_ms / 3600000 * 3600000, coalesce(old.label, 'unscored'));
+END;

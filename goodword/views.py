@@ -1,0 +1,112 @@
+"""The public rows that `export`, the API, the websocket and webhooks all give."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from goodword.alerts.records import Alert, Handling
+from goodword.records import DeadLetter, Mention
+from goodword.scores.advocates import advocate_score
+from goodword.scores.image import Hour, image_score
+from goodword.store.base import MentionQuery, Store
+from goodword.times import iso
+
+Row = dict[str, Any]
+
+
+def mention_row(mention: Mention) -> Row:
+    post = mention.post
+    return {
+        "id": post.id,
+        "brand": mention.brand,
+        "label": mention.label,
+        "score": mention.toward.score if mention.toward else None,
+        "author": post.author,
+        "created_at": iso(mention.time_ms),
+        "text": post.text,
+        "url": post.url,
+        "followers": post.followers,
+        "reply_to": post.reply_to,
+        "stance": {"label": mention.stance} if mention.stance else None,
+        "sentiment": msgspec.to_builtins(mention.overall),
+        "entities": msgspec.to_builtins(list(mention.entities)),
+        "aspects": list(mention.aspects),
+        "model": mention.model,
+        "key": mention.key,
+    }
+
+
+def brand_row(brand: str, hours: list[Hour]) -> Row:
+    counts = ("mentions", "negative", "neutral", "positive", "unscored")
+    totals = {name: sum(getattr(hour, name) for hour in hours) for name in counts}
+    return {"brand": brand, **totals, "image_score": image_score(hours)}
+
+
+def newest_ms(store: Store) -> int:
+    """The time that scores are as of."""
+    return max(
+        (mention.time_ms for mention in store.mentions(MentionQuery(order="newest", limit=1))), default=0
+    )
+
+
+def advocate_row(mentions: list[Mention], as_of_ms: int) -> Row:
+    """`mentions` are all of one author's about one brand, oldest first."""
+    latest = mentions[-1]
+    score = advocate_score(mentions, as_of_ms)
+    return {"brand": latest.brand, "author": latest.post.author, "score": score, "posts": len(mentions)}
+
+
+def advocate_rows(store: Store, brand: str | None = None, limit: int | None = None) -> list[Row]:
+    """Best first."""
+    as_of_ms = newest_ms(store)
+    signed = (m for m in store.mentions(MentionQuery(brand=brand, order="person")) if m.post.author)
+    rows = (
+        advocate_row(list(mentions), as_of_ms)
+        for _, mentions in groupby(signed, key=lambda mention: (mention.brand, mention.post.person))
+    )
+
+    def rank(row: Row) -> tuple[int, int]:
+        return -row["score"], -row["posts"]
+
+    return sorted(rows, key=rank) if limit is None else heapq.nsmallest(limit, rows, key=rank)
+
+
+def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
+    alerts = list(alerts)
+    handlings = store.get(Handling, [alert.key for alert in alerts])
+    quoted = store.get(Mention, {key for alert in alerts for key in alert.explanation.examples})
+    for alert in alerts:
+        handling, why = handlings.get(alert.key), alert.explanation
+        yield {
+            "id": alert.key,
+            "brand": alert.brand,
+            "kind": alert.kind,
+            "state": alert.state,
+            "severity": alert.severity,
+            "opened_at": iso(alert.time_ms),
+            "since": iso(alert.since_ms),
+            "resolved_at": iso(alert.updated_ms) if alert.state == "resolved" else None,
+            "observed": alert.observed,
+            "expected": alert.expected,
+            "authors": why.authors,
+            "phrases": list(why.phrases),
+            "aspects": list(why.aspects),
+            "reason": why.reason,
+            "score_before": why.score_before,
+            "score_after": why.score_after,
+            "posts": [_quote(quoted[key]) for key in why.examples if key in quoted],
+            "acknowledged": bool(handling and handling.acknowledged),
+            "muted": bool(handling and handling.muted),
+        }
+
+
+def _quote(mention: Mention) -> Row:
+    row = mention_row(mention)
+    return {name: row[name] for name in ("id", "author", "created_at", "text", "url")}
+
+
+def dead_letter_row(letter: DeadLetter) -> Row:
+    return {"source": letter.source, "position": letter.position, "reason": letter.reason, "raw": letter.raw}
