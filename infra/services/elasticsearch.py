@@ -1,6 +1,8 @@
 """A single Elasticsearch node, from the minimal distribution that Elastic publishes on Maven Central.
 
-It is the real server less most modules: no Painless, reindex (so no delete-by-query), ILM or data streams.
+It is the real server less most modules. There is no Painless, reindex (so no delete-by-query), ILM or
+language analyser, and no API keys, whose index needs an analyser. Nor is there `GET /`, so the
+client's `info` raises and its `ping` is false: ask for the cluster's health.
 """
 
 import json
@@ -22,6 +24,7 @@ JVM_OPTIONS = (
     *QUICK_JVM,
     "-Xms512m",
     "-Xmx512m",
+    "-XX:-AlwaysPreTouch",
     "-XX:+ExitOnOutOfMemoryError",
     "-Djava.io.tmpdir=${ES_TMPDIR}",
     "-Djava.net.preferIPv4Stack=true",
