@@ -1,0 +1,44 @@
+"""Goodword's model on Triton's Python backend."""
+
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import triton_python_backend_utils as backend
+
+from goodword.analysis.local import LocalModel
+from goodword.analysis.serving import INPUT_NAME, OUTPUT_NAME, answer_batch
+from goodword.errors import BadRowError, missing_extra
+
+
+class TritonPythonModel:
+    def initialize(self, instance: dict[str, str]) -> None:
+        named = os.environ.get("GOODWORD_MODEL")
+        folder = Path(named) if named else None
+        if instance["model_instance_kind"] == "GPU":
+            with missing_extra("gpu"):
+                from goodword.analysis.gpu import Fp16Runner
+
+            device = int(instance["model_instance_device_id"])
+            self._model = LocalModel(folder, partial(Fp16Runner, device=device))
+        else:
+            self._model = LocalModel(folder)
+
+    def execute(self, requests: list[Any]) -> list[Any]:
+        tensors = [backend.get_input_tensor_by_name(request, INPUT_NAME) for request in requests]
+        batch = [tensor.as_numpy().ravel().tolist() for tensor in tensors]
+        return [_response(answer) for answer in answer_batch(self._model, batch)]
+
+
+def _response(answer: list[bytes] | Exception) -> Any:
+    if isinstance(answer, BadRowError):
+        error = backend.TritonError(str(answer), backend.TritonError.INVALID_ARG)
+    elif isinstance(answer, Exception):
+        error = backend.TritonError(f"{type(answer).__name__}: {answer}", backend.TritonError.INTERNAL)
+        backend.Logger.log_error(error.message())
+    else:
+        rows = np.array(answer, dtype=object).reshape(-1, 1)
+        return backend.InferenceResponse([backend.Tensor(OUTPUT_NAME, rows)])
+    return backend.InferenceResponse(error=error)
