@@ -1,0 +1,111 @@
+"""Who may use the wall: checks of the Host, the Origin and the token, in front of every route."""
+
+import base64
+import hmac
+import os
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from goodword.config.wall import Wall
+from goodword.errors import GoodwordError
+
+TOKEN_VARIABLE = "GOODWORD_TOKEN"
+_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_USUAL_PORTS = (80, 443)
+_RESPONSE_HEADERS = {
+    # Trusted Types makes the browser refuse to parse any string as markup.
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def token_from_environment() -> str | None:
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not (token.isascii() and token.isprintable()):
+        raise GoodwordError(f"{TOKEN_VARIABLE} travels in a header, so it must be printable ASCII")
+    return token or None
+
+
+def _server_of(url: str) -> tuple[str, int | None]:
+    """The host and port, where a scheme's usual port is None. The host is empty if there is none."""
+    try:
+        parts = urlsplit(url)
+        return parts.hostname or "", None if parts.port in _USUAL_PORTS else parts.port
+    except ValueError:
+        return "", None
+
+
+def _is_ip_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_public(path: str) -> bool:
+    """The page holds no data, and has to load before it can ask for the token."""
+    return path in ("/", "/healthz") or path.startswith("/page/")
+
+
+def _same(offered: str, expected: str) -> bool:
+    return hmac.compare_digest(offered.encode(), expected.encode())
+
+
+class Guard:
+    """ASGI middleware, so that it covers the websocket and any route added later."""
+
+    def __init__(self, app: ASGIApp, settings: Wall, token: str | None, bound_to: str) -> None:
+        self._app = app
+        self._token = token
+        self._public = _server_of(settings.public_url) if settings.public_url else None
+        names = (*_LOOPBACK_NAMES, bound_to, settings.host, *settings.allowed_hosts)
+        self._hosts = {name.lower() for name in names} | ({self._public[0]} if self._public else set())
+        # On every interface, or behind a port mapping, we can't know our addresses. Rebinding needs a name.
+        self._any_address = ip_address(bound_to).is_unspecified
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+            await send(message)
+
+        refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
+        if refusal and scope["type"] == "websocket":
+            # Closing before accepting answers the handshake with 403.
+            await send({"type": "websocket.close"})
+        else:
+            await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        host, port = _server_of(f"//{headers.get('host', '')}")
+        if host not in self._hosts and not (self._any_address and _is_ip_address(host)):
+            return JSONResponse({"detail": "unknown Host: set wall.public_url or wall.allowed_hosts"}, 403)
+        if "origin" in headers and _server_of(headers["origin"]) not in ((host, port), self._public):
+            return JSONResponse({"detail": "requests from other sites are refused"}, 403)
+        if not _is_public(scope["path"]) and not self._has_token(headers, scope.get("subprotocols", [])):
+            detail = f"send the value of {TOKEN_VARIABLE} as a bearer token"
+            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+        return None
+
+    def _has_token(self, headers: Headers, subprotocols: list[str]) -> bool:
+        if self._token is None:
+            return True
+        scheme, _, bearer = headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return _same(bearer.strip(), self._token)
+        # A browser can set no header on a websocket but this one, and proxies log query strings.
+        encoded = base64.urlsafe_b64encode(self._token.encode()).decode().rstrip("=")
+        return any(_same(offered, f"bearer.{encoded}") for offered in subprotocols)
