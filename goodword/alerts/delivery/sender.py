@@ -1,0 +1,91 @@
+"""One attempt to post one piece of news. No error or log line that comes from here holds the URL."""
+
+import logging
+import re
+import time
+from contextlib import suppress
+from contextvars import ContextVar
+from datetime import tzinfo
+from email.utils import mktime_tz, parsedate_tz
+
+import httpx
+import msgspec
+
+from goodword.alerts.delivery.news import News
+from goodword.alerts.delivery.routing import Destination
+from goodword.alerts.delivery.slack import slack_message
+from goodword.alerts.delivery.webhook import signed_headers
+
+TIMEOUT_S = 10
+LONGEST_RETRY_AFTER_S = 3600
+
+# httpx logs every URL that it requests. Other users of it keep their logs.
+_sending = ContextVar("sending", default=False)
+for _name in ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy", "httpcore.socks"):
+    logging.getLogger(_name).addFilter(lambda _: not _sending.get())
+
+
+class RefusedError(Exception):
+    """The destination will never take this message."""
+
+
+class TryLaterError(Exception):
+    def __init__(self, reason: str, retry_after_s: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after_s = retry_after_s
+
+
+def send(destination: Destination, news: News, zone: tzinfo) -> None:
+    """Returns once the destination has the news. Raises RefusedError or TryLaterError otherwise."""
+    headers = {"content-type": "application/json", "user-agent": "Goodword", "accept-encoding": "identity"}
+    if destination.signing_key is None:
+        body = msgspec.json.encode(slack_message(news, zone))
+    else:
+        body = msgspec.json.encode(news)
+        headers |= signed_headers(destination.signing_key, news.id, body, int(time.time()))
+
+    token = _sending.set(True)
+    try:
+        with httpx.stream(
+            "POST", destination.url, content=body, headers=headers, timeout=TIMEOUT_S, follow_redirects=False
+        ) as response:
+            if not response.is_success:
+                raise _failure(response, destination.url)
+    except (httpx.HTTPError, OSError) as error:
+        raise TryLaterError(_fault(error)) from None
+    except httpx.InvalidURL:
+        # Ours was checked at the start, but httpx also parses the target of a redirect that it won't follow.
+        raise RefusedError("a redirect, which is never followed") from None
+    finally:
+        _sending.reset(token)
+
+
+def _fault(error: BaseException) -> str:
+    """Types alone, as the text of an error may quote the URL."""
+    root = error
+    while cause := root.__cause__ or root.__context__:
+        root = cause
+    return f"{type(error).__name__} ({type(root).__name__})"
+
+
+def _failure(response: httpx.Response, url: str) -> Exception:
+    status = response.status_code
+    reason = f"HTTP {status}"
+    if 300 <= status < 400:
+        return RefusedError(f"{reason}, a redirect, which is never followed")
+    # Slack explains itself in one word. Any other body may echo the URL, or have no end.
+    with suppress(httpx.HTTPError):
+        word = next(response.iter_raw(), b"").strip().decode("ascii", "replace")
+        if re.fullmatch(r"[a-z_]{1,50}", word) and word not in url:
+            reason += f" {word}"
+    if status in (408, 429) or status >= 500:
+        return TryLaterError(reason, retry_after_s(response.headers.get("retry-after", ""), time.time()))
+    return RefusedError(reason)
+
+
+def retry_after_s(header: str, now_s: float) -> float:
+    """The header is a number of seconds or a date. Anything else asks for no wait."""
+    wait_s = 0.0
+    with suppress(ValueError, OverflowError):
+        wait_s = mktime_tz(date) - now_s if (date := parsedate_tz(header)) else float(header)
+    return min(wait_s, LONGEST_RETRY_AFTER_S) if wait_s > 0 else 0
