@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import grpc
 import msgspec
@@ -66,20 +67,22 @@ def split_into_chunks(posts: Iterable[bytes], max_posts: int, max_bytes: int) ->
         yield chunk
 
 
+def _credentials(settings: Triton) -> grpc.ChannelCredentials | None:
+    files = (settings.ca_file, settings.key_file, settings.certificate_file)
+    if not (settings.tls or any(files)):
+        return None
+    try:
+        return grpc.ssl_channel_credentials(*(Path(file).read_bytes() if file else None for file in files))
+    except OSError as error:
+        raise GoodwordError(f"can't read {error.filename}, named in [triton]: {error.strerror}") from error
+
+
 def _open_client(settings: Triton) -> InferenceServerClient:
     if "://" in (settings.address or ""):
         raise GoodwordError(f"give Triton's gRPC address as HOST:PORT, not {settings.address}")
-    try:
-        return InferenceServerClient(
-            settings.address,
-            ssl=bool(settings.tls or settings.ca_file or settings.certificate_file),
-            root_certificates=settings.ca_file,
-            certificate_chain=settings.certificate_file,
-            private_key=settings.key_file,
-            channel_args=_CHANNEL_OPTIONS,
-        )
-    except OSError as error:
-        raise GoodwordError(f"can't read {error.filename}, named in [triton]: {error.strerror}") from error
+    return InferenceServerClient(
+        settings.address, creds=_credentials(settings), channel_args=_CHANNEL_OPTIONS
+    )
 
 
 class TritonModel:
