@@ -1,0 +1,36 @@
+// Posts, as the feed and the alerts show them.
+
+import { byId, el, postLink, showRows, withProperties } from "./dom.js";
+import { moment } from "./format.js";
+
+export const FEED_LENGTH = 40;
+const LONGEST_TEXT = 600;
+// Shape as well as colour tells the labels apart.
+const SIGNS = { negative: "−", neutral: "○", positive: "+", unscored: "?" };
+
+// bdi and dir keep right-to-left text from rearranging what stands beside it.
+export const authorName = (author) => el("bdi", "author", author ?? "Unknown author");
+
+function postText(text) {
+  const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
+  return withProperties(el("p", "text", shown), { dir: "auto" });
+}
+
+const byline = (post) => el("p", "byline", authorName(post.author), postLink(post.url, moment(post.created_at)));
+
+export const quote = (post) => el("blockquote", "", postText(post.text), byline(post));
+
+function feedItem(mention) {
+  const label = mention.label ?? "unscored";
+  const sign = withProperties(el("span", `sign ${label}`, SIGNS[label]), { role: "img", ariaLabel: label, title: label });
+  return el("li", "post", sign, el("bdi", "about", mention.brand), postText(mention.text), byline(mention));
+}
+
+// `mentions` are newest first.
+export function showFeed(mentions) {
+  const feed = byId("feed");
+  const isPointedAt = matchMedia("(hover: hover)").matches && feed.matches(":hover");
+  const isBeingRead = feed.children.length > 0 && (isPointedAt || feed.querySelector(":focus-visible") !== null);
+  byId("feed-paused").hidden = !isBeingRead;
+  if (!isBeingRead) showRows(feed, mentions, feedItem);
+}
