@@ -25,7 +25,7 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     text: str
     time_ms: int
-    # False where the post gave no time, or one in the future, so that `time_ms` is only its arrival.
+    # False where `time_ms` is a stand-in, for a time in the future or for none at all in an archive.
     dated: bool = True
     author: str | None = None
     network: str | None = None
@@ -121,7 +121,7 @@ class Erasure(Record, frozen=True, kw_only=True):
 
 
 class DeadLetter(Record, frozen=True, kw_only=True):
-    """An input that could not be read. Its `time_ms` is 0 where its source can be read again."""
+    """An input that could not be read, timed by its arrival."""
 
     collection = "dead_letters"
     source: str

@@ -46,10 +46,9 @@ def brand_row(brand: str, hours: list[Hour]) -> Row:
 
 
 def newest_ms(store: Store) -> int:
-    """The time that scores are as of."""
-    return max(
-        (mention.time_ms for mention in store.mentions(MentionQuery(order="newest", limit=1))), default=0
-    )
+    """The time that scores are as of. A stray post stamped in the future must not age all the others."""
+    newest = list(store.mentions(MentionQuery(order="newest", limit=100)))
+    return max(((mention.post.dated, mention.time_ms) for mention in newest), default=(False, 0))[1]
 
 
 def advocate_row(mentions: list[Mention], as_of_ms: int) -> Row:

@@ -1,0 +1,6 @@
+"""Text cleaning, brand matching and the model."""
+
+import os
+
+# ONNX Runtime reports usage to its makers unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -39,6 +39,10 @@ class Config(Section, frozen=True, kw_only=True):
     triton: Triton = Triton()
     kafka: Kafka = Kafka()
 
+    @property
+    def terms(self) -> dict[str, tuple[str, ...]]:
+        return {name: brand.terms for name, brand in self.brands.items()}
+
     def brand(self, name: str) -> Brand:
         """A brand's settings, or the defaults for one that only a post's `brand` field names."""
         return self.brands.get(name) or Brand()

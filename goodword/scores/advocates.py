@@ -31,7 +31,7 @@ def advocate_score(mentions: Iterable[Mention], as_of_ms: int) -> int:
 
     net = weight = 0.0
     for day, supports in support_by_day.items():
-        age_ms = (as_of_ms // DAY_MS - day) * DAY_MS
+        age_ms = max(as_of_ms // DAY_MS - day, 0) * DAY_MS
         day_weight = min(len(supports), _MOST_POSTS_A_DAY) * 0.5 ** (age_ms / HALF_LIFE_MS)
         net += day_weight * fmean(supports)
         weight += day_weight

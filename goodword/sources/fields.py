@@ -46,7 +46,7 @@ _COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?"
 _SHORT_COUNT = re.compile(r"(\d{1,3}(?:\.\d+)?) ?([kKmM])")
 
 
-def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: int = 0) -> DeadLetter:
+def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: int) -> DeadLetter:
     return DeadLetter(
         key=digest(source, position, raw),
         time_ms=time_ms,
@@ -99,10 +99,16 @@ def _count(field: str, value: str | None) -> int | None:
 
 
 class PostParser:
-    """`columns` maps a field to its column where that has no usual name. With no `read_time`, posts are undated."""
+    """`columns` maps a field to its column where that has no usual name. With no `read_time`, times are ignored.
 
-    def __init__(self, read_time: Callable[[str], int] | None, columns: Mapping[str, str] = {}) -> None:
+    A `live` source delivers posts as they are written, so one that gives no time was written on arrival.
+    """
+
+    def __init__(
+        self, read_time: Callable[[str], int] | None, columns: Mapping[str, str] = {}, live: bool = False
+    ) -> None:
         self._read_time = read_time
+        self._live = live
         self._names = USUAL_COLUMNS | {field: [column_name(heading)] for field, heading in columns.items()}
         self.columns_in = lru_cache(maxsize=256)(self._columns_in)
 
@@ -126,6 +132,8 @@ class PostParser:
             raise BadRowError("has no text")
 
         when = " ".join(filter(None, (get("created_at"), get("time_of_day"))))
+        if self._read_time and "created_at" in values and not when:
+            raise BadRowError(f"{columns['created_at']} is empty")
         claimed_ms = self._read_time(when) if when and self._read_time else None
         post_id, author = _identifier(get("id")), _identifier(get("author"))
         network = (get("network") or "").casefold() or None
@@ -145,7 +153,7 @@ class PostParser:
             id=post_id or key,
             text=text,
             time_ms=arrival_ms if claimed_ms is None else min(claimed_ms, arrival_ms),
-            dated=claimed_ms is not None and claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
+            dated=self._live if claimed_ms is None else claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
             author=author,
             network=network,
             url=url if url.startswith(("https://", "http://")) else None,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 
 from goodword.errors import BadRowError, GoodwordError
@@ -13,12 +13,13 @@ from goodword.records import DeadLetter, Post
 from goodword.sources.dates import DateOrder, DateReader
 from goodword.sources.fields import USUAL_COLUMNS, PostParser, dead_letter, decode_json_row
 from goodword.sources.tables import column_name, read_table
-from goodword.sources.text import read_lines
+from goodword.sources.text import read_lines, standard_input_lines
 from goodword.times import now_ms
 
 # A line number, the text as it was read, and a call that gives its values or raises BadRowError.
 _RawRow = tuple[int, str, Callable[[], Mapping[str, object]]]
 _MAX_REJECTED_IN_A_ROW = 1000
+STANDARD_INPUT = "standard input"
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,13 @@ class ReadOptions:
     timezone: tzinfo = UTC
     # `analyze` has no use for times, so it is not stopped by one that can't be read.
     read_times: bool = True
+    live: bool = False
 
 
 def _named_cells(header: list[str], cells: list[str]) -> dict[str, object]:
     if any(map(str.strip, cells[len(header) :])):
         raise BadRowError(f"has {len(cells)} cells under {len(header)} headings: is a quote missing?")
-    return dict(reversed(list(zip(header, cells, strict=False))))
+    return dict(reversed(list(zip_longest(header, cells[: len(header)]))))
 
 
 def _raw_rows(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[_RawRow]:
@@ -72,7 +74,7 @@ def parse_lines(
 ) -> Iterator[Post | DeadLetter]:
     """Raises GoodwordError where the source as a whole can't be read."""
     read_time = DateReader(options.date_order, options.timezone, all_times) if options.read_times else None
-    parse = PostParser(read_time, options.columns)
+    parse = PostParser(read_time, options.columns, options.live)
     rejected_in_a_row = 0
     for number, raw, values in _raw_rows(lines, name, options):
         try:
@@ -83,7 +85,7 @@ def parse_lines(
                 raise GoodwordError(
                     f"{name}: {rejected_in_a_row:,} rows in a row can't be read; line {number}: {error}"
                 ) from error
-            yield dead_letter(name, number, error, raw)
+            yield dead_letter(name, number, error, raw, now_ms())
         except GoodwordError as error:
             raise GoodwordError(f"{name}, line {number}: {error}") from error
         else:
@@ -100,3 +102,7 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Post | DeadLetter]:
                 yield str(row[columns_in(tuple(row))["created_at"]])
 
     return parse_lines(read_lines(path, options.encoding), path.name, options, all_times)
+
+
+def read_standard_input(options: ReadOptions) -> Iterator[Post | DeadLetter]:
+    return parse_lines(standard_input_lines(options.encoding), STANDARD_INPUT, options)

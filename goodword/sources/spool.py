@@ -19,7 +19,7 @@ class Spool:
         self._database.executescript(
             "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body);"
         )
-        self.post_count = 0
+        self.rows = 0
 
     def add(self, name: str, rows: Iterable[Post | DeadLetter]) -> None:
         """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
@@ -42,7 +42,7 @@ class Spool:
             )
         if not accepted:
             raise GoodwordError(f"{name} holds no posts")
-        self.post_count += accepted
+        self.rows += accepted + rejected
 
     def dead_letters(self) -> Iterator[DeadLetter]:
         return (

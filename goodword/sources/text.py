@@ -2,10 +2,10 @@
 
 import io
 import lzma
+import sys
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 from charset_normalizer import from_bytes
 from xopen import xopen
@@ -16,7 +16,7 @@ MAX_LINE_CHARACTERS = 2_000_000
 _SAMPLE_BYTES = 4_000_000
 
 
-def lines_of(stream: IO[str], name: str) -> Iterator[str]:
+def _lines_of(stream: io.TextIOWrapper, name: str) -> Iterator[str]:
     """Lines that end in a line feed. A stray carriage return inside a line becomes a space."""
     try:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
@@ -26,7 +26,7 @@ def lines_of(stream: IO[str], name: str) -> Iterator[str]:
     except UnicodeError as error:
         raise GoodwordError(
             f"{name} is not {stream.encoding} text: name its encoding with --encoding"
-        ) from error  # type: ignore[attr-defined]
+        ) from error
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -40,6 +40,12 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
         newline = "\n" if b"\n" in sample else "\r"
         with xopen(path, "rb", threads=0) as file:
             chosen = encoding or (guess.encoding if guess else "utf_8")
-            yield from lines_of(io.TextIOWrapper(file, chosen, newline=newline), str(path))
+            yield from _lines_of(io.TextIOWrapper(file, chosen, newline=newline), str(path))
     except (EOFError, lzma.LZMAError, zlib.error) as error:
         raise GoodwordError(f"{path} is damaged or cut short: {error}") from error
+
+
+def standard_input_lines(encoding: str | None = None) -> Iterator[str]:
+    # Not sys.stdin itself: a thread that is still waiting on that would abort the interpreter's exit.
+    with open(sys.stdin.fileno(), encoding=encoding or "utf-8", newline="\n", closefd=False) as stream:
+        yield from _lines_of(stream, "standard input")

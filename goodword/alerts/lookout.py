@@ -1,0 +1,129 @@
+"""One brand's detection, minute by minute. Pure: mentions and time go in, sightings come out."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from goodword.alerts.detectors import Counts, Detectors, Signal
+from goodword.alerts.notable import Cause, Notable, NotableRules
+from goodword.alerts.people import People
+from goodword.records import Mention, digest
+from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
+
+# A longer silence is a gap between archives or an outage, which the detectors are not shown.
+_LONGEST_SILENCE_MS = 12 * HOUR_MS
+# A brand has at most one notable post for each cause in this time.
+_NOTABLE_MS = HOUR_MS
+_STORIES_REMEMBERED = 100
+
+
+class Detected(NamedTuple):
+    alert_key: str
+    signal: Signal
+
+
+class Noted(NamedTuple):
+    alert_key: str
+    mention: Mention
+    notable: Notable
+
+
+class Lapsed(NamedTuple):
+    """An alert that ends with nothing new to say."""
+
+    alert_key: str
+    at_ms: int
+
+
+Sighting = Detected | Noted | Lapsed
+
+
+class Rules(NamedTuple):
+    brand: str
+    sensitivity: float
+    notable: NotableRules
+
+
+class Lookout(Struct):
+    detectors: Detectors = field(default_factory=Detectors)
+    model: str | None = None
+    last_post_minute_ms: int | None = None
+    mentions_seen: int = 0
+    open_incidents: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    open_notables: dict[Cause, tuple[str, int]] = {}  # noqa: RUF012
+    stories: list[str] = []  # noqa: RUF012
+
+    def advance(
+        self, mentions: Iterable[Mention], since_ms: int, until_ms: int, people: People, rules: Rules
+    ) -> Iterator[Sighting]:
+        """Close the minutes from `since_ms` to `until_ms`, whose mentions come oldest first.
+
+        The sightings are the same however a stretch of time is split between calls.
+        """
+        for minute_ms, in_minute in groupby(self._dated(mentions), lambda m: floor_ms(m.time_ms, MINUTE_MS)):
+            yield from self._pass_silence(since_ms, minute_ms, rules)
+            yield from self._close_minute(minute_ms, in_minute, people, rules)
+            self.last_post_minute_ms, since_ms = minute_ms, minute_ms + MINUTE_MS
+        yield from self._pass_silence(since_ms, until_ms, rules)
+
+    def _dated(self, mentions: Iterable[Mention]) -> Iterator[Mention]:
+        for mention in mentions:
+            self.mentions_seen += 1
+            if mention.post.dated:
+                yield mention
+
+    def _pass_silence(self, since_ms: int, until_ms: int, rules: Rules) -> Iterator[Sighting]:
+        if self.last_post_minute_ms is not None:
+            for minute_ms in range(
+                since_ms, min(until_ms, self.last_post_minute_ms + _LONGEST_SILENCE_MS), MINUTE_MS
+            ):
+                if self.open_notables:
+                    yield from self._lapse_notables(minute_ms)
+                if signals := self.detectors.step(Counts(minute_ms, MINUTE_MS, 0, 0, 0), rules.sensitivity):
+                    yield from self._incidents(signals, rules)
+
+    def _close_minute(
+        self, minute_ms: int, mentions: Iterable[Mention], people: People, rules: Rules
+    ) -> Iterator[Sighting]:
+        yield from self._lapse_notables(minute_ms)
+        total = scored = negative = 0
+        for mention in mentions:
+            if mention.model != self.model:
+                yield from self._start_afresh(mention.model, minute_ms)
+            if people.admit(mention):
+                total += 1
+                scored += mention.toward is not None
+                negative += mention.label == "negative"
+            if notable := rules.notable(mention, people):
+                yield from self._note(mention, notable)
+        counts = Counts(minute_ms, MINUTE_MS, total, scored, negative)
+        yield from self._incidents(self.detectors.step(counts, rules.sensitivity), rules)
+
+    def _start_afresh(self, model: str, at_ms: int) -> Iterator[Lapsed]:
+        """Another model calls another share of posts negative, which the old baseline would take for news."""
+        yield from (Lapsed(alert_key, at_ms) for alert_key in self.open_incidents.values())
+        self.detectors, self.model, self.open_incidents = Detectors(), model, {}
+
+    def _incidents(self, signals: list[Signal], rules: Rules) -> Iterator[Detected]:
+        for signal in signals:
+            alert_key = self.open_incidents.setdefault(
+                signal.kind, digest(rules.brand, signal.kind, signal.at_ms)
+            )
+            if signal.change == "resolved":
+                del self.open_incidents[signal.kind]
+            yield Detected(alert_key, signal)
+
+    def _note(self, mention: Mention, notable: Notable) -> Iterator[Noted]:
+        if notable.cause not in self.open_notables and notable.story not in self.stories:
+            alert_key = digest("notable_post", mention.key)
+            self.open_notables[notable.cause] = alert_key, mention.time_ms + _NOTABLE_MS
+            self.stories = [*self.stories, notable.story][-_STORIES_REMEMBERED:]
+            yield Noted(alert_key, mention, notable)
+
+    def _lapse_notables(self, minute_ms: int) -> Iterator[Lapsed]:
+        for cause, (alert_key, ends_ms) in list(self.open_notables.items()):
+            if ends_ms <= minute_ms:
+                del self.open_notables[cause]
+                yield Lapsed(alert_key, ends_ms)

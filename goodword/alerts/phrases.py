@@ -1,0 +1,82 @@
+"""What stands out in some mentions against the usual ones. Pure."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from goodword.analysis.cleaning import words
+from goodword.records import Mention
+
+_MOST_SHOWN = 5
+_LONGEST_PHRASE_WORDS = 3
+_WORDS_READ = 80
+# Fewer is no theme, and would quote a single person.
+_LEAST_AUTHORS = 3
+_LEAST_LIFT = 2
+_LEAST_SURPRISE = 3.0
+# A phrase can't start or end with these.
+_FUNCTION_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being but by can can't cant
+    could did didn't do does doesn't don't dont even ever for from get getting got had has have having he her
+    here him his how i i'd i'll i'm i've if im in into is isn't it it's its just me more my no not now of off
+    on one only or our out over rt really she should so some still than that that's the their them then there
+    these they they're this those to too u up ur us very was wasn't we we're were what when where which while
+    who why will with won't would yet you you're your""".split()  # noqa: SIM905
+)
+
+
+class Standouts(NamedTuple):
+    phrases: tuple[str, ...]
+    aspects: tuple[str, ...]
+
+
+def phrases_in(mention: Mention) -> set[str]:
+    wording = [word.replace("’", "'") for word in words(mention.post.text)[:_WORDS_READ]]
+    brand_words = set(words(mention.brand))
+    edges = [len(word) > 1 and word not in _FUNCTION_WORDS and word not in brand_words for word in wording]
+    return {
+        " ".join(wording[first : last + 1])
+        for first in range(len(wording))
+        for last in range(first, min(first + _LONGEST_PHRASE_WORDS, len(wording)))
+        if edges[first] and edges[last]
+    }
+
+
+def _authors_using(
+    mentions: Iterable[Mention], terms_in: Callable[[Mention], Iterable[str]]
+) -> tuple[Counter[str], int]:
+    terms_by_person: dict[str, set[str]] = defaultdict(set)
+    for mention in mentions:
+        terms_by_person[mention.post.person].update(terms_in(mention))
+    return Counter(term for terms in terms_by_person.values() for term in terms), len(terms_by_person)
+
+
+def _surprising(
+    recent: Sequence[Mention], usual: Sequence[Mention], terms_in: Callable[[Mention], Iterable[str]]
+) -> tuple[str, ...]:
+    (counts, authors), (usual_counts, usual_authors) = (
+        _authors_using(some, terms_in) for some in (recent, usual)
+    )
+    surprises = {}
+    for term, count in counts.items():
+        expected = authors * (usual_counts[term] + 0.5) / (usual_authors + 10)
+        if count >= max(_LEAST_AUTHORS, _LEAST_LIFT * expected):
+            # The Poisson log-likelihood ratio, with a bonus for the context that a longer phrase gives.
+            surprise = count * math.log(count / expected) - (count - expected)
+            if surprise >= _LEAST_SURPRISE:
+                surprises[term] = surprise * (1 + 0.4 * min(term.count(" "), 1))
+
+    chosen: list[str] = []
+    used: set[str] = set()
+    for term in sorted(surprises, key=lambda term: (-surprises[term], -len(term), term)):
+        content = set(term.split()) - _FUNCTION_WORDS
+        if used.isdisjoint(content):
+            chosen.append(term)
+            used |= content
+    return tuple(chosen[:_MOST_SHOWN])
+
+
+def standout(recent: Sequence[Mention], usual: Sequence[Mention]) -> Standouts:
+    """The phrases and aspects that far more authors use in `recent` than in `usual`, most surprising first."""
+    return Standouts(_surprising(recent, usual, phrases_in), _surprising(recent, usual, lambda m: m.aspects))

@@ -1,0 +1,103 @@
+"""Runs each brand's lookout over the stored mentions, and stores what it sees. Both ways of running use it."""
+
+from collections.abc import Collection, Iterable
+
+import msgspec
+
+from goodword.alerts.incidents import updated_alert
+from goodword.alerts.lookout import Lookout, Rules, Sighting
+from goodword.alerts.notable import NotableRules
+from goodword.alerts.people import WINDOW_MS, People
+from goodword.alerts.records import Alert, BrandWatch, Change, Notice
+from goodword.config import Config
+from goodword.store.base import MentionQuery, Store
+from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
+
+# News that is older than this when it is found comes from a replay.
+FRESH_MS = 2 * HOUR_MS
+_RELEARNED_MS = 28 * DAY_MS
+# So many stored mentions that a lookout never saw are an archive, and not stragglers.
+_LEAST_ARCHIVE_MENTIONS = 50
+
+
+class Sentry:
+    """All its state is in the store, so any process can take a brand over, one process at a time."""
+
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store = store
+        self._config = config
+        # Each is good only while the store shows the brand closed up to the time that it is kept with.
+        self._people: dict[str, tuple[int, People]] = {}
+
+    def advance(self, brands: Collection[str], until_ms: int, now_ms: int) -> list[Alert]:
+        """Close the whole minutes before `until_ms`, whose mentions must be stored. Returns each change of an alert.
+
+        A mention that is stored for a closed minute changes scores and raises nothing. After a failure or
+        a crash, the same call gives the same alerts under the same keys.
+        """
+        until_ms = floor_ms(until_ms, MINUTE_MS)
+        watches = self._store.get(BrandWatch, brands)
+        alerts: list[Alert] = []
+        advanced = []
+        for brand in brands:
+            watch = watches.get(brand)
+            closed_ms = watch.time_ms if watch else 0
+            if closed_ms < until_ms:
+                lookout = msgspec.json.decode(watch.state, type=Lookout) if watch else Lookout()
+                if watch and watch.learning:
+                    self._learn_any_archive(brand, lookout, closed_ms)
+                alerts += self._alerts(brand, self._close(brand, lookout, closed_ms, until_ms))
+                state = msgspec.json.encode(lookout).decode()
+                advanced.append(
+                    BrandWatch(key=brand, time_ms=until_ms, learning=lookout.detectors.learning, state=state)
+                )
+        notices = [_notice(alert, now_ms) for alert in alerts if self._is_news(alert, now_ms)]
+        self._store.write([*{alert.key: alert for alert in alerts}.values(), *notices, *advanced])
+        return alerts
+
+    def _close(self, brand: str, lookout: Lookout, since_ms: int, until_ms: int) -> list[Sighting]:
+        kept_ms, people = self._people.pop(brand, (None, People()))
+        if kept_ms != since_ms:
+            people = People()
+            for mention in self._store.mentions(
+                MentionQuery(brand=brand, since_ms=since_ms - WINDOW_MS, until_ms=since_ms)
+            ):
+                if mention.post.dated:
+                    people.admit(mention)
+        settings = self._config.brand(brand)
+        rules = Rules(brand, settings.sensitivity, NotableRules(settings, self._config.alerts))
+        mentions = self._store.mentions(MentionQuery(brand=brand, since_ms=since_ms, until_ms=until_ms))
+        sightings = list(lookout.advance(mentions, since_ms, until_ms, people, rules))
+        self._people[brand] = until_ms, people
+        return sightings
+
+    def _learn_any_archive(self, brand: str, lookout: Lookout, closed_ms: int) -> None:
+        """Take the baseline from older posts that were imported since, raising nothing for them."""
+        stored = sum(
+            hour.mentions for hour in self._store.hours(brand) if hour.start_ms + HOUR_MS <= closed_ms
+        )
+        if stored >= lookout.mentions_seen + _LEAST_ARCHIVE_MENTIONS and not lookout.open_incidents:
+            learner = Lookout()
+            self._close(brand, learner, closed_ms - _RELEARNED_MS, closed_ms)
+            lookout.detectors, lookout.model = learner.detectors, learner.model
+            lookout.last_post_minute_ms = learner.last_post_minute_ms
+            lookout.mentions_seen = max(stored, learner.mentions_seen)
+
+    def _alerts(self, brand: str, sightings: list[Sighting]) -> Iterable[Alert]:
+        latest = self._store.get(Alert, {sighting.alert_key for sighting in sightings}) if sightings else {}
+        for sighting in sightings:
+            if alert := updated_alert(self._store, brand, sighting, latest.get(sighting.alert_key)):
+                latest[alert.key] = alert
+                yield alert
+
+    def _is_news(self, alert: Alert, now_ms: int) -> bool:
+        if alert.kind == "notable_post" and alert.state == "resolved":
+            return False
+        return self._config.alerts.page_on_replay or now_ms - alert.updated_ms < FRESH_MS
+
+
+def _notice(alert: Alert, now_ms: int) -> Notice:
+    change: Change = "opened" if alert.state == "open" else alert.state
+    # The outbox is read in time order, and a replay finds all three changes at once.
+    order = ("opened", "escalated", "resolved").index(change)
+    return Notice(key=f"{alert.key}:{change}", time_ms=now_ms - 2 + order, change=change, alert=alert)

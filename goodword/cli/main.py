@@ -1,0 +1,60 @@
+"""The `goodword` command. Each subcommand's module imports what is heavy only when it runs."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+from goodword import __version__
+from goodword.cli import analyze, demo, export, forget, watch
+from goodword.errors import GoodwordError
+
+_COMMANDS = {
+    "demo": (demo, "replay a made-up week of posts, with a crisis, onto the wall"),
+    "watch": (watch, "monitor posts, and serve the wall"),
+    "analyze": (analyze, "print the model's reading of each post, storing nothing"),
+    "export": (export, "print what is stored"),
+    "forget": (forget, "erase an author"),
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def run_plainly(command: Callable[[], None]) -> None:
+    """Run a command so that whatever the user can put right ends in one line, with no traceback."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("goodword").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        command()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (GoodwordError, OSError) as error:
+        message = (
+            f"{error.filename}: {error.strerror}"
+            if isinstance(error, OSError) and error.filename
+            else str(error)
+        )
+        sys.exit(f"goodword: {' '.join(message.splitlines())}")
+
+
+def main() -> None:
+    parser = Parser(prog="goodword", description="A monitor of word of mouth about brands.")
+    parser.add_argument("--version", action="version", version=f"goodword {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, (module, summary) in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    args = parser.parse_args()
+    run_plainly(lambda: args.run(args))

@@ -1,0 +1,54 @@
+"""Results on stdout, and progress on stderr."""
+
+import csv
+import io
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
+
+import msgspec
+from tqdm import tqdm
+
+from goodword.intake import Fate
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_SKIPS: tuple[Fate, ...] = ("no brand", "own post", "erased author")
+
+
+def write_json_lines(rows: Iterable[object]) -> None:
+    sys.stdout.buffer.writelines(msgspec.json.encode(row) + b"\n" for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return msgspec.json.encode(value).decode()
+    # A spreadsheet would run it as a formula.
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+
+
+def write_csv(rows: Iterable[Mapping[str, object]]) -> None:
+    rows = iter(rows)
+    if (first := next(rows, None)) is None:
+        return
+    # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
+    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
+    writer = csv.writer(stream)
+    writer.writerow(first)
+    writer.writerows(map(_cell, row.values()) for row in chain([first], rows))
+    stream.detach()
+
+
+def progress_bar(total: int | None = None) -> "tqdm[Any]":
+    """Shown only on a terminal."""
+    return tqdm(total=total, unit=" posts", disable=None, leave=False)
+
+
+def summary(fates: Counter[Fate]) -> str:
+    reasons = ", ".join(f"{reason}: {fates[reason]:,}" for reason in _SKIPS if fates[reason])
+    skipped = f"{sum(fates[reason] for reason in _SKIPS):,} skipped" + (f" ({reasons})" if reasons else "")
+    return (
+        f"{fates.total():,} read: {fates['stored']:,} stored, {fates['repeated']:,} repeated, {skipped}, "
+        f"{fates['rejected']:,} rejected"
+    )

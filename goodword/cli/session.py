@@ -1,0 +1,85 @@
+"""One run of the monitor from the command line: its parts started, fed, reported on and stopped."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from goodword.alerts.delivery.courier import Courier
+from goodword.analysis.model import open_model
+from goodword.cli.output import progress_bar, summary
+from goodword.config import Config
+from goodword.controls import handle
+from goodword.errors import GoodwordError
+from goodword.monitor import Monitor
+from goodword.records import Mention, Record, SourceHealth
+from goodword.sources.feed import Feed
+from goodword.store import open_store
+from goodword.store.base import Store
+
+log = logging.getLogger(__name__)
+
+
+def _claim(folder: Path, stack: ExitStack) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        stack.enter_context(FileLock(folder / "watch.lock", timeout=0))
+    except Timeout:
+        raise GoodwordError(f"another monitor is using {folder}: stop it, or pass another --data") from None
+
+
+def _serve_wall(store: Store, config: Config, stack: ExitStack) -> Callable[[Sequence[Record]], None]:
+    from goodword.wall.server import Wall
+
+    wall: Wall = Wall(store, config, send_control=lambda control: wall.publish(handle(store, control)))
+    stack.enter_context(wall)
+    log.info("The wall is at %s", wall.url)
+    return wall.publish
+
+
+def _drain(feed: Feed, monitor: Monitor) -> None:
+    try:
+        with progress_bar() as progress:
+            for batch in feed:
+                monitor.take(batch)
+                if feed.replay:
+                    progress.total = feed.replay.rows
+                    feed.replay.hurry = bool(monitor.fates["repeated"] and not monitor.fates["stored"])
+                progress.update(len(batch.posts) + len(batch.dead_letters))
+    finally:
+        if monitor.fates:
+            log.info("%s; %s alerts", summary(monitor.fates), f"{monitor.alerts_opened:,}")
+        if monitor.fates["rejected"]:
+            log.info("`goodword export dead-letters` lists the rejected rows, with their lines and reasons")
+
+
+def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
+    with ExitStack() as stack:
+        if not config.elasticsearch.url:
+            _claim(Path(config.data), stack)
+        store = stack.enter_context(open_store(config))
+        # What an earlier run said of its sources is no longer true.
+        store.write([], list(store.scan(SourceHealth)))
+        courier = stack.enter_context(Courier(store, config))
+        publish = _serve_wall(store, config, stack) if serve else None
+
+        def announce(records: Sequence[Record]) -> None:
+            if publish:
+                publish(records)
+            if not all(isinstance(record, Mention) for record in records):
+                courier.wake()
+
+        monitor = Monitor(store, open_model(config), config, announce)
+        _drain(feed, monitor)
+        if (
+            not config.brands
+            and monitor.fates["no brand"] == monitor.fates.total() - monitor.fates["rejected"]
+        ):
+            raise GoodwordError("no brand is watched: pass --brand NAME, or list brands in goodword.toml")
+        if not once:
+            log.info("Still serving the wall. Press Ctrl-C to stop")
+            with suppress(KeyboardInterrupt):
+                threading.Event().wait()

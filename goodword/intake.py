@@ -1,0 +1,139 @@
+"""Posts to mentions: matching, joining replies to their parents, and the model. Both ways of running use it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from goodword.analysis.matching import Matcher, brands_of
+from goodword.analysis.model import Model, Reading, Request
+from goodword.config import Config
+from goodword.records import Erasure, Mention, Post, Premise, WaitingReply, digest, mention_key
+from goodword.store.base import Store
+
+# What became of an input. Each has exactly one fate.
+Fate = Literal["stored", "repeated", "own post", "no brand", "erased author", "rejected"]
+
+
+@dataclass
+class Outcome:
+    """Nothing here is stored yet. Store `mentions` and `threads` before deleting `answered`."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    threads: list[Premise | WaitingReply] = field(default_factory=list)
+    answered: list[WaitingReply] = field(default_factory=list)
+    fates: Counter[Fate] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class _Job:
+    post: Post
+    parent: Premise | None
+    request: Request
+    # The key of the post's mention of each brand that it counts toward.
+    keys: dict[str, str]
+
+    @property
+    def revision(self) -> int:
+        return int(self.parent is not None)
+
+    def mention(self, brand: str, reading: Reading) -> Mention:
+        return Mention(
+            key=self.keys[brand],
+            time_ms=self.post.time_ms,
+            brand=brand,
+            post=self.post,
+            toward=reading.brands.get(brand),
+            overall=reading.sentiment,
+            stance=reading.stance if self.parent and self.parent.brand == brand else None,
+            entities=reading.entities,
+            aspects=reading.aspects,
+            model=reading.model,
+            revision=self.revision,
+        )
+
+
+class Intake:
+    """Only reads the store, so a call that fails can be made again.
+
+    A brand's post and the replies to it must not be taken by two intakes at the same time, or each may
+    miss the other.
+    """
+
+    def __init__(self, store: Store, model: Model, config: Config) -> None:
+        self._store = store
+        self._model = model
+        self._any_declared = not config.brands
+        self.matcher = Matcher(config.terms)
+
+    def take(self, posts: Sequence[Post], arrival_ms: int) -> Outcome:
+        outcome = Outcome()
+        distinct = {post.key: post for post in reversed(posts)}
+        outcome.fates["repeated"] = len(posts) - len(distinct)
+        erased = self._store.get(Erasure, {digest(post.person) for post in distinct.values()})
+        fresh = [
+            post for post in reversed(distinct.values()) if not erased or digest(post.person) not in erased
+        ]
+        outcome.fates["erased author"] = len(distinct) - len(fresh)
+
+        premises = [
+            Premise(key=post.key, time_ms=post.time_ms, group=post.address, brand=brand, post=post)
+            for post in fresh
+            if (brand := self.matcher.owner(post.author))
+        ]
+        if premises:
+            outcome.answered += self._store.scan(WaitingReply, {premise.group for premise in premises})
+        rereads = [reply.post for reply in outcome.answered if reply.key not in distinct]
+        jobs = self._jobs([*fresh, *rereads], premises)
+
+        outcome.threads += premises
+        outcome.threads += [
+            WaitingReply(key=job.post.key, time_ms=arrival_ms, group=address, post=job.post)
+            for job in jobs
+            if (address := job.post.parent_address) and not job.parent and self._may_answer_a_brand(job.post)
+        ]
+        outcome.mentions = self._new_mentions(jobs)
+        stored = {mention.post.key for mention in outcome.mentions}
+        outcome.fates.update(self._fate(job, stored) for job in jobs[: len(fresh)])
+        return outcome
+
+    def _may_answer_a_brand(self, post: Post) -> bool:
+        return post.reply_to_author is None or self.matcher.owner(post.reply_to_author) is not None
+
+    def _fate(self, job: _Job, stored: set[str]) -> Fate:
+        if job.keys:
+            return "stored" if job.post.key in stored else "repeated"
+        return "own post" if self.matcher.owner(job.post.author) else "no brand"
+
+    def _jobs(self, posts: Sequence[Post], new_premises: Iterable[Premise]) -> list[_Job]:
+        addresses = {address for post in posts if (address := post.parent_address)}
+        premises_at: dict[str | None, list[Premise]] = defaultdict(list)
+        for premise in (*(self._store.scan(Premise, addresses) if addresses else ()), *new_premises):
+            premises_at[premise.group].append(premise)
+
+        jobs = []
+        for post in posts:
+            # Files with no network may reuse ids, and then the nearest in time is the likeliest parent.
+            candidates = premises_at.get(post.parent_address, ())
+            parent = min(candidates, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
+            brands = brands_of(post, self.matcher, parent.brand if parent else None, self._any_declared)
+            owner = self.matcher.owner(post.author)
+            keys = {brand: mention_key(post.key, brand) for brand in brands if brand != owner}
+            jobs.append(
+                _Job(post, parent, Request(post.text, brands, parent.post.text if parent else None), keys)
+            )
+        return jobs
+
+    def _new_mentions(self, jobs: Sequence[_Job]) -> list[Mention]:
+        known = self._store.revisions([key for job in jobs for key in job.keys.values()])
+        due = [
+            (job, brands)
+            for job in jobs
+            if (brands := [brand for brand, key in job.keys.items() if known.get(key, -1) < job.revision])
+        ]
+        readings = self._model.read([job.request for job, _ in due]) if due else []
+        return [
+            job.mention(brand, reading)
+            for (job, brands), reading in zip(due, readings, strict=True)
+            for brand in brands
+        ]

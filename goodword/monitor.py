@@ -1,0 +1,86 @@
+"""The way of running on one machine: each batch is analysed, stored and judged in turn."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from goodword import metrics
+from goodword.alerts.sentry import Sentry
+from goodword.analysis.model import Model
+from goodword.backoff import backoff
+from goodword.config import Config
+from goodword.errors import UnavailableError
+from goodword.intake import Fate, Intake
+from goodword.records import Record
+from goodword.retention import expire_old_records
+from goodword.sources.batch import Batch
+from goodword.store.base import Store
+from goodword.times import HOUR_MS, MINUTE_MS, now_ms
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+def _patiently(call: Callable[[], T]) -> T:
+    """Outlast an outage of Triton or Elasticsearch. The sources wait meanwhile, so nothing is lost."""
+    delays = backoff()
+    while True:
+        try:
+            return call()
+        except UnavailableError as error:
+            log.warning("%s; trying again", error)
+            time.sleep(next(delays))
+
+
+class Monitor:
+    """`announce` is told of records once they are stored.
+
+    It needs no cursor: a file that is read again after a crash skips the posts that are stored, and
+    detection carries on from the last minute that it closed.
+    """
+
+    def __init__(
+        self, store: Store, model: Model, config: Config, announce: Callable[[Sequence[Record]], None]
+    ) -> None:
+        self._store = store
+        self._config = config
+        self._announce = announce
+        self._intake = Intake(store, model, config)
+        self._sentry = Sentry(store, config)
+        self._closed_minute = 0
+        self._expired_ms = 0
+        self.fates: Counter[Fate] = Counter()
+        self.alerts_opened = 0
+
+    def take(self, batch: Batch) -> None:
+        if batch.posts or batch.dead_letters or batch.news:
+            with metrics.BATCH_SECONDS.labels("analysis").time():
+                _patiently(lambda: self._keep(batch))
+        if batch.until_ms // MINUTE_MS > self._closed_minute:
+            with metrics.BATCH_SECONDS.labels("detection").time():
+                _patiently(lambda: self._detect(batch.until_ms))
+        if now_ms() - self._expired_ms > HOUR_MS:
+            _patiently(lambda: expire_old_records(self._store, self._config, now_ms()))
+            self._expired_ms = now_ms()
+
+    def _keep(self, batch: Batch) -> None:
+        outcome = self._intake.take(batch.posts, now_ms())
+        self._store.write(
+            [*outcome.mentions, *outcome.threads, *batch.dead_letters, *batch.news], outcome.answered
+        )
+        outcome.fates["rejected"] = len(batch.dead_letters)
+        self.fates += outcome.fates
+        for fate, count in outcome.fates.items():
+            metrics.INPUTS.labels(fate).inc(count)
+        self._announce([*outcome.mentions, *batch.news])
+
+    def _detect(self, until_ms: int) -> None:
+        alerts = self._sentry.advance(self._store.brands(), until_ms, now_ms())
+        self._closed_minute = until_ms // MINUTE_MS
+        for alert in alerts:
+            metrics.ALERT_CHANGES.labels(alert.kind, alert.state).inc()
+            self.alerts_opened += alert.state == "open"
+        if alerts:
+            self._announce(alerts)

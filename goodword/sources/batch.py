@@ -1,0 +1,23 @@
+"""What sources hand on, to the monitor or to Kafka."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from goodword.alerts.records import Notice
+from goodword.records import DeadLetter, Post, SourceHealth
+from goodword.times import MINUTE_MS, floor_ms
+
+MOST_POSTS_IN_A_BATCH = 256
+
+
+class Batch(NamedTuple):
+    posts: Sequence[Post] = ()
+    dead_letters: Sequence[DeadLetter] = ()
+    news: Sequence[SourceHealth | Notice] = ()
+    # The tick: once this batch is stored, the minutes that end by this time may be closed.
+    until_ms: int = 0
+
+
+def end_of_last_minute(newest_ms: int, now_ms: int) -> int:
+    """The tick of a source that has ended. A minute that is still going on stays open for other sources."""
+    return min(floor_ms(newest_ms, MINUTE_MS) + MINUTE_MS, now_ms) if newest_ms else 0

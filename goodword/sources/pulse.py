@@ -1,0 +1,71 @@
+"""A live source's event time and health. Pure: posts and the time of day go in."""
+
+from collections.abc import Iterable
+
+from goodword.alerts.records import Notice
+from goodword.records import Post, SourceHealth, digest
+from goodword.sources.batch import end_of_last_minute
+from goodword.times import HOUR_MS, MINUTE_MS
+
+_LEAST_SILENCE_MS = 10 * MINUTE_MS
+# Nights are quieter than the recent past suggests, so only a silence of many usual gaps is a fault.
+_USUAL_GAPS_OF_SILENCE = 30
+_LEAST_GAPS_SEEN = 10
+_GAPS_REMEMBERED = 200
+# A source whose posts are further behind than this is replaying an archive.
+_MOST_LIVE_LAG_MS = HOUR_MS
+
+
+class Pulse:
+    def __init__(self, name: str, lateness_ms: int) -> None:
+        self._name = name
+        self._lateness_ms = lateness_ms
+        self._newest_ms = 0
+        self._lag_ms = 0
+        self._heard_ms = 0
+        self._gaps_seen = 0
+        self._usual_gap_ms = 0.0
+        self._health: SourceHealth | None = None
+
+    def hear(self, posts: Iterable[Post], now_ms: int) -> None:
+        for post in posts:
+            if self._heard_ms and not self._is_down:
+                self._gaps_seen = min(self._gaps_seen + 1, _GAPS_REMEMBERED)
+                self._usual_gap_ms += (now_ms - self._heard_ms - self._usual_gap_ms) / self._gaps_seen
+            self._heard_ms = now_ms
+            if post.dated and post.time_ms >= self._newest_ms:
+                self._newest_ms, self._lag_ms = post.time_ms, now_ms - post.time_ms
+
+    def until_ms(self, now_ms: int) -> int:
+        """Event time runs on from the newest post at the pace of the clock, so that it passes in silence."""
+        return now_ms - self._lag_ms - self._lateness_ms if self._newest_ms else 0
+
+    def closing_ms(self, now_ms: int) -> int:
+        return end_of_last_minute(self._newest_ms, now_ms)
+
+    def news(self, now_ms: int, ended: bool = False) -> list[SourceHealth | Notice]:
+        """What has changed since the last call."""
+        replay = self._lag_ms > _MOST_LIVE_LAG_MS
+        patience_ms = max(_LEAST_SILENCE_MS, _USUAL_GAPS_OF_SILENCE * self._usual_gap_ms)
+        silent = self._gaps_seen >= _LEAST_GAPS_SEEN and now_ms - self._heard_ms > patience_ms
+        down = (silent or ended) and bool(self._newest_ms) and not replay
+        health = SourceHealth(
+            key=self._name,
+            time_ms=now_ms,
+            state="down" if down else "ended" if ended else "reading",
+            replay=replay,
+        )
+        if self._health and (self._health.state, self._health.replay) == (health.state, replay):
+            return []
+        news: list[SourceHealth | Notice] = [health]
+        if down != self._is_down:
+            key = digest(self._name, now_ms)
+            news.append(
+                Notice(key=key, time_ms=now_ms, change="opened" if down else "resolved", source=self._name)
+            )
+        self._health = health
+        return news
+
+    @property
+    def _is_down(self) -> bool:
+        return self._health is not None and self._health.state == "down"
