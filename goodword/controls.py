@@ -5,7 +5,8 @@ import re
 from msgspec import Struct, structs
 
 from goodword.alerts.records import Alert, Handling
-from goodword.records import DeadLetter, Erasure, Premise, Record, WaitingReply, account, digest
+from goodword.records import DeadLetter, Erasure, Mention, Premise, Record, WaitingReply, account, digest
+from goodword.scores.snapshots import Snapshots, advocate_stub, has_snapshots
 from goodword.store.base import MentionQuery, Store
 
 
@@ -49,6 +50,21 @@ def forget(store: Store, control: Forget) -> int:
     # A rejected row has no known author, so it goes if any of its cells is the name.
     as_cell = re.compile(rf'(?:^|[",;|\t])\s*@?{re.escape(person)}\s*(?:$|[",;|\t])')
     others += [letter for letter in store.scan(DeadLetter) if as_cell.search(letter.raw.casefold())]
-    store.write([], [*mentions, *others])
+    # The scores go first, since after a crash only the mentions would lead back to them.
+    scores = [advocate_stub(brand, person) for brand in {mention.brand for mention in mentions}]
+    store.write([], [*scores, *mentions, *others])
+    if mentions and has_snapshots(store):
+        snapshots = Snapshots(store)
+        snapshots.note(mentions)
+        snapshots.flush()
     store.purge()
     return len(mentions)
+
+
+def expire_mentions(store: Store, before_ms: int) -> None:
+    """Retention: drop the older mentions, and take them out of any snapshots of the scores."""
+    snapshots = Snapshots(store)
+    if has_snapshots(store):
+        snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
+    store.expire(Mention, before_ms)
+    snapshots.flush()

@@ -19,6 +19,8 @@ class MentionQuery(Struct, frozen=True, kw_only=True):
     brand: str | None = None
     # As `Post.person` spells it.
     person: str | None = None
+    # Any of these, spelt the same way.
+    people: tuple[str, ...] | None = None
     label: Label | None = None
     since_ms: int | None = None
     # The first moment that is left out.

@@ -16,7 +16,9 @@ CREATE TABLE mentions (
     person TEXT NOT NULL,
     label TEXT,
     revision INTEGER NOT NULL,
-    body TEXT NOT NULL
+    body TEXT NOT NULL,
+    -- Not a division, which would round a time before 1970 up.
+    hour_ms INTEGER AS (time_ms - (time_ms % 3600000 + 3600000) % 3600000)
 );
 CREATE INDEX mentions_by_time ON mentions (time_ms, key);
 CREATE INDEX mentions_by_brand ON mentions (brand, time_ms, key);
@@ -34,11 +36,11 @@ CREATE TABLE hours (
 ) WITHOUT ROWID;
 
 CREATE TRIGGER count_mention AFTER INSERT ON mentions BEGIN
-    INSERT INTO hours VALUES (new.brand, new.time_ms / 3600000 * 3600000, coalesce(new.label, 'unscored'), 1)
+    INSERT INTO hours VALUES (new.brand, new.hour_ms, coalesce(new.label, 'unscored'), 1)
     ON CONFLICT DO UPDATE SET mentions = mentions + 1;
 END;
 
 CREATE TRIGGER uncount_mention AFTER DELETE ON mentions BEGIN
     UPDATE hours SET mentions = mentions - 1
-    WHERE (brand, start_ms, label) = (old.brand, old.time_ms / 3600000 * 3600000, coalesce(old.label, 'unscored'));
+    WHERE (brand, start_ms, label) = (old.brand, old.hour_ms, coalesce(old.label, 'unscored'));
 END;

@@ -9,15 +9,17 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import msgspec
+from filelock import FileLock
 
-from goodword.errors import GoodwordError
+from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Mention, Record
 from goodword.scores.image import Hour
 from goodword.store.base import ERASED, MentionQuery, R, Store
 
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
+# Takes a `_list`, and undoes its escapes.
+_IN_LIST = "IN (SELECT replace(replace(value, char(1, 3), char(0)), char(1, 2), char(1)) FROM json_each(?))"
 _ORDERS = {
     "oldest": "time_ms, key",
     "newest": "time_ms DESC, key DESC",
@@ -29,6 +31,11 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def _list(values: Collection[str]) -> str:
+    """Any number of values as one parameter. NUL is escaped, since `json_each` would end a value there."""
+    return _json([value.replace("\1", "\1\2").replace("\0", "\1\3") for value in values])
+
+
 class SqliteStore(Store):
     def __init__(self, folder: Path, create: bool = True) -> None:
         self._path = folder / _FILE_NAME
@@ -37,7 +44,8 @@ class SqliteStore(Store):
             raise GoodwordError(f"nothing is stored in {folder}: run `goodword watch` first, or pass --data")
         # Posts are personal data, so other users of the machine are kept out.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._connection() as connection:
+        # Two processes may start together, and a change of journal mode waits for no lock of SQLite's.
+        with FileLock(folder / "schema.lock"), self._connection() as connection:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             if version > SCHEMA_VERSION:
                 raise GoodwordError(
@@ -67,7 +75,8 @@ class SqliteStore(Store):
                 connection.rollback()
                 self._idle.put(connection)
         except sqlite3.DatabaseError as error:
-            raise GoodwordError(f"can't use {self._path}: {error}") from error
+            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+            raise (UnavailableError if busy else GoodwordError)(f"can't use {self._path}: {error}") from error
 
     def _rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         with self._connection() as connection:
@@ -116,23 +125,21 @@ class SqliteStore(Store):
 
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
         sql = f"SELECT body FROM {self._table_of(kind)} AND key {_IN_LIST}"
-        return {record.key: record for record in self._records(kind, sql, _json(list(keys)))}
+        return {record.key: record for record in self._records(kind, sql, _list(keys))}
 
     def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
         sql = f"SELECT body FROM {self._table_of(kind)}"
         if groups is None:
             return self._records(kind, f"{sql} ORDER BY time_ms, key")
         # The plus keeps SQLite from walking the whole collection in time order.
-        return self._records(
-            kind, f"{sql} AND grouped_by {_IN_LIST} ORDER BY +time_ms, key", _json(list(groups))
-        )
+        return self._records(kind, f"{sql} AND grouped_by {_IN_LIST} ORDER BY +time_ms, key", _list(groups))
 
     def expire(self, kind: type[Record], before_ms: int) -> None:
         with self._connection() as connection:
             connection.execute(f"DELETE FROM {self._table_of(kind)} AND time_ms < ?", (before_ms,))
 
     def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
-        keys = _json(list(mention_keys))
+        keys = _list(mention_keys)
         sql = (
             f"SELECT key, revision FROM mentions WHERE key {_IN_LIST} "
             f"UNION ALL SELECT key, {ERASED} FROM tombstones WHERE key {_IN_LIST}"
@@ -143,6 +150,7 @@ class SqliteStore(Store):
         conditions = {
             "brand = ?": query.brand,
             "person = ?": query.person,
+            f"person {_IN_LIST}": None if query.people is None else _list(query.people),
             "label = ?": query.label,
             "time_ms >= ?": query.since_ms,
             "time_ms < ?": query.until_ms,

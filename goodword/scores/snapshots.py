@@ -1,0 +1,185 @@
+"""Scores written down for Kibana, which can't compute them. They are a cache: the mentions are the truth."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, islice
+from threading import Lock
+
+from goodword.records import Erasure, Mention, Record, digest
+from goodword.scores.image import Hour, image_history
+from goodword.store.base import MentionQuery, Store
+from goodword.times import HOUR_MS, floor_ms
+from goodword.views import advocate_row, newest_ms
+
+_RECORDS_A_WRITE = 5000
+
+
+class ScorePoint(Record, frozen=True, kw_only=True):
+    """A brand's mentions in the hour that starts at `time_ms`, and its score at the end. Grouped by brand."""
+
+    collection = "scores"
+    brand: str
+    hour: Hour
+    score: int
+
+
+class AdvocateScore(Record, frozen=True, kw_only=True):
+    """An author's score for a brand. Grouped by brand, and timed by the author's latest mention of it."""
+
+    collection = "advocates"
+    brand: str
+    person: str
+    author: str
+    score: int
+    posts: int
+    as_of_ms: int
+
+
+def advocate_stub(brand: str, person: str) -> AdvocateScore:
+    """Enough of a score to delete it by."""
+    key = digest(brand, person)
+    return AdvocateScore(
+        key=key, time_ms=0, brand=brand, person=person, author="", score=0, posts=0, as_of_ms=0
+    )
+
+
+def _point(brand: str, hour: Hour, score: int = 0) -> ScorePoint:
+    key = digest(brand, hour.start_ms)
+    return ScorePoint(key=key, time_ms=hour.start_ms, group=brand, brand=brand, hour=hour, score=score)
+
+
+class _Changes:
+    """The hours and people to recompute, by brand. Past its limit, it knows only that anything may be stale."""
+
+    def __init__(self, limit: int) -> None:
+        self.hours: dict[str, set[int]] = defaultdict(set)
+        self.people: dict[str, set[str]] = defaultdict(set)
+        self.overflowed = False
+        self._room = limit
+
+    def add(self, brand: str, hours: Iterable[int], people: Iterable[str]) -> None:
+        if self.overflowed:
+            return
+        known_hours, known_people = self.hours[brand], self.people[brand]
+        self._room += len(known_hours) + len(known_people)
+        known_hours.update(hours)
+        known_people.update(people)
+        self._room -= len(known_hours) + len(known_people)
+        if self._room < 0:
+            self.overflowed = True
+            self.hours.clear()
+            self.people.clear()
+
+    def merge(self, other: "_Changes") -> None:
+        self.overflowed |= other.overflowed
+        for brand, hours in other.hours.items():
+            self.add(brand, hours, other.people[brand])
+
+
+class Snapshots:
+    """Safe to call from several threads. `note` never waits for the store."""
+
+    def __init__(self, store: Store, most_remembered: int = 200_000) -> None:
+        self._store = store
+        self._most_remembered = most_remembered
+        self._changes = _Changes(most_remembered)
+        self._noting = Lock()
+        # Or a slow flush could write over a later one.
+        self._writing = Lock()
+
+    def note(self, mentions: Iterable[Mention]) -> None:
+        """Call once the mentions' write or deletion has returned. Too many make the next flush rebuild all."""
+        for mention in mentions:
+            people = (mention.post.person,) if mention.post.author else ()
+            with self._noting:
+                self._changes.add(mention.brand, (floor_ms(mention.time_ms, HOUR_MS),), people)
+
+    def flush(self) -> None:
+        """Recompute what was noted. After a failure it is still remembered, so the call can be made again."""
+        with self._writing:
+            with self._noting:
+                changes, self._changes = self._changes, _Changes(self._most_remembered)
+            try:
+                if changes.overflowed:
+                    self._rebuild_all()
+                elif changes.hours:
+                    self._refresh(changes)
+            except BaseException:
+                with self._noting:
+                    self._changes.merge(changes)
+                raise
+
+    def rebuild(self, brand: str) -> None:
+        """Recompute all of a brand's snapshots, as after a crash that lost what was noted."""
+        with self._writing:
+            self._rebuild(brand)
+
+    def _refresh(self, changes: _Changes) -> None:
+        as_of_ms = newest_ms(self._store)
+        points: list[Record] = []
+        advocates: list[AdvocateScore] = []
+        gone: list[Record] = []
+        for brand, changed_hours in changes.hours.items():
+            history = self._history(brand)
+            # A score carries over from hour to hour, so a late post changes every point after it.
+            earliest_ms = min(changed_hours)
+            points += [point for point in history if point.time_ms >= earliest_ms]
+            emptied = changed_hours - {point.time_ms for point in history}
+            gone += [_point(brand, Hour(start_ms)) for start_ms in emptied]
+            if people := changes.people[brand]:
+                scores = list(self._advocates(brand, tuple(people), as_of_ms))
+                advocates += scores
+                gone += [
+                    advocate_stub(brand, person) for person in people - {score.person for score in scores}
+                ]
+        self._store.write([*points, *advocates], gone)
+        self._drop_forgotten(advocates)
+
+    def _rebuild_all(self) -> None:
+        # A brand whose last mention has gone is named only by its snapshots.
+        brands = {*self._store.brands(), *(point.brand for point in self._store.scan(ScorePoint))}
+        for brand in brands:
+            self._rebuild(brand)
+
+    def _rebuild(self, brand: str) -> None:
+        stale = {score.person for score in self._store.scan(AdvocateScore, [brand])}
+        scores = self._advocates(brand, None, newest_ms(self._store))
+        while batch := list(islice(scores, _RECORDS_A_WRITE)):
+            self._store.write(batch)
+            self._drop_forgotten(batch)
+            stale -= {score.person for score in batch}
+        history = self._history(brand)
+        kept = {point.key for point in history}
+        emptied = [point for point in self._store.scan(ScorePoint, [brand]) if point.key not in kept]
+        self._store.write(history, [*(advocate_stub(brand, person) for person in stale), *emptied])
+
+    def _history(self, brand: str) -> list[ScorePoint]:
+        return [_point(brand, hour, score) for hour, score in image_history(self._store.hours(brand))]
+
+    def _advocates(
+        self, brand: str, people: tuple[str, ...] | None, as_of_ms: int
+    ) -> Iterator[AdvocateScore]:
+        found = self._store.mentions(MentionQuery(brand=brand, people=people, order="person"))
+        for person, theirs in groupby((m for m in found if m.post.author), key=lambda m: m.post.person):
+            mentions = list(theirs)
+            row = advocate_row(mentions, as_of_ms)
+            yield AdvocateScore(
+                key=digest(brand, person),
+                time_ms=mentions[-1].time_ms,
+                group=brand,
+                brand=brand,
+                person=person,
+                author=row["author"],
+                score=row["score"],
+                posts=row["posts"],
+                as_of_ms=as_of_ms,
+            )
+
+    def _drop_forgotten(self, written: Collection[AdvocateScore]) -> None:
+        """An author forgotten between our read and our write would otherwise get their name back."""
+        erased = self._store.get(Erasure, {digest(score.person) for score in written})
+        self._store.write([], [score for score in written if digest(score.person) in erased])
+
+
+def has_snapshots(store: Store) -> bool:
+    return next(store.scan(ScorePoint), None) is not None

@@ -1,0 +1,99 @@
+"""Reads that see every finished write, and fail rather than give part of an answer."""
+
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any
+
+from elasticsearch import NotFoundError
+
+from goodword.errors import UnavailableError
+from goodword.store.elastic.connection import Connection, Json, MissingIndexError, fault
+from goodword.store.elastic.documents import document_id
+
+PAGE_SIZE = 2500
+_BUCKETS_A_PAGE = 10_000
+
+
+class Reader:
+    """An index that does not exist reads as empty."""
+
+    def __init__(self, connection: Connection, index: str) -> None:
+        self._call = connection.call
+        self._client = connection.client
+        self._index = index
+
+    def by_key(self, keys: Collection[str], source: bool) -> Iterator[tuple[str, Json]]:
+        """The documents that exist. This needs no refresh."""
+        listed = list(keys)
+        for start in range(0, len(listed), PAGE_SIZE):
+            page = listed[start : start + PAGE_SIZE]
+            documents = self._call(partial(self._get, page, source))
+            yield from (
+                (key, found) for key, found in zip(page, documents, strict=True) if found.get("found")
+            )
+
+    def hits(
+        self, filters: list[Json], sort: list[Json], limit: int | None, **options: Any
+    ) -> Iterator[Json]:
+        """`sort` must leave no ties. The server keeps nothing between pages, so a reader may take its time."""
+        self._call(self._refresh)
+        while limit is None or limit > 0:
+            size = PAGE_SIZE if limit is None else min(limit, PAGE_SIZE)
+            answer = self._call(partial(self._search, filters, sort=sort, size=size, **options))
+            hits = answer["hits"]["hits"] if answer else []
+            yield from hits
+            if len(hits) < size:
+                return
+            options["search_after"] = hits[-1]["sort"]
+            limit = None if limit is None else limit - size
+
+    def counts(self, filters: list[Json], **sources: Json) -> Iterator[tuple[Json, int]]:
+        """Each combination of the sources' values, in order, with its number of documents."""
+        self._call(self._refresh)
+        composite = {"size": _BUCKETS_A_PAGE, "sources": [{name: how} for name, how in sources.items()]}
+        search = partial(self._search, filters, size=0, aggs={"counts": {"composite": composite}})
+        while answer := self._call(search):
+            page = answer["aggregations"]["counts"]
+            yield from ((bucket["key"], bucket["doc_count"]) for bucket in page["buckets"])
+            if len(page["buckets"]) < _BUCKETS_A_PAGE:
+                return
+            composite["after"] = page["after_key"]
+
+    def _get(self, keys: list[str], source: bool) -> list[Json]:
+        ids = [document_id(key) for key in keys]
+        documents: list[Json] = self._client.mget(index=self._index, ids=ids, source=source)["docs"]
+        for document in documents:
+            if "error" in document:
+                # These carry no status. Short of a missing right, the cause is a shard that can't answer.
+                refused = document["error"].get("type") == "security_exception"
+                error = fault(403 if refused else 503, document["error"])
+                if not isinstance(error, MissingIndexError):
+                    raise error
+        return documents
+
+    def _refresh(self) -> None:
+        # A node that is starting may know of no index yet, so only the search can say that there is none.
+        _check_shards(self._client.indices.refresh(index=self._index, ignore_unavailable=True).body)
+
+    def _search(self, filters: list[Json], **options: Any) -> Json | None:
+        try:
+            answer: Json = self._client.search(
+                index=self._index,
+                query={"bool": {"filter": filters}},
+                allow_partial_search_results=False,
+                track_total_hits=False,
+                **options,
+            ).body
+        except NotFoundError as error:
+            if error.error == "index_not_found_exception":
+                return None
+            raise
+        _check_shards(answer)
+        if answer["_shards"]["successful"] < answer["_shards"]["total"]:
+            raise UnavailableError("some of Elasticsearch's shards are not available")
+        return answer
+
+
+def _check_shards(answer: Json) -> None:
+    if answer["_shards"]["failed"] or answer.get("timed_out"):
+        raise UnavailableError("some of Elasticsearch's shards did not answer")

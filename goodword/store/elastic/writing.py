@@ -1,0 +1,78 @@
+"""Bulk writes. A 200 does not mean stored, so each item is checked."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from goodword.errors import UnavailableError
+from goodword.records import Mention, Record
+from goodword.store.base import ERASED
+from goodword.store.elastic import documents
+from goodword.store.elastic.connection import Connection, Json, fault
+
+_MOST_BYTES_A_REQUEST = 4 * 2**20
+_CONFLICT = 409
+
+
+def _line(action: str, **details: object) -> bytes:
+    return msgspec.json.encode({action: details}) + b"\n"
+
+
+def put_action(record: Record) -> bytes:
+    id_ = documents.document_id(record.key)
+    if isinstance(record, Mention):
+        action = _line("index", _id=id_, version=record.revision, version_type="external")
+    else:
+        action = _line("index", _id=id_)
+    return action + documents.encode(record) + b"\n"
+
+
+def delete_action(record: Record) -> bytes:
+    id_ = documents.document_id(record.key)
+    if isinstance(record, Mention):
+        return _line("index", _id=id_, version=ERASED, version_type="external") + documents.TOMBSTONE + b"\n"
+    return _line("delete", _id=id_)
+
+
+def expire_action(hit: Json) -> bytes:
+    """Spares a document that has changed since it was found: it may be a tombstone by now."""
+    return _line("delete", _id=hit["_id"], if_seq_no=hit["_seq_no"], if_primary_term=hit["_primary_term"])
+
+
+def send(connection: Connection, index: str, actions: Iterable[bytes]) -> None:
+    """Return once every action is durable. Their order is not kept."""
+    for batch in _batches(actions):
+        _send_batch(connection, index, batch)
+
+
+def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for action in actions:
+        batch.append(action)
+        size += len(action)
+        if size >= _MOST_BYTES_A_REQUEST:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _send_batch(connection: Connection, index: str, pending: list[bytes]) -> None:
+    def attempt() -> None:
+        answer = connection.client.bulk(
+            index=index,
+            operations=b"".join(pending),  # type: ignore[arg-type]
+            filter_path="items.*.status,items.*.error",
+        )
+        outcomes = (outcome for item in answer["items"] for outcome in item.values())
+        failures = [
+            (action, fault(outcome["status"], outcome["error"]))
+            for action, outcome in zip(pending, outcomes, strict=True)
+            # A conflict means that the same or a later version is there already.
+            if "error" in outcome and outcome["status"] != _CONFLICT
+        ]
+        pending[:] = [action for action, _ in failures]
+        if errors := [error for _, error in failures]:
+            raise next((error for error in errors if not isinstance(error, UnavailableError)), errors[0])
+
+    connection.call(attempt)

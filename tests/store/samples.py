@@ -1,0 +1,67 @@
+"""Records for the tests of the stores."""
+
+from typing import Any
+
+from goodword.alerts.records import Alert, Explanation
+from goodword.records import Label, Mention, Post, Record, Sentiment, mention_key
+from goodword.times import DAY_MS
+
+START_MS = 20_700 * DAY_MS
+_SCORES = {"negative": -0.8, "neutral": 0.0, "positive": 0.9}
+
+
+class Note(Record, frozen=True, kw_only=True):
+    """A kind that no store has heard of. One field clashes by name with a mention's."""
+
+    collection = "notes"
+    text: str = ""
+    score: dict[int, bytes] | None = None
+
+
+def note(key: str, after_ms: int = 0, group: str = "", text: str = "") -> Note:
+    return Note(key=key, time_ms=START_MS + after_ms, group=group, text=text)
+
+
+def mention(
+    id_: object,
+    after_ms: int = 0,
+    brand: str = "Acme",
+    author: str | None = "Pat",
+    label: Label | None = "positive",
+    text: str | None = None,
+    followers: int | None = None,
+    **fields: Any,
+) -> Mention:
+    post = Post(
+        key=f"test:{id_}",
+        id=str(id_),
+        text=f"post number {id_}" if text is None else text,
+        time_ms=START_MS + after_ms,
+        author=author,
+        followers=followers,
+    )
+    return Mention(
+        key=mention_key(post.key, brand),
+        time_ms=post.time_ms,
+        brand=brand,
+        post=post,
+        toward=Sentiment(label, _SCORES[label]) if label else None,
+        model="test",
+        **fields,
+    )
+
+
+def alert(key: str, after_ms: int = 0, **fields: Any) -> Alert:
+    time_ms = START_MS + after_ms
+    usual = {
+        "brand": "Acme",
+        "kind": "negative_spike",
+        "state": "open",
+        "severity": "warning",
+        "observed": 42,
+        "expected": 7.1,
+        "explanation": Explanation(),
+    }
+    return Alert(
+        key=key, time_ms=time_ms, group="Acme", since_ms=time_ms, updated_ms=time_ms, **usual | fields
+    )
