@@ -65,7 +65,7 @@ class Receiver:
 
 
 class SlackStandIn(Receiver):
-    """Also notes in `violations` each message that broke the contract, or came within `pace_s` of the last."""
+    """Notes in `violations` each message that broke the contract, or came within `pace_s` of the last."""
 
     def __init__(self, down=False, pace_s=1.0):
         super().__init__(down)

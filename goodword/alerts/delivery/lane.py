@@ -5,11 +5,13 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 
 from prometheus_client import Counter
 
 from goodword.alerts.delivery import outbox
+from goodword.alerts.delivery.digest import day_due, digest_key, digest_news
 from goodword.alerts.delivery.news import News, notice_news
 from goodword.alerts.delivery.outbox import Outcome, Receipt
 from goodword.alerts.delivery.routing import Destination
@@ -93,6 +95,11 @@ class Lane(threading.Thread):
         for notice in outbox.waiting(self._store, self.name, now_ms()):
             outcome = self._deliver(partial(self._news_of, notice)) if self._is_due(notice) else "skipped"
             self._save(outbox.receipt_for(self.name, notice, outcome, now_ms()))
+        if self._destination.wants_digest() and (day := day_due(self._config.delivery, now_ms())):
+            key = outbox.receipt_key(self.name, digest_key(day))
+            if not self._store.get(Receipt, [key]):
+                outcome = self._deliver(partial(self._digest_of, day))
+                self._save(Receipt(key=key, time_ms=now_ms(), outcome=outcome))
 
     def _is_due(self, notice: Notice) -> bool:
         if notice.change == "resolved":
@@ -101,10 +108,14 @@ class Lane(threading.Thread):
 
     def _news_of(self, notice: Notice) -> News | None:
         """None if someone has silenced it."""
-        if notice.alert and (handling := self._store.get(Handling, [notice.alert.key]).get(notice.alert.key)):
+        for handling in self._store.get(Handling, [notice.alert.key] if notice.alert else []).values():
             if handling.muted or (handling.acknowledged and notice.change == "escalated"):
                 return None
         return notice_news(self._store, notice, self._config.wall)
+
+    def _digest_of(self, day: date) -> News:
+        brands = filter(self._destination.wants_digest, {*self._config.brands, *self._store.brands()})
+        return digest_news(self._store, self._config, brands, day, now_ms())
 
     def _deliver(self, compose: Callable[[], News | None]) -> Outcome:
         # The wait may be long, so the news is composed after it.

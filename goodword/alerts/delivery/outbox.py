@@ -60,7 +60,7 @@ def _in_order(notices: list[Notice]) -> list[Notice]:
     The notices' own times can't tell that: one write gives them the same time, and a rewrite a later one.
     """
     latest_ms: dict[str, int] = {}
-    places = {}
+    places: dict[str, tuple[int, int]] = {}
     for notice in sorted(notices, key=lambda notice: get_args(Change).index(notice.change)):
         time_ms = notice.time_ms
         if notice.alert:

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from dataclasses import dataclass, field
 
 from goodword.alerts.records import Notice
@@ -83,8 +84,8 @@ def _url(variable: str) -> str:
     text = _secret(variable)
     try:
         url = httpx.URL(text)
-        url.host.encode("idna")
-        usable = url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16 and " " not in text
+        plain_host = re.fullmatch(rb"[\w.:-]+", url.raw_host)
+        usable = url.scheme in ("http", "https") and plain_host and (url.port or 0) < 2**16
     except (httpx.InvalidURL, ValueError):
         usable = False
     # Outside the handler, as the parser's error may quote the URL.

@@ -2,11 +2,13 @@
 
 import logging
 import re
+import ssl
 import time
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import tzinfo
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache, partial
 
 import httpx
 import msgspec
@@ -46,18 +48,25 @@ def send(destination: Destination, news: News, zone: tzinfo) -> None:
 
     token = _sending.set(True)
     try:
-        with httpx.stream(
-            "POST", destination.url, content=body, headers=headers, timeout=TIMEOUT_S, follow_redirects=False
-        ) as response:
-            if not response.is_success:
-                raise _failure(response, destination.url)
-    except (httpx.HTTPError, OSError) as error:
+        with httpx.Client(verify=_tls(), timeout=TIMEOUT_S, follow_redirects=False) as client:
+            # As a hook, the check comes before httpx so much as parses the target of a redirect.
+            client.event_hooks["response"].append(partial(_check, url=destination.url))
+            # Streamed, so that the body of a success is never read.
+            client.send(
+                client.build_request("POST", destination.url, content=body, headers=headers), stream=True
+            )
+    except (RefusedError, TryLaterError):
+        raise
+    except Exception as error:  # Not only httpx's own: a bad proxy setting is no reason to drop an alert.
         raise TryLaterError(_fault(error)) from None
-    except httpx.InvalidURL:
-        # Ours was checked at the start, but httpx also parses the target of a redirect that it won't follow.
-        raise RefusedError("a redirect, which is never followed") from None
     finally:
         _sending.reset(token)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates costs more than sending a message."""
+    return httpx.create_ssl_context()
 
 
 def _fault(error: BaseException) -> str:
@@ -68,19 +77,21 @@ def _fault(error: BaseException) -> str:
     return f"{type(error).__name__} ({type(root).__name__})"
 
 
-def _failure(response: httpx.Response, url: str) -> Exception:
+def _check(response: httpx.Response, url: str) -> None:
+    if response.is_success:
+        return
     status = response.status_code
     reason = f"HTTP {status}"
     if 300 <= status < 400:
-        return RefusedError(f"{reason}, a redirect, which is never followed")
+        raise RefusedError(f"{reason}, a redirect, which is never followed")
     # Slack explains itself in one word. Any other body may echo the URL, or have no end.
     with suppress(httpx.HTTPError):
         word = next(response.iter_raw(), b"").strip().decode("ascii", "replace")
         if re.fullmatch(r"[a-z_]{1,50}", word) and word not in url:
             reason += f" {word}"
     if status in (408, 429) or status >= 500:
-        return TryLaterError(reason, retry_after_s(response.headers.get("retry-after", ""), time.time()))
-    return RefusedError(reason)
+        raise TryLaterError(reason, retry_after_s(response.headers.get("retry-after", ""), time.time()))
+    raise RefusedError(reason)
 
 
 def retry_after_s(header: str, now_s: float) -> float:

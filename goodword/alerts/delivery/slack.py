@@ -23,7 +23,7 @@ def slack_message(news: News, zone: tzinfo) -> Block:
     if topic == "alert":
         return _alert(data, change, zone)
     if topic == "digest":
-        return _digest(data)
+        return _digest(data, zone)
     if topic == "test":
         title = "Test from Goodword: nothing is wrong"
         text = f"Someone ran goodword test-alert. Alerts for {data['destination']} will arrive here."
@@ -68,12 +68,14 @@ def _alert(alert: Row, change: str, zone: tzinfo) -> Block:
         status += f" to {alert['severity']}"
     title = f"{status} · {_short(alert['brand'], _NAME_LENGTH)}: {what}"
 
+    one_post = alert["kind"] == "notable_post"
     score = ""
     if alert["score_before"] is not None and alert["score_after"] is not None:
         score = f"Image score: from {alert['score_before']} to {alert['score_after']}, out of 1,000."
     summary = section(
         f"Over since {_time(alert['resolved_at'], zone)}." if alert["resolved_at"] else "",
-        "" if alert["kind"] == "notable_post" else _size(alert, zone),
+        "" if one_post else _size(alert, zone),
+        "" if one_post or not alert["authors"] else f"Authors: {alert['authors']:,}",
         f"Why it matters: {alert['reason']}" if alert["reason"] else "",
         score,
         _listed("Phrases that stand out", _quoted(alert["phrases"])),
@@ -89,8 +91,7 @@ def _size(alert: Row, zone: tzinfo) -> str:
     posts = _counted(observed, "post" if alert["kind"] == "volume_surge" else "negative post")
     usual = f"{expected:,.0f}" if expected >= 10 else f"{expected:.1f}"
     ratio = f" ({observed / expected:,.1f}× normal)" if expected >= 0.5 else ""
-    authors = f", from {_counted(alert['authors'], 'author')}" if alert["authors"] else ""
-    return f"{posts} since {_time(alert['since'], zone)}{authors}, against {usual} expected{ratio}."
+    return f"{posts} since {_time(alert['since'], zone)}, against {usual} expected{ratio}."
 
 
 def _quote(post: Row, zone: tzinfo) -> list[Block]:
@@ -101,11 +102,11 @@ def _quote(post: Row, zone: tzinfo) -> list[Block]:
     ]
 
 
-def _digest(digest: Row) -> Block:
+def _digest(digest: Row, zone: tzinfo) -> Block:
     # The header and the footnote take a block each. Those that moved most are first, so they stay.
     shown = digest["brands"][: MOST_BLOCKS - 2]
     blocks = [_brand_day(brand) for brand in shown] or [section("No brand has been mentioned yet.")]
-    note = "The last 24 hours"
+    note = f"Since {_time(digest['since'], zone)}"
     if left_out := len(digest["brands"]) - len(shown):
         note += f". The wall has {_counted(left_out, 'more brand')}"
     return message(
@@ -116,10 +117,10 @@ def _digest(digest: Row) -> Block:
 def _brand_day(brand: Row) -> Block:
     change = brand["change"]
     trend = f"{'up' if change > 0 else 'down'} {abs(change)}" if change else "unchanged"
-    posts = f"{_counted(brand['mentions'], 'post')}: {brand['positive']:,} positive, {brand['negative']:,} negative"
+    moods = f"{brand['positive']:,} positive, {brand['negative']:,} negative"
     return section(
         f"{_short(brand['brand'], _NAME_LENGTH)}: {brand['image_score']} out of 1,000, {trend}",
-        posts if brand["mentions"] else "No posts",
+        f"{_counted(brand['mentions'], 'post')}: {moods}" if brand["mentions"] else "No posts",
         _listed("What moved it", _quoted(brand["phrases"])),
         _listed("Aspects", brand["aspects"]),
         _listed("New advocates", [f"{a['author']} ({a['score']})" for a in brand["new_advocates"]]),

@@ -1,0 +1,89 @@
+"""The morning digest: how each brand fared in the last day."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime, time
+
+from goodword.alerts.delivery.news import News, news, wall_url
+from goodword.alerts.phrases import standout
+from goodword.config import Config
+from goodword.config.delivery import Delivery
+from goodword.records import Label, Mention
+from goodword.scores.advocates import advocate_score
+from goodword.scores.image import image_score
+from goodword.store.base import MentionQuery, Store
+from goodword.times import DAY_MS, HOUR_MS, SECOND_MS, floor_ms, iso
+from goodword.views import Row
+
+# One glowing post scores 67 at most, so an advocate has spoken up at least twice.
+ADVOCATE_SCORE = 70
+_MOST_ADVOCATES = 5
+# These bound the work for a busy brand.
+_MOST_MENTIONS_READ = 2000
+_MOST_AUTHORS_SCORED = 100
+_USUAL_MS = 7 * DAY_MS
+
+
+def day_due(delivery: Delivery, now_ms: int) -> date | None:
+    """Today's date once the digest's time has come. So a late start still sends it, until midnight."""
+    now = datetime.fromtimestamp(now_ms / SECOND_MS, delivery.zone())
+    return now.date() if delivery.digest_at and now.time() >= time.fromisoformat(delivery.digest_at) else None
+
+
+def digest_key(day: date) -> str:
+    return f"digest {day}"
+
+
+def digest_news(store: Store, config: Config, brands: Iterable[str], day: date, now_ms: int) -> News:
+    # Scores are kept by the hour.
+    since_ms = floor_ms(now_ms, HOUR_MS) - DAY_MS
+    rows = [_brand_day(store, brand, since_ms, now_ms) for brand in brands]
+    rows.sort(key=lambda row: (config.brand(row["brand"]).competitor, -abs(row["change"]), row["brand"]))
+    data = {"date": day.isoformat(), "since": iso(since_ms), "brands": rows, "url": wall_url(config.wall)}
+    return news(digest_key(day), "digest", now_ms, data)
+
+
+def _brand_day(store: Store, brand: str, since_ms: int, now_ms: int) -> Row:
+    def latest(label: Label | None, from_ms: int, until_ms: int | None = None) -> list[Mention]:
+        query = MentionQuery(
+            brand=brand,
+            label=label,
+            since_ms=from_ms,
+            until_ms=until_ms,
+            order="newest",
+            limit=_MOST_MENTIONS_READ,
+        )
+        return list(store.mentions(query))
+
+    hours = store.hours(brand)
+    recent = [hour for hour in hours if hour.start_ms >= since_ms]
+    score = image_score(hours)
+    change = score - image_score(hours, until_ms=since_ms)
+    praise = latest("positive", since_ms)
+    movers = latest("negative", since_ms) if change < 0 else praise if change else []
+    moved_by = standout(movers, latest(None, since_ms - _USUAL_MS, since_ms) if movers else [])
+    return {
+        "brand": brand,
+        "image_score": score,
+        "change": change,
+        **{
+            count: sum(getattr(hour, count) for hour in recent)
+            for count in ("mentions", "negative", "positive")
+        },
+        "phrases": list(moved_by.phrases),
+        "aspects": list(moved_by.aspects),
+        "new_advocates": _new_advocates(store, brand, praise, since_ms, now_ms),
+    }
+
+
+def _new_advocates(store: Store, brand: str, praise: list[Mention], since_ms: int, now_ms: int) -> list[Row]:
+    """Those of the day's admirers whose score crossed ADVOCATE_SCORE, best first."""
+    admirers = Counter(mention.post.person for mention in praise if mention.post.author)
+    rows: list[Row] = []
+    for person, _ in admirers.most_common(_MOST_AUTHORS_SCORED):
+        query = MentionQuery(brand=brand, person=person, order="newest", limit=_MOST_MENTIONS_READ)
+        mentions = list(store.mentions(query))[::-1]
+        before = advocate_score((mention for mention in mentions if mention.time_ms < since_ms), since_ms)
+        if before < ADVOCATE_SCORE <= (score := advocate_score(mentions, now_ms)):
+            rows.append({"author": mentions[-1].post.author, "score": score})
+    return sorted(rows, key=lambda row: (-row["score"], row["author"]))[:_MOST_ADVOCATES]
