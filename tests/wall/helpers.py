@@ -1,0 +1,57 @@
+import json
+
+import httpx
+from msgspec import structs
+from websockets.sync.client import connect
+
+from goodword.alerts.records import Alert, Explanation
+from goodword.errors import UnavailableError
+from tests.support import START_MS
+
+PATIENCE_S = 90
+
+
+def made_up_alert(key="spike", **changes):
+    alert = Alert(
+        key=key,
+        time_ms=START_MS,
+        group=changes.get("brand", "Acme"),
+        brand="Acme",
+        kind="negative_spike",
+        state="open",
+        severity="critical",
+        since_ms=START_MS,
+        updated_ms=START_MS,
+        observed=42,
+        expected=7.1,
+        explanation=Explanation(authors=40, phrases=("lost parcel",)),
+    )
+    return structs.replace(alert, **changes)
+
+
+def store_and_publish(store, wall, *records):
+    store.write(records)
+    wall.publish(records)
+
+
+def take_store_down(patch, store):
+    def fail(*_):
+        raise UnavailableError("the store is down")
+
+    for name in ("get", "scan", "mentions", "brands", "hours"):
+        patch.setattr(store, name, fail)
+
+
+def request(wall, path, method="GET", **options):
+    return httpx.request(method, wall.url + path, trust_env=False, timeout=PATIENCE_S, **options)
+
+
+def listen(wall, **options):
+    return connect(wall.url.replace("http", "ws") + "/ws", proxy=None, open_timeout=PATIENCE_S, **options)
+
+
+def receive(websocket, kind):
+    """The payload of the next message of a kind."""
+    while (message := json.loads(websocket.recv(PATIENCE_S)))["type"] != kind:
+        pass
+    return message[kind]
