@@ -1,0 +1,1 @@
+"""How early and how rarely wrong the count detectors are: `python -m benchmarks.alerts`."""
