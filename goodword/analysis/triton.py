@@ -139,6 +139,8 @@ class TritonModel:
                     log.warning("%s; retrying for %g s", error, self._settings.retry_s)
                 if time.monotonic() >= give_up_at:
                     raise
+                # Sent together again, chunks of long posts could share a batch and time out for ever.
+                del chunks[1:]
                 time.sleep(next(pauses))
         return readings
 

@@ -18,7 +18,7 @@ class Triton(Section, frozen=True, kw_only=True):
     # How long to go on retrying after a failure that may pass.
     retry_s: Annotated[float, Meta(ge=0)] = 60
     request_posts: Annotated[int, Meta(ge=1, le=MAX_REQUEST_POSTS)] = MAX_REQUEST_POSTS
-    request_bytes: Annotated[int, Meta(ge=1)] = 128 * 1024
+    request_bytes: Annotated[int, Meta(ge=1)] = 64 * 1024
     requests_in_flight: Annotated[int, Meta(ge=1)] = 4
     tls: bool = False
     # PEM files. Naming any of them turns TLS on.

@@ -17,12 +17,12 @@ COPY pyproject.toml README.md LICENSE /tmp/source/
 COPY goodword /tmp/source/goodword
 RUN python3 -m pip install --no-cache-dir --no-deps /tmp/source && rm -r /tmp/source
 COPY triton_models /models
+COPY infra/docker/triton_health.py /opt/
 
 ENV ORT_DISABLE_TELEMETRY=1 HF_HUB_OFFLINE=1
 USER 1000:1000
 # HTTP, gRPC, Prometheus metrics
 EXPOSE 8000 8001 8002
-HEALTHCHECK --interval=5s --timeout=5s --start-period=60s CMD \
-  ["python3", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/v2/health/ready')"]
+HEALTHCHECK --interval=10s --timeout=30s --start-period=60s CMD ["python3", "/opt/triton_health.py", "8000"]
 # The default wait for connected clients is 30 s, and Docker kills after 10.
 CMD ["tritonserver", "--model-repository=/models", "--exit-timeout-secs=5"]

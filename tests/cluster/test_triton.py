@@ -18,7 +18,7 @@ from goodword.config.triton import MAX_REQUEST_POSTS
 from goodword.config.triton import Triton as Settings
 from goodword.errors import GoodwordError, UnavailableError
 from infra.services import Triton
-from infra.services.triton import MODEL_REPOSITORY
+from infra.services.triton import CHECKOUT, MODEL_REPOSITORY
 
 REQUESTS = [
     Request("Acme lost my bag in Paris, so I fly Zenith now", {"Acme": [(0, 4)], "Zenith": [(36, 42)]}),
@@ -110,6 +110,11 @@ def test_a_full_queue_refuses_and_a_patient_client_gets_through(triton, expected
 def test_the_http_port_is_a_clear_error(triton):
     with pytest.raises(UnavailableError, match="its gRPC port"):
         TritonModel(Settings(address=f"127.0.0.1:{triton.ports['http']}"))
+
+
+def test_the_health_check_of_the_image(triton):
+    script = CHECKOUT / "infra/docker/triton_health.py"
+    subprocess.run([sys.executable, script, str(triton.ports["http"])], check=True)
 
 
 def test_a_restart(triton, expected):
