@@ -29,12 +29,10 @@ def slack_message(news: News, zone: tzinfo) -> Block:
         text = f"Someone ran goodword test-alert. Alerts for {data['destination']} will arrive here."
     elif change == "down":
         title = f"Source down: {data['source']}"
-        text = (
-            "Goodword can't read this source, and keeps trying. Until it is back, silence is not good news."
-        )
+        text = "No posts are coming from this source. Until it is back, silence is not good news."
     else:
         title = f"Source back: {data['source']}"
-        text = "Goodword is reading this source again."
+        text = "Posts are coming from this source again."
     return message(
         title, [section(text), footnote(_time(news.timestamp, zone), data["url"], "Open the wall")]
     )
