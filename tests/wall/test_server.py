@@ -15,7 +15,7 @@ from tests.wall.helpers import listen, receive, request
 def test_a_port_in_use_is_one_clear_line(start_wall):
     with (
         socket.create_server(("127.0.0.1", 0)) as taken,
-        pytest.raises(GoodwordError, match="in use.*--port"),
+        pytest.raises(GoodwordError, match=r"in use.*--port"),
     ):
         start_wall(port=taken.getsockname()[1])
 

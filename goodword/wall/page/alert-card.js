@@ -23,7 +23,7 @@ const link = (alert, className, ...children) =>
   withProperties(el("a", className, ...children), { href: `#/alerts/${encodeURIComponent(alert.id)}` });
 
 function summary(alert) {
-  if (alert.kind === "notable_post") return alert.reason ?? "One post stands out";
+  if (alert.kind === "notable_post") return (alert.reason ?? "one post stands out").replace(/^./, (first) => first.toUpperCase());
   const since = `since ${moment(alert.since)}`;
   if (hasScores(alert)) return `Score from ${alert.score_before} to ${alert.score_after} ${since}`;
   return `${number(alert.observed)} ${counted(alert)} against ${number(alert.expected)} expected, ${since}`;

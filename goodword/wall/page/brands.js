@@ -29,9 +29,9 @@ function mix(day) {
     el(
       "p",
       "shares",
-      el("span", "negative", `− ${share("negative")}`),
+      el("span", "negative", `${share("negative")} neg`),
       el("span", "quiet", count(day.mentions, "post")),
-      el("span", "positive", `+ ${share("positive")}`),
+      el("span", "positive", `${share("positive")} pos`),
     ),
   ];
 }
@@ -41,7 +41,7 @@ function card({ brand, image_score, mentions, learning, competitor, last_day, tr
     title: "Goodword can't spot a spike until it knows what is usual for this brand.",
   });
   const tags = [
-    inIncident && el("span", "tag incident-tag", "Incident"),
+    inIncident && el("span", "tag incident-tag", "!", el("span", "more", " Incident")),
     learning && learningNote,
     competitor && el("span", "tag more", "Competitor"),
   ];

@@ -7,7 +7,7 @@ import { get, takeTokenFromLink } from "./api.js";
 import { showBrands } from "./brands.js";
 import { stayConnected } from "./connection.js";
 import { byId } from "./dom.js";
-import { FEED_LENGTH, showFeed } from "./posts.js";
+import { FEED_LENGTH, pauseFeedWhileRead, showFeed } from "./posts.js";
 import { showStatus } from "./status.js";
 import { followTheme } from "./theme.js";
 
@@ -92,9 +92,10 @@ async function catchUp() {
 
 takeTokenFromLink();
 followTheme();
+pauseFeedWhileRead();
 addEventListener("hashchange", () => (takeTokenFromLink() ? location.reload() : loadDetail()));
 byId("alert-dialog").onclose = () => {
-  known.detail = null;
+  update({ detail: null });
   if (linkedAlertId()) history.pushState(null, "", location.pathname);
 };
 setInterval(() => known.mentions && showFeed(known.mentions), FEED_DRAW_MS);

@@ -4,6 +4,7 @@ import { byId, el, postLink, showRows, withProperties } from "./dom.js";
 import { moment } from "./format.js";
 
 export const FEED_LENGTH = 40;
+const PAUSE_MS = 15_000;
 const LONGEST_TEXT = 600;
 // Shape as well as colour tells the labels apart.
 const SIGNS = { negative: "−", neutral: "○", positive: "+", unscored: "?" };
@@ -26,11 +27,21 @@ function feedItem(mention) {
   return el("li", "post", sign, el("bdi", "about", mention.brand), postText(mention.text), byline(mention));
 }
 
+let pausedUntil = 0;
+
+// The pause runs out, so that a pointer left lying on the feed can't freeze an unattended wall.
+export function pauseFeedWhileRead() {
+  const pause = () => (pausedUntil = performance.now() + PAUSE_MS);
+  for (const event of ["pointermove", "wheel", "keyup", "touchmove"]) {
+    byId("feed").addEventListener(event, pause, { passive: true });
+  }
+  byId("feed").onmouseleave = () => (pausedUntil = 0);
+}
+
 // `mentions` are newest first.
 export function showFeed(mentions) {
   const feed = byId("feed");
-  const isPointedAt = matchMedia("(hover: hover)").matches && feed.matches(":hover");
-  const isBeingRead = feed.children.length > 0 && (isPointedAt || feed.querySelector(":focus-visible") !== null);
+  const isBeingRead = feed.children.length > 0 && performance.now() < pausedUntil;
   byId("feed-paused").hidden = !isBeingRead;
   if (!isBeingRead) showRows(feed, mentions, feedItem);
 }

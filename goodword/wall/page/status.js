@@ -28,7 +28,8 @@ export function showStatus(connection, status) {
 
   const outages = (status?.sources ?? [])
     .filter((source) => source.state === "down")
-    .map(({ name, since }) => `${name} has been down since ${moment(since)}. Its posts are missing here.`);
-  const notices = connection in TROUBLES ? [TROUBLES[connection]] : outages.slice(0, 3);
+    .map(({ name, since }) => `${name} has been down since ${moment(since)}.`);
+  const notices = outages.length ? [`${outages.join(" ")} Posts are missing here.`] : [];
+  if (connection in TROUBLES) notices[0] = TROUBLES[connection];
   showRows(byId("notices"), notices, (notice) => el("p", "notice", notice));
 }
