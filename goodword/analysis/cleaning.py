@@ -19,7 +19,7 @@ _WORD = re.compile(r"\w+(?:['’]\w+)*")
 
 def find_urls(text: str) -> list[Span]:
     # Most posts have no link, and this test is far cheaper than the pattern.
-    if "/" not in text and "www." not in text:
+    if "/" not in text and "www." not in text.lower():
         return []
     return [found.span() for found in URL.finditer(text)]
 

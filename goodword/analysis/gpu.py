@@ -50,6 +50,8 @@ class Fp16Runner:
         GoodwordError: if `provider` can't be used. It never falls back to the CPU.
     """
 
+    posts_per_call = 128
+
     def __init__(self, graph: Path, device: int = 0, provider: str = CUDA, batch_tokens: int = 4096) -> None:
         self._session = _open_session(graph, provider, device)
         self._batch_tokens = batch_tokens

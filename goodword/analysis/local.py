@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from goodword.analysis.decoding import decode
 from goodword.analysis.heads import HEADS
 from goodword.analysis.model import Reading, Request
-from goodword.analysis.runners import Int8Runner, Runner
+from goodword.analysis.runners import Int8Runner, Runner, usable_cores
 from goodword.analysis.tokens import WINDOW_TOKENS, PostTokeniser, Tokenised, Tokens
 from goodword.errors import GoodwordError
 
@@ -28,8 +29,15 @@ class LocalModel:
             raise
         except Exception as error:  # the tokenizer and the runtime raise no narrower type
             raise GoodwordError(f"{folder} is not a usable model folder: {error}") from error
+        # The runtime releases the interpreter's lock, so one thread tokenises while the others compute.
+        self._threads = ThreadPoolExecutor(usable_cores(), thread_name_prefix="model")
 
     def read(self, requests: Sequence[Request]) -> list[Reading]:
+        size = self._run.posts_per_call
+        calls = (requests[start : start + size] for start in range(0, len(requests), size))
+        return [reading for readings in self._threads.map(self._read, calls) for reading in readings]
+
+    def _read(self, requests: Sequence[Request]) -> list[Reading]:
         texts = [
             self._tokenise(r.text, [span for spans in r.brands.values() for span in spans]) for r in requests
         ]

@@ -67,9 +67,9 @@ class _Builder:
 
     def add_and_norm(self, first: str, second: str, name: str) -> str:
         gain, bias = self.weight(name), self.weight(f"{name}.bias")
-        return self.apply(
-            "SkipLayerNormalization", first, second, gain, bias, fused=True, epsilon=_NORM_EPSILON
-        )
+        # The fused SkipLayerNormalization takes five times as long on a CPU.
+        total = self.apply("Add", first, second)
+        return self.apply("LayerNormalization", total, gain, bias, epsilon=_NORM_EPSILON)
 
     def embeddings(self, ids: str) -> str:
         zero = self.constant("zero", np.array([0]))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +12,9 @@ from goodword.analysis.tokens import Tokens
 
 
 class Runner(Protocol):
+    # How many posts are best given to one call. Calls may come from several threads at once.
+    posts_per_call: int
+
     def __call__(self, inputs: Sequence[Tokens]) -> list[Logits]:
         """The logits of each input, with one row a token."""
 
@@ -22,19 +24,16 @@ def usable_cores() -> int:
 
 
 class Int8Runner:
-    """One text a call, a thread a core. That is as fast as batches, and no post can sway another."""
+    """One text at a time, on the caller's thread. That is as fast as batches, and no post can sway another."""
 
-    def __init__(self, graph: Path, threads: int | None = None) -> None:
+    posts_per_call = 4
+
+    def __init__(self, graph: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        # Planning memory for each length of text costs more than it saves.
+        # A memory plan for each length of text would gain nothing.
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        self._threads = ThreadPoolExecutor(threads or usable_cores(), thread_name_prefix="model")
 
     def __call__(self, inputs: Sequence[Tokens]) -> list[Logits]:
-        return list(self._threads.map(self._run, inputs))
-
-    def _run(self, tokens: Tokens) -> Logits:
-        logits: Logits = self._session.run(None, {"tokens": tokens[None]})[0][0]
-        return logits
+        return [self._session.run(None, {"tokens": tokens[None]})[0][0] for tokens in inputs]

@@ -66,7 +66,8 @@ class Triton(Server):
             "PATH": _prepend(installation / "bin", "PATH"),
             "LD_LIBRARY_PATH": _prepend(Path(sys.base_prefix, "lib"), "LD_LIBRARY_PATH"),
             "GOODWORD_CHECKOUT": str(CHECKOUT),
-            "ORT_DISABLE_TELEMETRY": "1",
+            # Its environment has the CPU build of ONNX Runtime only.
+            "CUDA_VISIBLE_DEVICES": "",
             "HF_HUB_OFFLINE": "1",
         }
         self._spawn(command, environment)
