@@ -10,13 +10,14 @@ from goodword.alerts.detectors import Counts, Detectors, Signal
 from goodword.alerts.notable import Cause, Notable, NotableRules
 from goodword.alerts.people import People
 from goodword.records import Mention, digest
-from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
+from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 
 # A longer silence is a gap between archives or an outage, which the detectors are not shown.
 _LONGEST_SILENCE_MS = 12 * HOUR_MS
 # A brand has at most one notable post for each cause in this time.
 _NOTABLE_MS = HOUR_MS
-_STORIES_REMEMBERED = 100
+# The same story is raised again only after this long.
+_STORY_MS = DAY_MS
 
 
 class Detected(NamedTuple):
@@ -53,7 +54,7 @@ class Lookout(Struct):
     mentions_seen: int = 0
     open_incidents: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
     open_notables: dict[Cause, tuple[str, int]] = {}  # noqa: RUF012
-    stories: list[str] = []  # noqa: RUF012
+    story_raised_ms: dict[str, int] = {}  # noqa: RUF012
 
     def advance(
         self, mentions: Iterable[Mention], since_ms: int, until_ms: int, people: People, rules: Rules
@@ -116,10 +117,13 @@ class Lookout(Struct):
             yield Detected(alert_key, signal)
 
     def _note(self, mention: Mention, notable: Notable) -> Iterator[Noted]:
-        if notable.cause not in self.open_notables and notable.story not in self.stories:
+        if notable.cause in self.open_notables:
+            return
+        recent = {story: ms for story, ms in self.story_raised_ms.items() if mention.time_ms - ms < _STORY_MS}
+        if notable.story not in recent:
             alert_key = digest("notable_post", mention.key)
             self.open_notables[notable.cause] = alert_key, mention.time_ms + _NOTABLE_MS
-            self.stories = [*self.stories, notable.story][-_STORIES_REMEMBERED:]
+            self.story_raised_ms = recent | {notable.story: mention.time_ms}
             yield Noted(alert_key, mention, notable)
 
     def _lapse_notables(self, minute_ms: int) -> Iterator[Lapsed]:

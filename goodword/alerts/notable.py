@@ -17,7 +17,7 @@ class Notable(NamedTuple):
     cause: Cause
     reason: str
     observed: int
-    # The same for a post and its reposts, which are raised only once.
+    # The same for a post and its reposts, and for all posts with one watchword.
     story: str
 
 
@@ -35,10 +35,10 @@ class NotableRules:
         watchwords = self._watchwords.find(post.text) if watching else {}
         if not watchwords and mention.label != "negative":
             return None
+        if watchwords:
+            return Notable("watchword", f"has the watchword {min(watchwords)}", 1, min(watchwords))
         original = original_of(post)
         story = digest(original or post.id)
-        if watchwords:
-            return Notable("watchword", f"has the watchword {min(watchwords)}", 1, story)
         if post.followers and post.followers >= self._followers:
             return Notable("reach", f"its author has {post.followers:,} followers", 1, story)
         if original and (reposters := people.reposters(original)) >= self._reposts:

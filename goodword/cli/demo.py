@@ -21,14 +21,17 @@ def run(args: argparse.Namespace) -> None:
     from tempfile import TemporaryDirectory
 
     from goodword.cli.session import run_monitor
-    from goodword.demo.week import demo_config, write_week
+    from goodword.config import checked_config
+    from goodword.demo.week import BRANDS, write_week
     from goodword.sources.feed import Feed
     from goodword.sources.files import ReadOptions
 
     with TemporaryDirectory(prefix="goodword-demo-") as folder:
         posts = Path(folder, "made-up-week.jsonl")
         write_week(posts)
-        config = demo_config(args.data or folder, args.host, args.port)
+        # No configuration file is read, so that made-up posts can't reach a real store.
+        wall = {name: value for name in ("host", "port") if (value := getattr(args, name)) is not None}
+        config = checked_config({"data": args.data or folder, "brands": BRANDS, "wall": wall})
         speed = args.speed or (None if args.once else 7200)
         feed = Feed([str(posts)], ReadOptions(), config, speed, args.once)
         run_monitor(feed, config, once=args.once, serve=not args.once or args.port is not None)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from goodword import __version__
-from goodword.cli import analyze, demo, export, forget, watch
+from goodword.cli import analyze, backtest, demo, export, forget, send_test, watch
 from goodword.errors import GoodwordError
 
 _COMMANDS = {
@@ -17,6 +17,8 @@ _COMMANDS = {
     "watch": (watch, "monitor posts, and serve the wall"),
     "analyze": (analyze, "print the model's reading of each post, storing nothing"),
     "export": (export, "print what is stored"),
+    "backtest": (backtest, "run the detectors over a history of counts"),
+    "test-alert": (send_test, "send a test alert to each destination"),
     "forget": (forget, "erase an author"),
 }
 

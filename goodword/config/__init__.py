@@ -16,12 +16,14 @@ from goodword.config.kafka import Kafka
 from goodword.config.section import Section
 from goodword.config.triton import Triton
 from goodword.config.wall import Wall
+from goodword.config.worker import Worker
 from goodword.errors import GoodwordError
 
 DEFAULT_FILE = Path("goodword.toml")
 _ENVIRONMENT = {
     "GOODWORD_ELASTICSEARCH": "elasticsearch.url",
     "GOODWORD_KAFKA": "kafka.address",
+    "GOODWORD_METRICS": "worker.metrics_address",
     "GOODWORD_TRITON": "triton.address",
 }
 
@@ -38,6 +40,7 @@ class Config(Section, frozen=True, kw_only=True):
     elasticsearch: Elasticsearch = Elasticsearch()
     triton: Triton = Triton()
     kafka: Kafka = Kafka()
+    worker: Worker = Worker()
 
     @property
     def terms(self) -> dict[str, tuple[str, ...]]:
@@ -48,7 +51,7 @@ class Config(Section, frozen=True, kw_only=True):
         return self.brands.get(name) or Brand()
 
 
-def _checked(settings: dict[str, Any], origin: object) -> Config:
+def checked_config(settings: dict[str, Any], origin: object = "in the options") -> Config:
     try:
         return msgspec.convert(settings, Config)
     except msgspec.ValidationError as error:
@@ -60,7 +63,7 @@ def _read(path: Path) -> dict[str, Any]:
         settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise GoodwordError(f"{path} is not TOML in UTF-8: {error}") from error
-    _checked(settings, path)
+    checked_config(settings, path)
     return settings
 
 
@@ -81,4 +84,4 @@ def load_config(
     for name, terms in map(parse_brand_option, brand_options):
         same = next((known for known in brands if known.casefold() == name.casefold()), name)
         brands.setdefault(same, {}).setdefault("terms", []).extend(terms)
-    return _checked(settings, "in the options")
+    return checked_config(settings)

@@ -9,9 +9,6 @@ from typing import Any
 
 import msgspec
 
-from goodword.config import Config
-from goodword.config.brands import Brand
-from goodword.config.wall import Wall
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, iso
 
 START_MS = 1_788_134_400_000  # Monday 31 August 2026
@@ -23,13 +20,7 @@ _CRISIS_PEAK_POSTS_AN_HOUR = 70
 _FANS = 6
 
 _WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))
-
-
-def demo_config(data: str, host: str | None, port: int | None) -> Config:
-    """Reads no configuration file, so that the demo can't touch a real store."""
-    brands = {name: Brand(terms=(f"@{name.lower()}",), watchwords=("recall",)) for name in _WORDING["brands"]}
-    given = {name: value for name, value in (("host", host), ("port", port)) if value is not None}
-    return Config(data=data, brands=brands, wall=msgspec.convert(given, Wall))
+BRANDS = {name: {"terms": [f"@{name.lower()}"], "watchwords": ["recall"]} for name in _WORDING["brands"]}
 
 
 class _Writer:
