@@ -70,11 +70,11 @@ def _tls() -> ssl.SSLContext:
 
 
 def _fault(error: BaseException) -> str:
-    """Types alone, as the text of an error may quote the URL."""
+    """The root cause's type alone, as the text of an error may quote the URL."""
     root = error
     while cause := root.__cause__ or root.__context__:
         root = cause
-    return f"{type(error).__name__} ({type(root).__name__})"
+    return f"no answer ({type(root).__name__})"
 
 
 def _check(response: httpx.Response, url: str) -> None:
