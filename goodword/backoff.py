@@ -1,7 +1,15 @@
 """How long to wait before trying again."""
 
+import logging
 import random
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from goodword.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 def backoff(first_s: float = 0.25, longest_s: float = 30) -> Iterator[float]:
@@ -13,3 +21,14 @@ def backoff(first_s: float = 0.25, longest_s: float = 30) -> Iterator[float]:
     while True:
         yield random.uniform(delay_s / 2, delay_s)
         delay_s = min(2 * delay_s, longest_s)
+
+
+def patiently(call: Callable[[], T], pause: Callable[[float], object] = time.sleep) -> T:
+    """Outlast an outage. Whatever feeds the caller waits meanwhile, so nothing is lost."""
+    delays = backoff(longest_s=5)
+    while True:
+        try:
+            return call()
+        except UnavailableError as error:
+            log.warning("%s; trying again", error)
+            pause(next(delays))

@@ -1,37 +1,19 @@
 """The way of running on one machine: each batch is analysed, stored and judged in turn."""
 
-import logging
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from goodword import metrics
 from goodword.alerts.sentry import Sentry
 from goodword.analysis.model import Model
-from goodword.backoff import backoff
+from goodword.backoff import patiently
 from goodword.config import Config
-from goodword.errors import UnavailableError
 from goodword.intake import Fate, Intake
 from goodword.records import Record
 from goodword.retention import expire_old_records
 from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.times import HOUR_MS, MINUTE_MS, now_ms
-
-log = logging.getLogger(__name__)
-T = TypeVar("T")
-
-
-def _patiently(call: Callable[[], T]) -> T:
-    """Outlast an outage of Triton or Elasticsearch. The sources wait meanwhile, so nothing is lost."""
-    delays = backoff()
-    while True:
-        try:
-            return call()
-        except UnavailableError as error:
-            log.warning("%s; trying again", error)
-            time.sleep(next(delays))
 
 
 class Monitor:
@@ -57,12 +39,12 @@ class Monitor:
     def take(self, batch: Batch) -> None:
         if batch.posts or batch.dead_letters or batch.news:
             with metrics.BATCH_SECONDS.labels("analysis").time():
-                _patiently(lambda: self._keep(batch))
+                patiently(lambda: self._keep(batch))
         if batch.until_ms // MINUTE_MS > self._closed_minute:
             with metrics.BATCH_SECONDS.labels("detection").time():
-                _patiently(lambda: self._detect(batch.until_ms))
+                patiently(lambda: self._detect(batch.until_ms))
         if now_ms() - self._expired_ms > HOUR_MS:
-            _patiently(lambda: expire_old_records(self._store, self._config, now_ms()))
+            patiently(lambda: expire_old_records(self._store, self._config, now_ms()))
             self._expired_ms = now_ms()
 
     def _keep(self, batch: Batch) -> None:
