@@ -12,7 +12,7 @@ from goodword.config.wall import Wall as WallSettings
 from goodword.controls import handle
 from goodword.store.sqlite import SqliteStore
 from goodword.wall.server import Wall
-from tests.wall.helpers import PATIENCE_S
+from tests.wall.helpers import HTTP_OPTIONS, PATIENCE_S
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def wall(start_wall):
 
 @pytest.fixture
 def http(wall):
-    with httpx.Client(base_url=wall.url, trust_env=False, timeout=PATIENCE_S) as client:
+    with httpx.Client(base_url=wall.url, **HTTP_OPTIONS) as client:
         yield client
 
 

@@ -9,6 +9,8 @@ from goodword.errors import UnavailableError
 from tests.support import START_MS
 
 PATIENCE_S = 90
+# Shared, since httpx otherwise loads every root certificate for each client.
+HTTP_OPTIONS = {"verify": httpx.create_ssl_context(), "trust_env": False, "timeout": PATIENCE_S}
 
 
 def made_up_alert(key="spike", **changes):
@@ -43,7 +45,7 @@ def take_store_down(patch, store):
 
 
 def request(wall, path, method="GET", **options):
-    return httpx.request(method, wall.url + path, trust_env=False, timeout=PATIENCE_S, **options)
+    return httpx.request(method, wall.url + path, **HTTP_OPTIONS, **options)
 
 
 def listen(wall, **options):
