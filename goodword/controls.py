@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from goodword.alerts.records import Alert, Handling
 from goodword.records import DeadLetter, Erasure, Mention, Premise, Record, WaitingReply, account, digest
-from goodword.scores.snapshots import Snapshots, advocate_stub, has_snapshots
+from goodword.scores.snapshots import Snapshots, advocate_stub, snapshot_brands
 from goodword.store.base import MentionQuery, Store
 
 
@@ -42,18 +42,17 @@ def forget(store: Store, control: Forget) -> int:
     person = account(control.author)
     # First, so that a running monitor stops taking their posts before we look for them.
     store.write([Erasure(key=digest(person), time_ms=0)])
-    mentions = [
-        m for brand in store.brands() for m in store.mentions(MentionQuery(brand=brand, person=person))
-    ]
+    brands, scored_brands = store.brands(), snapshot_brands(store)
+    mentions = [m for brand in brands for m in store.mentions(MentionQuery(brand=brand, person=person))]
     others: list[Record] = [reply for reply in store.scan(WaitingReply) if reply.post.person == person]
     others += [premise for premise in store.scan(Premise) if premise.post.person == person]
     # A rejected row has no known author, so it goes if any of its cells is the name.
     as_cell = re.compile(rf'(?:^|[",;|\t])\s*@?{re.escape(person)}\s*(?:$|[",;|\t])')
     others += [letter for letter in store.scan(DeadLetter) if as_cell.search(letter.raw.casefold())]
-    # The scores go first, since after a crash only the mentions would lead back to them.
-    scores = [advocate_stub(brand, person) for brand in {mention.brand for mention in mentions}]
+    # For every brand, since a score can outlive its mentions until the next flush.
+    scores = [advocate_stub(brand, person) for brand in {*brands, *scored_brands}]
     store.write([], [*scores, *mentions, *others])
-    if mentions and has_snapshots(store):
+    if scored_brands:
         snapshots = Snapshots(store)
         snapshots.note(mentions)
         snapshots.flush()
@@ -64,7 +63,7 @@ def forget(store: Store, control: Forget) -> int:
 def expire_mentions(store: Store, before_ms: int) -> None:
     """Retention: drop the older mentions, and take them out of any snapshots of the scores."""
     snapshots = Snapshots(store)
-    if has_snapshots(store):
+    if snapshot_brands(store):
         snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
     store.expire(Mention, before_ms)
     snapshots.flush()

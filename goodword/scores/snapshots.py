@@ -1,5 +1,6 @@
 """Scores written down for Kibana, which can't compute them. They are a cache: the mentions are the truth."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby, islice
@@ -12,6 +13,8 @@ from goodword.times import HOUR_MS, floor_ms
 from goodword.views import advocate_row, newest_ms
 
 _RECORDS_A_WRITE = 5000
+_LEAST_REST_SECONDS = 5
+_REST_PER_SECOND_OF_WORK = 9
 
 
 class ScorePoint(Record, frozen=True, kw_only=True):
@@ -49,7 +52,7 @@ def _point(brand: str, hour: Hour, score: int = 0) -> ScorePoint:
 
 
 class _Changes:
-    """The hours and people to recompute, by brand. Past its limit, it knows only that anything may be stale."""
+    """The hours and people to recompute, by brand. Past its limit, it knows only that all may be stale."""
 
     def __init__(self, limit: int) -> None:
         self.hours: dict[str, set[int]] = defaultdict(set)
@@ -86,9 +89,10 @@ class Snapshots:
         self._noting = Lock()
         # Or a slow flush could write over a later one.
         self._writing = Lock()
+        self._due = 0.0
 
     def note(self, mentions: Iterable[Mention]) -> None:
-        """Call once the mentions' write or deletion has returned. Too many make the next flush rebuild all."""
+        """Call once the mentions' write or deletion has returned. Too many make a flush rebuild all."""
         for mention in mentions:
             people = (mention.post.person,) if mention.post.author else ()
             with self._noting:
@@ -108,6 +112,14 @@ class Snapshots:
                 with self._noting:
                     self._changes.merge(changes)
                 raise
+
+    def flush_if_due(self) -> None:
+        """A flush that takes at most a tenth of the time, since each reads its authors' whole past again."""
+        started = time.monotonic()
+        if started >= self._due:
+            self.flush()
+            ended = time.monotonic()
+            self._due = ended + max(_LEAST_REST_SECONDS, _REST_PER_SECOND_OF_WORK * (ended - started))
 
     def rebuild(self, brand: str) -> None:
         """Recompute all of a brand's snapshots, as after a crash that lost what was noted."""
@@ -137,8 +149,7 @@ class Snapshots:
 
     def _rebuild_all(self) -> None:
         # A brand whose last mention has gone is named only by its snapshots.
-        brands = {*self._store.brands(), *(point.brand for point in self._store.scan(ScorePoint))}
-        for brand in brands:
+        for brand in {*self._store.brands(), *snapshot_brands(self._store)}:
             self._rebuild(brand)
 
     def _rebuild(self, brand: str) -> None:
@@ -181,5 +192,6 @@ class Snapshots:
         self._store.write([], [score for score in written if digest(score.person) in erased])
 
 
-def has_snapshots(store: Store) -> bool:
-    return next(store.scan(ScorePoint), None) is not None
+def snapshot_brands(store: Store) -> set[str]:
+    """Empty for a store in which nobody keeps snapshots."""
+    return {point.brand for point in store.scan(ScorePoint)}

@@ -63,7 +63,7 @@ class Store(ABC):
 
     @abstractmethod
     def mentions(self, query: MentionQuery) -> Iterator[Mention]:
-        """Streams, so that any number of mentions takes little memory."""
+        """Streams, so that any number takes little memory. Writes made meanwhile may or may not show."""
 
     @abstractmethod
     def brands(self) -> list[str]:

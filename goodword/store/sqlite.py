@@ -156,7 +156,8 @@ class SqliteStore(Store):
             "time_ms < ?": query.until_ms,
         }
         given = {condition: value for condition, value in conditions.items() if value is not None}
-        sql = f"SELECT body FROM mentions WHERE {' AND '.join(given) or 1} ORDER BY {_ORDERS[query.order]} LIMIT ?"
+        where = " AND ".join(given) or "1"
+        sql = f"SELECT body FROM mentions WHERE {where} ORDER BY {_ORDERS[query.order]} LIMIT ?"
         return self._records(Mention, sql, *given.values(), -1 if query.limit is None else query.limit)
 
     def brands(self) -> list[str]:

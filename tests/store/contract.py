@@ -1,4 +1,8 @@
-"""What every store promises. A subclass supplies the fixture `reopen`, which opens one and the same store."""
+"""What every store promises.
+
+A subclass supplies two fixtures, each of which opens one and the same store at every call: `reopen` an empty
+one, and `create` one that does not exist yet.
+"""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -79,12 +83,19 @@ class StoreContract:
         with reopen() as store:
             yield store
 
-    def test_a_store_that_does_not_exist_is_made_only_on_request(self, reopen: Reopen) -> None:
+    def test_a_store_is_made_only_on_request_and_by_several_at_once(self, create: Reopen) -> None:
         for _ in range(2):
             with pytest.raises(GoodwordError, match="nothing is stored"):
-                reopen(create=False)
-        reopen().close()
-        reopen(create=False).close()
+                create(create=False)
+
+        def work(worker: int) -> None:
+            with create() as store:
+                store.write([mention(worker)])
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(work, range(4)))
+        with create(create=False) as store:
+            assert len(ids(store)) == 4
 
     def test_an_empty_store_answers_every_call(self, store: Store) -> None:
         store.write([])
@@ -276,16 +287,6 @@ class StoreContract:
             list(pool.map(work, range(4)))
         assert store.hours("Acme") == [Hour(START_MS, positive=13)]
         assert list(store.revisions([mention("all").key]).values()) == [11]
-
-    def test_several_may_create_the_store_at_once(self, reopen: Reopen) -> None:
-        def work(worker: int) -> None:
-            with reopen() as store:
-                store.write([mention(worker)])
-
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(work, range(4)))
-        with reopen(create=False) as store:
-            assert len(ids(store)) == 4
 
     def test_views_give_the_same_rows(self, store: Store) -> None:
         incident = alert("i", explanation=Explanation(examples=(CROWD[2].key, "gone")))

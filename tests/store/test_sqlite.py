@@ -17,6 +17,10 @@ class TestSqliteStore(StoreContract):
     def reopen(self, tmp_path: Path) -> Reopen:
         return partial(SqliteStore, tmp_path / "data")
 
+    @pytest.fixture
+    def create(self, reopen: Reopen) -> Reopen:
+        return reopen
+
 
 def test_a_newer_schema_is_refused(tmp_path: Path) -> None:
     with closing(sqlite3.connect(tmp_path / "goodword.sqlite")) as connection:

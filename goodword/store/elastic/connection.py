@@ -1,5 +1,6 @@
 """Reaching Elasticsearch: credentials, TLS, retries, and which faults may pass."""
 
+import logging
 import os
 import ssl
 import time
@@ -21,6 +22,9 @@ Json = dict[str, Any]
 API_KEY = "GOODWORD_ELASTICSEARCH_API_KEY"
 USER = "GOODWORD_ELASTICSEARCH_USER"
 PASSWORD = "GOODWORD_ELASTICSEARCH_PASSWORD"
+
+# It warns at every attempt that it is setting the node aside, which it can't do with a single one.
+logging.getLogger("elastic_transport.node_pool").setLevel(logging.ERROR)
 
 
 class MissingIndexError(GoodwordError):
@@ -74,7 +78,7 @@ def _trust(url: str, ca_file: str | None) -> Json:
 
 
 def _is_untrusted(error: BaseException) -> bool:
-    causes = (*getattr(error, "errors", ()), *error.args)
+    causes = (error.__cause__, *error.args)
     return isinstance(error, ssl.SSLCertVerificationError) or any(
         _is_untrusted(cause) for cause in causes if isinstance(cause, BaseException)
     )
@@ -128,6 +132,6 @@ class Connection:
         except elasticsearch.TransportError as error:
             if _is_untrusted(error):
                 raise GoodwordError(
-                    f"can't verify the certificate of {self.url}: check the host name and elasticsearch.ca_file"
+                    f"can't verify the certificate of {self.url}: check its name and elasticsearch.ca_file"
                 ) from error
             raise UnavailableError(f"can't reach Elasticsearch at {self.url}: {error}") from error

@@ -35,7 +35,7 @@ class Reader:
     def hits(
         self, filters: list[Json], sort: list[Json], limit: int | None, **options: Any
     ) -> Iterator[Json]:
-        """`sort` must leave no ties. The server keeps nothing between pages, so a reader may take its time."""
+        """`sort` must leave no ties. The server keeps nothing between pages, so a reader may be slow."""
         self._call(self._refresh)
         while limit is None or limit > 0:
             size = PAGE_SIZE if limit is None else min(limit, PAGE_SIZE)

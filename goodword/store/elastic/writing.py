@@ -11,7 +11,8 @@ from goodword.store.elastic import documents
 from goodword.store.elastic.connection import Connection, Json, fault
 
 _MOST_BYTES_A_REQUEST = 4 * 2**20
-_CONFLICT = 409
+# The same or a later version is there, or the whole index is gone.
+_ALREADY_DONE = {("index", 409), ("delete", 409), ("delete", 404)}
 
 
 def _line(action: str, **details: object) -> bytes:
@@ -64,12 +65,11 @@ def _send_batch(connection: Connection, index: str, pending: list[bytes]) -> Non
             operations=b"".join(pending),  # type: ignore[arg-type]
             filter_path="items.*.status,items.*.error",
         )
-        outcomes = (outcome for item in answer["items"] for outcome in item.values())
+        outcomes = (verb_and_outcome for item in answer["items"] for verb_and_outcome in item.items())
         failures = [
             (action, fault(outcome["status"], outcome["error"]))
-            for action, outcome in zip(pending, outcomes, strict=True)
-            # A conflict means that the same or a later version is there already.
-            if "error" in outcome and outcome["status"] != _CONFLICT
+            for action, (verb, outcome) in zip(pending, outcomes, strict=True)
+            if "error" in outcome and (verb, outcome["status"]) not in _ALREADY_DONE
         ]
         pending[:] = [action for action, _ in failures]
         if errors := [error for _, error in failures]:
