@@ -1,0 +1,27 @@
+"""Telling the wall, and scoring, of what has been stored."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from agents.stage import Context
+from goodword.alerts.records import Alert
+from goodword.records import Mention, SourceHealth
+from streams.codec import encode, encode_spread
+from streams.messages import Records
+from streams.topics import Topic
+
+_BRAND = attrgetter("brand")
+
+
+def announce(
+    context: Context,
+    mentions: Sequence[Mention] = (),
+    alerts: Sequence[Alert] = (),
+    sources: Sequence[SourceHealth] = (),
+) -> None:
+    layout = context.layout
+    messages = encode_spread(layout.spread(Topic.EVENTS, mentions, _BRAND), Records)
+    messages += encode_spread(layout.spread(Topic.EVENTS, alerts, _BRAND), lambda some: Records(alerts=some))
+    if sources:
+        messages.append(encode(layout.partition(Topic.EVENTS), Records(sources=sources)))
+    context.send(messages)

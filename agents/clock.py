@@ -1,0 +1,76 @@
+"""Event time from the ticks of several sources. Pure: ticks and the time of day go in."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
+from streams.messages import Tick
+
+# A source or a brand whose posts are older than this is not live.
+LIVE_MS = HOUR_MS
+# A feed ticks several times within this, so one that has not is gone.
+_QUIET_MS = MINUTE_MS
+
+
+class Reading(NamedTuple):
+    # A whole minute.
+    until_ms: int
+    # Old posts are still coming from the source.
+    replaying: bool
+    gone: bool
+
+
+Readings = dict[str, Reading]
+
+
+class Limits(NamedTuple):
+    """How far to close the minutes of a brand that has live posts, and of one that has only old ones."""
+
+    live_ms: int
+    old_ms: int
+
+
+class Clock:
+    """No source holds live brands back, and no source takes an archive's brands past the archive."""
+
+    def __init__(self, ticks: Iterable[Tick] = ()) -> None:
+        self.ticks = {tick.source: tick for tick in ticks}
+
+    def hear(self, tick: Tick) -> None:
+        known = self.ticks.get(tick.source)
+        if known is None or (tick.until_ms, tick.at_ms) >= (known.until_ms, known.at_ms):
+            self.ticks[tick.source] = tick
+
+    def read(self, now_ms: int) -> Readings:
+        return {source: _reading(tick, now_ms) for source, tick in self.ticks.items()}
+
+    def limits(self, reached: Readings, now_ms: int) -> Limits:
+        """`reached` was read earlier, and every post that was in Kafka by then has since been indexed."""
+        current = self.read(now_ms)
+        furthest_ms = max((reading.until_ms for reading in reached.values()), default=0)
+        if current.keys() - reached.keys():
+            # A source has begun meanwhile, and any part of its posts may be stored.
+            return Limits(furthest_ms, 0)
+        replays = (each for source, each in reached.items() if each.replaying or current[source].replaying)
+        return Limits(furthest_ms, min((reading.until_ms for reading in replays), default=furthest_ms))
+
+    def retire(self, reached: Readings, closed_ms: int, now_ms: int) -> None:
+        """Drop the sources that are over, now that every brand is closed up to `closed_ms`.
+
+        Otherwise the end of one archive would close the minutes of an older one that is fed later.
+        """
+        current = self.read(now_ms)
+        for source, reading in reached.items():
+            if reading.gone and reading == current[source] and reading.until_ms <= closed_ms:
+                del self.ticks[source]
+
+
+def _reading(tick: Tick, now_ms: int) -> Reading:
+    until_ms = tick.until_ms + (max(0, now_ms - tick.at_ms) if tick.runs_on else 0)
+    busy = not tick.ended and now_ms - tick.busy_ms < _QUIET_MS
+    return Reading(
+        # A feed whose own clock is fast must not close minutes that are still to come.
+        until_ms=floor_ms(max(0, min(until_ms, now_ms)), MINUTE_MS),
+        replaying=busy and until_ms < now_ms - LIVE_MS,
+        gone=tick.ended or (not tick.runs_on and now_ms - tick.at_ms >= _QUIET_MS),
+    )

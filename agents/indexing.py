@@ -1,0 +1,36 @@
+"""Bulk writes to the store."""
+
+from collections.abc import Sequence
+
+from agents.announcing import announce
+from agents.erasures import drop_erased
+from agents.metrics import LATENCY, MENTIONS
+from agents.stage import Delivery, Stage
+from goodword.metrics import INPUTS
+from goodword.times import SECOND_MS, now_ms
+from streams.messages import Records, Rejected
+from streams.topics import Topic
+
+
+class Indexing(Stage[Records]):
+    topic = Topic.MENTIONS
+
+    def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
+        bodies = [delivery.body for delivery in deliveries]
+        self.context.store.write([record for body in bodies for record in body.all])
+        mentions = drop_erased(self.context.store, [each for body in bodies for each in body.mentions])
+        announce(self.context, mentions, sources=[each for body in bodies for each in body.sources])
+        MENTIONS.inc(len(mentions))
+        for body in bodies:
+            if body.arrival_ms:
+                LATENCY.observe(max(0, now_ms() - body.arrival_ms) / SECOND_MS)
+
+
+class DeadLetterIndexing(Stage[Rejected]):
+    """For `goodword export dead-letters`."""
+
+    topic = Topic.DEAD_LETTERS
+
+    def take(self, deliveries: Sequence[Delivery[Rejected]]) -> None:
+        self.context.store.write([delivery.body.letter for delivery in deliveries])
+        INPUTS.labels("rejected").inc(len(deliveries))

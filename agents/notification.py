@@ -1,0 +1,53 @@
+"""The jobs that only one worker may do: delivery, retention and controls. The control topic has one owner."""
+
+import logging
+import time
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
+
+from agents.announcing import announce
+from agents.stage import Context, Delivery, Stage
+from goodword.alerts.delivery.courier import Courier
+from goodword.controls import Control, Forget, forget, handle
+from goodword.retention import expire_old_records
+from goodword.times import HOUR_MS, now_ms
+from streams.topics import Partition, Topic
+
+log = logging.getLogger(__name__)
+
+
+class Notification(Stage[Control]):
+    topic = Topic.CONTROL
+
+    def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
+        super().__init__(context, partitions)
+        self._in_charge = Partition(self.topic, 0) in partitions
+        self._courier: ExitStack | None = None
+        self._expired_ms = 0
+
+    def take(self, deliveries: Sequence[Delivery[Control]]) -> None:
+        for *_, control in deliveries:
+            if isinstance(control, Forget):
+                log.info("Erased %d mentions by a forgotten author", forget(self.context.store, control))
+            elif alerts := handle(self.context.store, control):
+                announce(self.context, alerts=alerts)
+            else:
+                log.warning("no alert has the id %r", control.alert_id[:100])
+
+    def tend(self) -> None:
+        store, config = self.context.store, self.context.config
+        # A worker that is cut off is not told when another takes its place.
+        if not self._in_charge or self.context.contact.is_lost(time.monotonic()):
+            self.close()
+            return
+        if not self._courier:
+            self._courier = ExitStack()
+            self._courier.enter_context(Courier(store, config))
+        if now_ms() - self._expired_ms > HOUR_MS:
+            expire_old_records(store, config, now_ms())
+            self._expired_ms = now_ms()
+
+    def close(self) -> None:
+        if self._courier:
+            self._courier.close()
+            self._courier = None

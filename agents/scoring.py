@@ -1,0 +1,37 @@
+"""The snapshots of brand-image and advocate scores. A brand has one partition, and so one writer."""
+
+import time
+from collections.abc import Collection, Sequence
+
+from agents.stage import Context, Delivery, Stage
+from goodword.metrics import BATCH_SECONDS
+from goodword.scores.snapshots import Snapshots
+from streams.messages import Records
+from streams.topics import Partition, Topic
+
+# After a slow flush, rest this many times as long as it took: the more that gathers, the less each costs.
+_REST_FACTOR = 4
+
+
+class Scoring(Stage[Records]):
+    topic = Topic.EVENTS
+
+    def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
+        super().__init__(context, partitions)
+        self._snapshots = Snapshots(context.store)
+        self._every_s = context.config.worker.snapshot_seconds
+        self._due_s = time.monotonic() + self._every_s
+
+    def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
+        if mentions := [mention for delivery in deliveries for mention in delivery.body.mentions]:
+            self._snapshots.note(mentions)
+            self.unsettled = True
+
+    def tend(self) -> None:
+        started_s = time.monotonic()
+        if self.unsettled and started_s >= self._due_s:
+            self._snapshots.flush()
+            self.unsettled = False
+            took_s = time.monotonic() - started_s
+            BATCH_SECONDS.labels("snapshots").observe(took_s)
+            self._due_s = time.monotonic() + max(self._every_s, _REST_FACTOR * took_s)

@@ -1,0 +1,45 @@
+"""Our settings, in Faust's terms."""
+
+from pathlib import Path
+from typing import Any
+
+import faust
+
+from agents.runner import WholeRuns
+from goodword.config import Config
+from goodword.config.kafka import Kafka
+from streams.connection import REQUEST_TIMEOUT_S, login, tls_context
+from streams.topics import MOST_MESSAGE_BYTES
+
+
+def _credentials(settings: Kafka) -> faust.SASLCredentials | faust.SSLCredentials | None:
+    context = tls_context(settings)
+    if found := login(settings):
+        return faust.SASLCredentials(
+            username=found.user, password=found.password, mechanism=found.mechanism, ssl_context=context
+        )
+    return faust.SSLCredentials(context) if context else None
+
+
+def faust_settings(config: Config) -> dict[str, Any]:
+    return {
+        "broker": [f"kafka://{broker}" for broker in config.kafka.address.split(",")],
+        "broker_credentials": _credentials(config.kafka),
+        "broker_session_timeout": config.worker.session_seconds,
+        # A rebalance is learned of from a heartbeat.
+        "broker_heartbeat_interval": 1,
+        # Faust wants a folder, and nothing is kept there.
+        "datadir": Path(config.data, "faust"),
+        "ConsumerScheduler": WholeRuns,
+        # A stage has at most this many runs waiting, each of about this size.
+        "stream_buffer_maxsize": 64,
+        "consumer_max_fetch_size": 256 * 1024,
+        "stream_wait_empty": False,
+        "producer_max_request_size": MOST_MESSAGE_BYTES,
+        "producer_request_timeout": REQUEST_TIMEOUT_S,
+        "topic_allow_declare": False,
+        "topic_disable_leader": True,
+        # With no standbys, partitions are dealt out in turn, so each topic spreads over the workers.
+        "table_standby_replicas": 0,
+        "worker_redirect_stdouts": False,
+    }

@@ -1,0 +1,55 @@
+"""What an agent does, apart from Kafka's offsets and Faust: plain, blocking code."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from typing import ClassVar, Generic, NamedTuple, TypeVar
+
+from agents.contact import Contact
+from goodword.config import Config
+from goodword.store.base import Store
+from streams.admin import Admin
+from streams.codec import Outgoing
+from streams.topics import Layout, Partition, Topic
+
+B = TypeVar("B")
+
+
+class Context(NamedTuple):
+    config: Config
+    store: Store
+    admin: Admin
+    layout: Layout
+    contact: Contact
+    # Returns once Kafka has all of the messages, or raises UnavailableError.
+    send: Callable[[Sequence[Outgoing]], None]
+
+
+class Delivery(NamedTuple, Generic[B]):
+    partition: Partition
+    arrival_ms: int
+    body: B
+
+
+class Stage(ABC, Generic[B]):
+    """Its methods, and its constructor, are called one at a time, and again after an UnavailableError.
+
+    Any other exception ends the process. A stage lives from one rebalance to the next, so that nothing in
+    its memory can be stale.
+    """
+
+    topic: ClassVar[Topic]
+    # While true, some effect of what was taken is only in memory, and so the offsets wait.
+    unsettled = False
+
+    def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
+        self.context = context
+
+    @abstractmethod
+    def take(self, deliveries: Sequence[Delivery[B]]) -> None:
+        """They are in order within each partition, and any of them may have been taken before."""
+
+    def tend(self) -> None:
+        """Called a few times a second, with or without messages."""
+
+    def close(self) -> None:
+        """The partitions are about to be given up."""

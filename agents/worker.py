@@ -1,0 +1,147 @@
+"""The Faust app: an agent for each stage, and what they share."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import faust
+from aiokafka import errors
+from faust.exceptions import ProducerSendError
+from faust.types import TP
+
+from agents.analysis import Analysis, Conversations
+from agents.contact import Contact
+from agents.detection import Detection
+from agents.indexing import DeadLetterIndexing, Indexing
+from agents.lag import LagWatch
+from agents.metrics import serve_metrics
+from agents.notification import Notification
+from agents.runner import Runner, halt, halting
+from agents.scoring import Scoring
+from agents.settings import faust_settings
+from agents.stage import Context, Stage
+from goodword.alerts.delivery.routing import destinations
+from goodword.config import Config
+from goodword.errors import GoodwordError, UnavailableError
+from goodword.store import open_store
+from streams.admin import Admin, Offsets
+from streams.codec import Outgoing
+from streams.topics import Partition, topic_name, topics_by_name, worker_group
+
+STAGES = (Analysis, Conversations, Indexing, DeadLetterIndexing, Scoring, Detection, Notification)
+_LONGEST_STOP_S = 25
+
+
+class Worker(faust.App):
+    class Settings(faust.App.Settings):  # type: ignore[misc,name-defined]
+        # The command line would turn Faust's own pages on, and serve them on every interface.
+        web_enabled = property(lambda _: False, lambda *_: None)
+
+    def __init__(self, config: Config) -> None:
+        if not config.elasticsearch.url:
+            raise GoodwordError("a worker needs Elasticsearch: set GOODWORD_ELASTICSEARCH to its URL")
+        # Now, and not on the day when this worker takes delivery over.
+        destinations(config)
+        super().__init__(worker_group(config.kafka), **faust_settings(config))
+        self._config = config
+        self._admin = Admin(config.kafka)
+        # Lost well before the group would give this worker up.
+        self._contact = Contact(config.worker.session_seconds / 2)
+        self._context: Context | None = None
+        self._opening = threading.Lock()
+        self._runners = [self._add_agent(kind) for kind in STAGES]
+        self.on_partitions_revoked.connect(self._revoke)
+        self.on_partitions_assigned.connect(self._assign)
+
+    def _add_agent(self, kind: type[Stage[Any]]) -> Runner:
+        runner = Runner(kind, self._open_context, self._commit)
+        name = topic_name(self._config.kafka, kind.topic)
+        topic = self.topic(name, acks=False, schema=_Untouched())
+        self.agent(topic, name=kind.__name__.lower())(runner.consume)
+        return runner
+
+    async def on_first_start(self) -> None:
+        for package in ("agents", "goodword"):
+            logging.getLogger(package).setLevel(logging.INFO)
+        with halting():
+            self.conf.datadir.mkdir(parents=True, exist_ok=True)
+            serve_metrics(self._config.worker.metrics_address)
+            # Faust would crash without Kafka, and wait in silence without the topics.
+            self._admin.layout()
+        threading.Thread(target=self._watch_lag, name="lag", daemon=True).start()
+        for runner in self._runners:
+            self.add_future(runner.keep_tending())
+        await super().on_first_start()
+
+    async def on_stop(self) -> None:
+        deadline = threading.Timer(_LONGEST_STOP_S, halt, [GoodwordError("gave up waiting to stop cleanly")])
+        deadline.daemon = True
+        deadline.start()
+        await self._revoke()
+        await super().on_stop()
+
+    async def _revoke(self, *_: object, **__: object) -> None:
+        await asyncio.gather(*(runner.revoke() for runner in self._runners))
+
+    async def _assign(self, _: object, assigned: set[TP], **__: object) -> None:
+        await self._revoke()
+        topics = topics_by_name(self._config.kafka)
+        for runner in self._runners:
+            runner.assign([Partition(topics[tp.topic], tp.partition) for tp in assigned])
+
+    def _open_context(self) -> Context:
+        with self._opening:
+            if self._context is None:
+                layout, store = self._admin.layout(), open_store(self._config)
+                self._context = Context(self._config, store, self._admin, layout, self._contact, self._send)
+            return self._context
+
+    def _watch_lag(self) -> None:
+        with halting():
+            # With a client of its own, so that no stage's wait for Kafka can pass for silence.
+            watch = LagWatch(Admin(self._config.kafka), self._contact, self._send)
+            watch.run(self._config.worker.session_seconds / 10)
+
+    async def _commit(self, offsets: Offsets) -> bool:
+        by_name = {
+            TP(topic_name(self._config.kafka, partition.topic), partition.number): offset
+            for partition, offset in offsets.items()
+        }
+        # The public `commit` takes its offsets from Faust's acks.
+        return bool(await self.consumer._commit(by_name))  # type: ignore[attr-defined]
+
+    def _send(self, messages: Sequence[Outgoing]) -> None:
+        if messages:
+            asyncio.run_coroutine_threadsafe(self._deliver(messages), self.loop).result()
+
+    async def _deliver(self, messages: Sequence[Outgoing]) -> None:
+        try:
+            deliveries = [
+                await self.producer.send(
+                    topic_name(self._config.kafka, message.partition.topic),
+                    key=None,
+                    value=message.value,
+                    partition=message.partition.number,
+                    timestamp=None,
+                    headers=message.headers,
+                )
+                for message in messages
+            ]
+            await asyncio.gather(*deliveries)
+        except (errors.KafkaError, ProducerSendError) as error:
+            cause = error.__cause__ or error
+            if isinstance(cause, errors.TopicAuthorizationFailedError | errors.MessageSizeTooLargeError):
+                raise GoodwordError(f"Kafka refused a message: {cause!r}") from error
+            raise UnavailableError(f"can't send to Kafka: {cause!r}") from error
+
+
+class _Untouched(faust.Schema):  # type: ignore[type-arg]
+    """We decode, since Faust stalls on a message that it can't."""
+
+    def loads_key(self, *_: Any, **__: Any) -> None:
+        return None
+
+    def loads_value(self, app: Any, message: Any, **_: Any) -> Any:
+        return message.value

@@ -1,0 +1,1 @@
+"""Kafka: the topics, what they carry, and the feed into them."""

@@ -1,0 +1,136 @@
+"""Goodword's Kafka topics: create them, feed them, and look after them."""
+
+import argparse
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+
+from goodword.cli import options
+from goodword.cli.main import Parser, run_plainly
+from goodword.cli.output import progress_bar, write_json_lines
+from goodword.controls import Control, Forget, Handle
+from goodword.errors import GoodwordError, missing_extra
+from goodword.records import account
+from goodword.sources.batch import Batch
+from goodword.sources.feed import Feed
+from goodword.views import dead_letter_row
+
+log = logging.getLogger("goodword.streams")
+
+
+def _create_topics(args: argparse.Namespace) -> None:
+    from streams.admin import Admin
+
+    with closing(Admin(options.config_from(args).kafka)) as admin:
+        created = admin.create_topics()
+    log.info("Created %s", ", ".join(created) or "nothing: the topics exist")
+
+
+def _with_progress(feed: Feed) -> Iterator[Batch]:
+    with progress_bar() as progress:
+        for batch in feed:
+            yield batch
+            progress.total = feed.replay and feed.replay.rows
+            progress.update(len(batch.posts) + len(batch.dead_letters))
+
+
+def _feed(args: argparse.Namespace) -> None:
+    from streams.feeder import Feeder
+    from streams.publisher import Publisher
+
+    config = options.config_from(args)
+    feed = Feed(args.sources, options.read_options_from(args), config, args.speed, args.once)
+    with Publisher(config.kafka) as publisher:
+        feeder = Feeder(publisher)
+        try:
+            feeder.feed(_with_progress(feed))
+        finally:
+            counts = (feeder.sent + feeder.rejected, feeder.sent, feeder.rejected)
+            log.info("%s read: %s sent, %s rejected", *(f"{count:,}" for count in counts))
+
+
+def _list_dead_letters(args: argparse.Namespace) -> None:
+    from streams.dead_letters import dead_letters
+
+    write_json_lines(
+        {**dead_letter_row(rejected.letter), "replayable": rejected.original is not None}
+        for rejected in dead_letters(options.config_from(args).kafka)
+    )
+
+
+def _replay_dead_letters(args: argparse.Namespace) -> None:
+    from streams.dead_letters import replay_dead_letters
+
+    outcomes = replay_dead_letters(options.config_from(args).kafka)
+    log.info(
+        "%d sent again; %d can't be: rows of files, or too large", outcomes["sent"], outcomes["not kept"]
+    )
+
+
+def _send_control(args: argparse.Namespace, control: Control) -> None:
+    from streams.publisher import Publisher
+
+    with Publisher(options.config_from(args).kafka) as publisher:
+        publisher.send_control(control)
+    log.info("Sent. A worker will apply it")
+
+
+def _forget(args: argparse.Namespace) -> None:
+    if not account(args.author):
+        raise GoodwordError("name the author to forget")
+    _send_control(args, Forget(args.author))
+
+
+def _acknowledge(args: argparse.Namespace) -> None:
+    _send_control(args, Handle(args.alert_id, acknowledged=not args.undo))
+
+
+def _mute(args: argparse.Namespace) -> None:
+    _send_control(args, Handle(args.alert_id, muted=not args.undo))
+
+
+_COMMANDS: dict[str, tuple[Callable[[argparse.Namespace], None], str]] = {
+    "create-topics": (_create_topics, "create the topics that are missing"),
+    "feed": (_feed, "send posts to the workers"),
+    "dead-letters": (_list_dead_letters, "print what could not be read, and why"),
+    "replay-dead-letters": (_replay_dead_letters, "send rejected messages back to their topics"),
+    "forget": (_forget, "erase an author"),
+    "acknowledge": (_acknowledge, "acknowledge an alert"),
+    "mute": (_mute, "mute an alert"),
+}
+
+
+def _add_feed_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a CSV or JSON Lines file, or - for standard input"
+    )
+    parser.add_argument("--once", action="store_true", help="the end of standard input is no fault")
+    parser.add_argument(
+        "--speed", type=options.positive_number, metavar="N", help="replay files at N times real time"
+    )
+    options.add_post_file_options(parser)
+
+
+def _add_alert_arguments(parsers: Iterable[argparse.ArgumentParser]) -> None:
+    for parser in parsers:
+        parser.add_argument("alert_id", metavar="ID", help="as `goodword export alerts` shows it")
+        parser.add_argument("--undo", action="store_true", help="take it back")
+
+
+def main() -> None:
+    parser = Parser(prog="python -m streams", description=__doc__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = {}
+    for name, (run, summary) in _COMMANDS.items():
+        commands[name] = subparsers.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        commands[name].set_defaults(run=run)
+        options.add_config_options(commands[name], brand_help=argparse.SUPPRESS)
+    _add_feed_arguments(commands["feed"])
+    _add_alert_arguments([commands["acknowledge"], commands["mute"]])
+    commands["forget"].add_argument("author", metavar="AUTHOR", help="in any letter case")
+    args = parser.parse_args()
+    run_plainly(lambda: missing_extra("cluster")(args.run)(args))
+
+
+if __name__ == "__main__":
+    main()

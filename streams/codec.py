@@ -1,0 +1,111 @@
+"""Messages to bytes and back. Ours are JSON with a version in a header; a post with no header is anyone's."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC
+from typing import Any, NamedTuple, Self, TypeVar
+
+import msgspec
+
+from goodword.errors import BadRowError, GoodwordError
+from goodword.records import Post
+from goodword.sources.dates import DateReader
+from goodword.sources.fields import PostParser, dead_letter, decode_json_row
+from streams.messages import BODIES, Original, Rejected
+from streams.topics import Partition, Topic
+
+T = TypeVar("T")
+
+VERSION = b"1"
+MOST_POST_BYTES = 1_000_000
+_VERSION_HEADER = "goodword-version"
+_USUAL_MESSAGE_BYTES = 256 * 1024
+
+_decoders: dict[Topic, Any] = {topic: msgspec.json.Decoder(body) for topic, body in BODIES.items()}
+_parse_post = PostParser(DateReader(None, UTC, tuple), live=True)
+
+
+class Incoming(NamedTuple):
+    partition: Partition
+    offset: int
+    arrival_ms: int
+    value: bytes | None
+    version: bytes | None
+
+    @classmethod
+    def of(cls, partition: Partition, record: Any) -> Self:
+        """From a record of either Kafka client."""
+        version = dict(record.headers).get(_VERSION_HEADER) if record.headers else None
+        return cls(partition, record.offset, record.timestamp, record.value, version)
+
+
+class Outgoing(NamedTuple):
+    partition: Partition
+    value: bytes | None
+    version: bytes | None = VERSION
+
+    @property
+    def headers(self) -> list[tuple[str, bytes]]:
+        return [] if self.version is None else [(_VERSION_HEADER, self.version)]
+
+
+def encode(partition: Partition, body: object) -> Outgoing:
+    return Outgoing(partition, msgspec.json.encode(body))
+
+
+def encode_all(
+    partition: Partition, items: Sequence[T], wrap: Callable[[Sequence[T]], object]
+) -> Iterator[Outgoing]:
+    """As few messages as will carry the items without growing large."""
+    value = msgspec.json.encode(wrap(items))
+    if len(value) <= _USUAL_MESSAGE_BYTES or len(items) == 1:
+        yield Outgoing(partition, value)
+    else:
+        half = len(items) // 2
+        yield from encode_all(partition, items[:half], wrap)
+        yield from encode_all(partition, items[half:], wrap)
+
+
+def encode_spread(spread: dict[Partition, list[T]], wrap: Callable[[Sequence[T]], object]) -> list[Outgoing]:
+    return [each for partition, items in spread.items() for each in encode_all(partition, items, wrap)]
+
+
+def nudges(partitions: Iterable[Partition]) -> list[Outgoing]:
+    """Messages that say nothing, and only move a partition's offsets on."""
+    return [Outgoing(partition, b"") for partition in partitions]
+
+
+def decode(message: Incoming) -> Any:
+    """The topic's body, a Post for plain JSON on the posts topic, or None for a nudge. Raises BadRowError."""
+    if message.version is None and message.partition.topic == Topic.POSTS:
+        return _plain_post(message)
+    if message.version != VERSION:
+        found = "missing" if message.version is None else repr(message.version[:20].decode(errors="replace"))
+        raise BadRowError(f"{_VERSION_HEADER} is {found}, and this worker reads {VERSION.decode()}")
+    if not message.value:
+        return None
+    try:
+        return _decoders[message.partition.topic].decode(message.value)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadRowError(f"not a message of the {message.partition.topic} topic: {error}") from error
+
+
+def _plain_post(message: Incoming) -> Post:
+    if not message.value:
+        raise BadRowError("the message is empty")
+    if len(message.value) > MOST_POST_BYTES:
+        raise BadRowError(f"the message is larger than {MOST_POST_BYTES:,} bytes")
+    try:
+        return _parse_post(decode_json_row(message.value), message.arrival_ms)
+    except GoodwordError as error:
+        raise BadRowError("its date may be day first or month first: use ISO 8601") from error
+
+
+def rejection(message: Incoming, reason: BadRowError) -> Rejected:
+    topic, number = message.partition
+    value = message.value or b""
+    raw = value[:MOST_POST_BYTES].decode(errors="replace")
+    letter = dead_letter(
+        f"{topic} topic, partition {number}", message.offset, reason, raw, message.arrival_ms
+    )
+    fits = len(value) + len(message.version or b"") <= MOST_POST_BYTES
+    return Rejected(letter, Original(topic, message.value, message.version) if fits else None)

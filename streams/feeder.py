@@ -1,0 +1,87 @@
+"""Batches from the sources into Kafka."""
+
+import time
+import uuid
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from operator import attrgetter
+
+from goodword.alerts.records import Notice
+from goodword.backoff import patiently
+from goodword.errors import UnavailableError
+from goodword.records import SourceHealth
+from goodword.sources.batch import Batch
+from goodword.times import HOUR_MS, now_ms
+from streams.barrier import Barrier
+from streams.codec import Outgoing, encode, encode_spread
+from streams.messages import Posts, Records, Rejected, Tick
+from streams.publisher import Publisher
+from streams.ticker import Ticker
+from streams.topics import PIPELINE, Topic
+
+# An archive gets at most twice this far ahead of the workers, since live posts queue behind it.
+_WINDOW_POSTS = 2048
+_POLL_S = 0.05
+
+
+class Feeder:
+    """Outlasts an outage of Kafka, while the sources wait."""
+
+    def __init__(self, publisher: Publisher) -> None:
+        self._publisher = publisher
+        self._layout = publisher.layout
+        self._ticker = Ticker(f"feed {uuid.uuid4()}")
+        self._window: Barrier | None = None
+        self._in_window = 0
+        self.sent = 0
+        self.rejected = 0
+
+    def feed(self, batches: Iterable[Batch]) -> None:
+        """Returns once Kafka has everything."""
+        try:
+            for batch in batches:
+                self._take(batch)
+        except BaseException:
+            # Without this, detection would wait a while for the rest. It gets one try.
+            with suppress(UnavailableError):
+                self._publisher.send(self._ticks(self._ticker.at_end(now_ms())))
+            raise
+        self._send(self._ticks(self._ticker.at_end(now_ms())))
+
+    def _take(self, batch: Batch) -> None:
+        if batch.posts:
+            if batch.until_ms < now_ms() - HOUR_MS:
+                self._keep_pace(len(batch.posts))
+            self._send(self._ticks(self._ticker.before_posts(now_ms())))
+        self._send(self._messages(batch))
+        self.sent += len(batch.posts)
+        self.rejected += len(batch.dead_letters)
+        self._send(self._ticks(self._ticker.after_batch(batch.until_ms, now_ms())))
+
+    def _keep_pace(self, posts: int) -> None:
+        self._in_window += posts
+        if self._in_window >= _WINDOW_POSTS:
+            admin = self._publisher.admin
+            while self._window and not patiently(self._window.passed) and patiently(admin.has_workers):
+                self._send(self._ticks(self._ticker.before_posts(now_ms())))
+                time.sleep(_POLL_S)
+            self._window, self._in_window = Barrier(admin, PIPELINE), 0
+            patiently(self._window.passed)
+
+    def _messages(self, batch: Batch) -> list[Outgoing]:
+        messages = encode_spread(self._layout.spread(Topic.POSTS, batch.posts, attrgetter("key")), Posts)
+        dead_letters = self._layout.partition(Topic.DEAD_LETTERS)
+        messages += [encode(dead_letters, Rejected(letter)) for letter in batch.dead_letters]
+        if batch.news:
+            news = Records(
+                sources=[each for each in batch.news if isinstance(each, SourceHealth)],
+                notices=[each for each in batch.news if isinstance(each, Notice)],
+            )
+            messages.append(encode(self._layout.partition(Topic.MENTIONS), news))
+        return messages
+
+    def _ticks(self, tick: Tick | None) -> list[Outgoing]:
+        return [encode(partition, tick) for partition in self._layout.partitions(Topic.TICKS) if tick]
+
+    def _send(self, messages: Sequence[Outgoing]) -> None:
+        patiently(lambda: self._publisher.send(messages))
