@@ -2,17 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache, partial
+from functools import partial
 
-from msgspec.structs import replace
-
-from agents.erasures import drop_erased
 from agents.outside import OutsideTicker
 from agents.stage import Context, Delivery, Stage
 from goodword import metrics
-from goodword.analysis.model import Model, open_model
-from goodword.config import Config
-from goodword.config.triton import Triton
+from goodword.erasures import drop_erased
 from goodword.intake import Fate, Intake
 from goodword.records import Post
 from goodword.times import SECOND_MS
@@ -21,17 +16,10 @@ from streams.messages import Posts, Records
 from streams.topics import Partition, Topic
 
 
-@cache
-def _model(folder: str | None, triton: Triton) -> Model:
-    """One for the process. The runner does the retrying, as it can leave off for a rebalance."""
-    return open_model(Config(model=folder, triton=replace(triton, retry_s=0)))
-
-
 class _Reading:
     def __init__(self, context: Context) -> None:
-        config = context.config
         self._context = context
-        self.intake = Intake(context.store, _model(config.model, config.triton), config)
+        self.intake = Intake(context.store, context.model(), context.config)
 
     def read(self, posts: Sequence[Post], arrival_ms: int) -> Counter[Fate]:
         if not posts:

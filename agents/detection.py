@@ -13,7 +13,7 @@ from agents.metrics import CLOSED_UNTIL
 from agents.stage import Context, Delivery, Stage
 from goodword.alerts.records import Alert
 from goodword.alerts.sentry import Sentry
-from goodword.metrics import ALERT_CHANGES, BATCH_SECONDS
+from goodword.metrics import BATCH_SECONDS
 from goodword.records import Record
 from goodword.store.base import MentionQuery
 from goodword.times import SECOND_MS, now_ms
@@ -104,8 +104,6 @@ class _Timekeeper:
         for until_ms, some in brands_until.items():
             alerts = self._sentry.advance(some, until_ms, now_ms())
             announce(self._context, alerts=alerts)
-            for alert in alerts:
-                ALERT_CHANGES.labels(alert.kind, alert.state).inc()
         self._closing = False
 
 

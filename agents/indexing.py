@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from agents.announcing import announce
-from agents.erasures import drop_erased
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
+from goodword.erasures import drop_erased
 from goodword.metrics import INPUTS
 from goodword.times import SECOND_MS, now_ms
 from streams.messages import Records, Rejected

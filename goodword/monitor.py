@@ -8,9 +8,11 @@ from goodword.alerts.sentry import Sentry
 from goodword.analysis.model import Model
 from goodword.backoff import patiently
 from goodword.config import Config
+from goodword.erasures import drop_erased
 from goodword.intake import Fate, Intake
 from goodword.records import Record
 from goodword.retention import expire_old_records
+from goodword.scores.snapshots import Snapshots
 from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.times import HOUR_MS, MINUTE_MS, now_ms
@@ -30,11 +32,12 @@ class Monitor:
         self._config = config
         self._announce = announce
         self._intake = Intake(store, model, config)
-        self._sentry = Sentry(store, config)
+        self.sentry = Sentry(store, config)
         self._closed_minute = 0
         self._expired_ms = 0
+        # Only Kibana needs scores written down.
+        self._snapshots = Snapshots(store) if config.elasticsearch.url else None
         self.fates: Counter[Fate] = Counter()
-        self.alerts_opened = 0
 
     def take(self, batch: Batch) -> None:
         if batch.posts or batch.dead_letters or batch.news:
@@ -43,6 +46,9 @@ class Monitor:
         if batch.until_ms // MINUTE_MS > self._closed_minute:
             with metrics.BATCH_SECONDS.labels("detection").time():
                 patiently(lambda: self._detect(batch.until_ms))
+        if self._snapshots:
+            # A source's news marks its start and its end, after which no batch may come.
+            patiently(self._snapshots.flush if batch.news else self._snapshots.flush_if_due)
         if now_ms() - self._expired_ms > HOUR_MS:
             patiently(lambda: expire_old_records(self._store, self._config, now_ms()))
             self._expired_ms = now_ms()
@@ -56,13 +62,14 @@ class Monitor:
         self.fates += outcome.fates
         for fate, count in outcome.fates.items():
             metrics.INPUTS.labels(fate).inc(count)
-        self._announce([*outcome.mentions, *batch.news])
+        drop_erased(self._store, outcome.threads)
+        mentions = drop_erased(self._store, outcome.mentions)
+        if self._snapshots:
+            self._snapshots.note(mentions)
+        self._announce([*mentions, *batch.news])
 
     def _detect(self, until_ms: int) -> None:
-        alerts = self._sentry.advance(self._store.brands(), until_ms, now_ms())
+        alerts = self.sentry.advance(self._store.brands(), until_ms, now_ms())
         self._closed_minute = until_ms // MINUTE_MS
-        for alert in alerts:
-            metrics.ALERT_CHANGES.labels(alert.kind, alert.state).inc()
-            self.alerts_opened += alert.state == "open"
         if alerts:
             self._announce(alerts)

@@ -5,31 +5,35 @@ from collections.abc import Sequence
 from goodword.alerts.people import People
 from goodword.alerts.phrases import phrases_in, standout
 from goodword.alerts.records import Explanation
+from goodword.analysis.cleaning import words
 from goodword.records import Mention
 
 _EXAMPLES = 3
-# Posts that share more of their phrases than this say the same thing.
-_MOST_OVERLAP = 0.6
 
 
 def _typical(mentions: Sequence[Mention], themes: Sequence[str]) -> tuple[str, ...]:
-    """Distinct posts by distinct people that hold the leading themes, the most strongly felt first."""
-    phrases = {mention.key: phrases_in(mention) for mention in mentions}
-
-    def rank(mention: Mention) -> tuple[float, float, str]:
-        on_theme = sum(1 / place for place, theme in enumerate(themes, 1) if theme in phrases[mention.key])
-        return -on_theme, -abs(mention.toward.score) if mention.toward else 0, mention.key
-
-    def alike(first: Mention, second: Mention) -> bool:
-        ours, theirs = phrases[first.key], phrases[second.key]
-        return first.post.person == second.post.person or len(ours & theirs) >= _MOST_OVERLAP * len(
-            ours | theirs
-        )
+    """Posts by distinct people that hold the leading themes, are strongly felt, and are unlike each other."""
+    wordings = {mention.key: set(words(mention.post.text)) for mention in mentions}
+    merits = {}
+    for mention in mentions:
+        phrases = phrases_in(mention)
+        on_theme = sum(0.5**place for place, theme in enumerate(themes, 1) if theme in phrases)
+        merits[mention.key] = on_theme + 0.2 * abs(mention.toward.score if mention.toward else 0)
 
     chosen: list[Mention] = []
-    for mention in sorted(mentions, key=rank):
-        if len(chosen) < _EXAMPLES and not any(alike(mention, other) for other in chosen):
-            chosen.append(mention)
+
+    def worth(mention: Mention) -> float:
+        ours = wordings[mention.key]
+        overlaps = (
+            len(ours & wordings[other.key]) / (len(ours | wordings[other.key]) or 1) for other in chosen
+        )
+        return merits[mention.key] - max(overlaps, default=0)
+
+    while mentions and len(chosen) < _EXAMPLES:
+        chosen.append(best := max(mentions, key=worth))
+        mentions = [
+            m for m in mentions if m.post.person != best.post.person and wordings[m.key] != wordings[best.key]
+        ]
     return tuple(mention.key for mention in chosen)
 
 

@@ -4,38 +4,42 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from goodword.alerts.detectors import Signal
 from goodword.alerts.explanation import explain
-from goodword.alerts.lookout import Detected, Lapsed, Noted, Sighting
+from goodword.alerts.lookout import Detected, Grown, Lapsed, Noted, Sighting
 from goodword.alerts.records import Alert, Explanation
 from goodword.records import Mention
 from goodword.scores.image import image_score
 from goodword.store.base import MentionQuery, Store
 from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
 
-_MOST_MENTIONS_READ = 2000
+_MOST_MENTIONS_READ = 1000
 
 
-def _explanation(store: Store, brand: str, signal: Signal) -> Explanation:
-    """Reads nothing after the signal's minute, so that a fast replay says what the live run said."""
-    alike = MentionQuery(brand=brand, label=None if signal.kind == "volume_surge" else "negative")
+def _explained(store: Store, alert: Alert) -> Alert:
+    """Reads nothing after the alert's latest minute, so that a fast replay says what the live run said."""
+    alike = MentionQuery(
+        brand=alert.brand,
+        label=None if alert.kind == "volume_surge" else "negative",
+        since_ms=alert.since_ms,
+        until_ms=alert.updated_ms + MINUTE_MS,
+    )
     authors = set()
     recent: deque[Mention] = deque(maxlen=_MOST_MENTIONS_READ)
-    for mention in store.mentions(
-        replace(alike, since_ms=signal.since_ms, until_ms=signal.at_ms + MINUTE_MS)
-    ):
+    for mention in store.mentions(alike):
         if mention.post.dated:
             authors.add(mention.post.person)
             recent.append(mention)
-    before = MentionQuery(brand=brand, until_ms=signal.since_ms, order="newest", limit=_MOST_MENTIONS_READ)
-    explanation = explain(list(recent), list(store.mentions(before)), len(authors))
-    if signal.kind != "reputation_dip":
-        return explanation
-    hours = store.hours(brand)
-    score_before, score_after = (
-        image_score(hours, floor_ms(ms, HOUR_MS)) for ms in (signal.since_ms, signal.at_ms)
+    usual = MentionQuery(
+        brand=alert.brand, until_ms=alert.since_ms, order="newest", limit=_MOST_MENTIONS_READ
     )
-    return replace(explanation, score_before=score_before, score_after=score_after)
+    explanation = explain(list(recent), list(store.mentions(usual)), len(authors))
+    if alert.kind == "reputation_dip":
+        hours = store.hours(alert.brand)
+        before, after = (
+            image_score(hours, floor_ms(ms, HOUR_MS)) for ms in (alert.since_ms, alert.updated_ms)
+        )
+        explanation = replace(explanation, score_before=before, score_after=after)
+    return replace(alert, expected=round(alert.expected, 1), explanation=explanation)
 
 
 def _notable_alert(brand: str, noted: Noted) -> Alert:
@@ -62,16 +66,16 @@ def _notable_alert(brand: str, noted: Noted) -> Alert:
 
 
 def updated_alert(store: Store, brand: str, sighting: Sighting, before: Alert | None) -> Alert | None:
-    """The alert as the sighting leaves it. None for the end of one that began while an archive was being learned."""
+    """The alert as the sighting leaves it. None for the end of one that began in a learned archive."""
     match sighting:
         case Noted():
             return _notable_alert(brand, sighting)
-        case Lapsed(_, at_ms):
-            return replace(before, state="resolved", updated_ms=at_ms) if before else None
-        case Detected(alert_key, signal):
-            if signal.change == "resolved" and not before:
-                return None
-            return Alert(
+        case Lapsed(_, at_ms) if before:
+            return replace(before, state="resolved", updated_ms=at_ms)
+        case Grown(_, at_ms, observed, expected) if before:
+            return _explained(store, replace(before, updated_ms=at_ms, observed=observed, expected=expected))
+        case Detected(alert_key, signal) if before or signal.change != "resolved":
+            alert = Alert(
                 key=alert_key,
                 time_ms=before.time_ms if before else signal.at_ms,
                 group=brand,
@@ -82,6 +86,8 @@ def updated_alert(store: Store, brand: str, sighting: Sighting, before: Alert | 
                 since_ms=signal.since_ms,
                 updated_ms=signal.at_ms,
                 observed=signal.observed,
-                expected=round(signal.expected, 1),
-                explanation=_explanation(store, brand, signal),
+                expected=signal.expected,
+                explanation=Explanation(),
             )
+            return _explained(store, alert)
+    return None

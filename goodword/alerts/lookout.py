@@ -7,13 +7,18 @@ from typing import NamedTuple
 from msgspec import Struct, field
 
 from goodword.alerts.detectors import Counts, Detectors, Signal
+from goodword.alerts.dip import Dip
 from goodword.alerts.notable import Cause, Notable, NotableRules
 from goodword.alerts.people import People
+from goodword.alerts.spike import Spike
+from goodword.alerts.surge import Surge
 from goodword.records import Mention, digest
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 
 # A longer silence is a gap between archives or an outage, which the detectors are not shown.
 _LONGEST_SILENCE_MS = 12 * HOUR_MS
+# An open incident is explained afresh each time that it grows by this factor.
+_GROWTH = 1.25
 # A brand has at most one notable post for each cause in this time.
 _NOTABLE_MS = HOUR_MS
 # The same story is raised again only after this long.
@@ -23,6 +28,15 @@ _STORY_MS = DAY_MS
 class Detected(NamedTuple):
     alert_key: str
     signal: Signal
+
+
+class Grown(NamedTuple):
+    """An open incident whose figures are out of date."""
+
+    alert_key: str
+    at_ms: int
+    observed: int
+    expected: float
 
 
 class Noted(NamedTuple):
@@ -38,7 +52,7 @@ class Lapsed(NamedTuple):
     at_ms: int
 
 
-Sighting = Detected | Noted | Lapsed
+Sighting = Detected | Grown | Noted | Lapsed
 
 
 class Rules(NamedTuple):
@@ -53,6 +67,7 @@ class Lookout(Struct):
     last_post_minute_ms: int | None = None
     mentions_seen: int = 0
     open_incidents: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    reported: dict[str, int] = {}  # noqa: RUF012
     open_notables: dict[Cause, tuple[str, int]] = {}  # noqa: RUF012
     story_raised_ms: dict[str, int] = {}  # noqa: RUF012
 
@@ -101,6 +116,20 @@ class Lookout(Struct):
                 yield from self._note(mention, notable)
         counts = Counts(minute_ms, MINUTE_MS, total, scored, negative)
         yield from self._incidents(self.detectors.step(counts, rules.sensitivity), rules)
+        yield from self._growth(minute_ms)
+
+    def _growth(self, at_ms: int) -> Iterator[Grown]:
+        detectors = self.detectors
+        episodes: dict[str, Spike | Dip | Surge] = {
+            "negative_spike": detectors.spike,
+            "reputation_dip": detectors.dip,
+            "volume_surge": detectors.surge,
+        }
+        for kind, alert_key in self.open_incidents.items():
+            episode = episodes[kind].episode
+            if episode.observed > _GROWTH * self.reported[kind]:
+                self.reported[kind] = episode.observed
+                yield Grown(alert_key, at_ms, episode.observed, episode.expected)
 
     def _start_afresh(self, model: str, at_ms: int) -> Iterator[Lapsed]:
         """Another model calls another share of posts negative, which the old baseline would take for news."""
@@ -112,6 +141,7 @@ class Lookout(Struct):
             alert_key = self.open_incidents.setdefault(
                 signal.kind, digest(rules.brand, signal.kind, signal.at_ms)
             )
+            self.reported[signal.kind] = signal.observed
             if signal.change == "resolved":
                 del self.open_incidents[signal.kind]
             yield Detected(alert_key, signal)

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from goodword.analysis.cleaning import words
+from goodword.analysis.cleaning import clauses, words
 from goodword.records import Mention
 
 _MOST_SHOWN = 5
 _LONGEST_PHRASE_WORDS = 3
-_WORDS_READ = 80
+_CHARACTERS_READ = 600
 # Fewer is no theme, and would quote a single person.
 _LEAST_AUTHORS = 3
 _LEAST_LIFT = 2
@@ -32,15 +32,19 @@ class Standouts(NamedTuple):
 
 
 def phrases_in(mention: Mention) -> set[str]:
-    wording = [word.replace("’", "'") for word in words(mention.post.text)[:_WORDS_READ]]
     brand_words = set(words(mention.brand))
-    edges = [len(word) > 1 and word not in _FUNCTION_WORDS and word not in brand_words for word in wording]
-    return {
-        " ".join(wording[first : last + 1])
-        for first in range(len(wording))
-        for last in range(first, min(first + _LONGEST_PHRASE_WORDS, len(wording)))
-        if edges[first] and edges[last]
-    }
+    phrases = set()
+    for clause in clauses(mention.post.text[:_CHARACTERS_READ].replace("’", "'")):
+        edges = [
+            place
+            for place, word in enumerate(clause)
+            if len(word) > 1 and word not in _FUNCTION_WORDS and word not in brand_words
+        ]
+        for index, first in enumerate(edges):
+            for last in edges[index : index + _LONGEST_PHRASE_WORDS]:
+                if last - first < _LONGEST_PHRASE_WORDS:
+                    phrases.add(" ".join(clause[first : last + 1]))
+    return phrases
 
 
 def _authors_using(

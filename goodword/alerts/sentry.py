@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from goodword.alerts.incidents import updated_alert
-from goodword.alerts.lookout import Lookout, Rules, Sighting
+from goodword.alerts.lookout import Grown, Lookout, Rules, Sighting
 from goodword.alerts.notable import NotableRules
 from goodword.alerts.people import WINDOW_MS, People
 from goodword.alerts.records import Alert, BrandWatch, Change, Notice
 from goodword.config import Config
+from goodword.metrics import ALERT_CHANGES
 from goodword.store.base import MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 
@@ -28,16 +29,17 @@ class Sentry:
         self._config = config
         # Each is good only while the store shows the brand closed up to the time that it is kept with.
         self._people: dict[str, tuple[int, People]] = {}
+        self.alerts_opened = 0
 
     def advance(self, brands: Collection[str], until_ms: int, now_ms: int) -> list[Alert]:
-        """Close the whole minutes before `until_ms`, whose mentions must be stored. Returns each change of an alert.
+        """Close the minutes before `until_ms`, whose mentions must be stored. Returns each alert's updates.
 
         A mention that is stored for a closed minute changes scores and raises nothing. After a failure or
         a crash, the same call gives the same alerts under the same keys.
         """
         until_ms = floor_ms(until_ms, MINUTE_MS)
         watches = self._store.get(BrandWatch, brands)
-        alerts: list[Alert] = []
+        updates: list[tuple[Alert, bool]] = []
         advanced = []
         for brand in brands:
             watch = watches.get(brand)
@@ -46,14 +48,18 @@ class Sentry:
                 lookout = msgspec.json.decode(watch.state, type=Lookout) if watch else Lookout()
                 if watch and watch.learning:
                     self._learn_any_archive(brand, lookout, closed_ms)
-                alerts += self._alerts(brand, self._close(brand, lookout, closed_ms, until_ms))
+                updates += self._updates(brand, self._close(brand, lookout, closed_ms, until_ms))
                 state = msgspec.json.encode(lookout).decode()
                 advanced.append(
                     BrandWatch(key=brand, time_ms=until_ms, learning=lookout.detectors.learning, state=state)
                 )
-        notices = [_notice(alert, now_ms) for alert in alerts if self._is_news(alert, now_ms)]
-        self._store.write([*{alert.key: alert for alert in alerts}.values(), *notices, *advanced])
-        return alerts
+        changes = [alert for alert, changed in updates if changed]
+        notices = [_notice(alert, now_ms) for alert in changes if self._is_news(alert, now_ms)]
+        self._store.write([*{alert.key: alert for alert, _ in updates}.values(), *notices, *advanced])
+        for alert in changes:
+            ALERT_CHANGES.labels(alert.kind, alert.state).inc()
+            self.alerts_opened += alert.state == "open"
+        return [alert for alert, _ in updates]
 
     def _close(self, brand: str, lookout: Lookout, since_ms: int, until_ms: int) -> list[Sighting]:
         kept_ms, people = self._people.pop(brand, (None, People()))
@@ -83,12 +89,13 @@ class Sentry:
             lookout.last_post_minute_ms = learner.last_post_minute_ms
             lookout.mentions_seen = max(stored, learner.mentions_seen)
 
-    def _alerts(self, brand: str, sightings: list[Sighting]) -> Iterable[Alert]:
+    def _updates(self, brand: str, sightings: list[Sighting]) -> Iterable[tuple[Alert, bool]]:
+        """Each with whether its state changed."""
         latest = self._store.get(Alert, {sighting.alert_key for sighting in sightings}) if sightings else {}
         for sighting in sightings:
             if alert := updated_alert(self._store, brand, sighting, latest.get(sighting.alert_key)):
                 latest[alert.key] = alert
-                yield alert
+                yield alert, not isinstance(sighting, Grown)
 
     def _is_news(self, alert: Alert, now_ms: int) -> bool:
         if alert.kind == "notable_post" and alert.state == "resolved":

@@ -14,6 +14,7 @@ _DOMAIN_END = r"(?:[.-]\w{1,63}){0,5}\.(?:com|org|net|social|io|app|dev|co|uk|de
 HANDLE = re.compile(rf"(?<![A-Za-z0-9_])@\w+(?:{_DOMAIN_END})?(?:@[\w-]+(?:\.[\w-]+)+)?")
 _EMAIL = re.compile(rf"(?<![\w.+-])[\w.+-]+@\w+{_DOMAIN_END}")
 _HTML_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6});")
+_CLAUSE_END = re.compile(r"[.,;:!?()\n…—–]| - ")
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
 
 
@@ -44,7 +45,15 @@ def unescape_in_place(text: str) -> str:
     return _HTML_ENTITY.sub(lambda found: html.unescape(found[0]).ljust(len(found[0])), text)
 
 
+def _prose(text: str) -> str:
+    return blank(unescape_in_place(text), find_urls(text) + find_handles(text), filler=".").casefold()
+
+
 def words(text: str) -> list[str]:
     """The post's own words in lower case, without links and handles."""
-    prose = blank(unescape_in_place(text), find_urls(text) + find_handles(text))
-    return _WORD.findall(prose.casefold())
+    return _WORD.findall(_prose(text))
+
+
+def clauses(text: str) -> list[list[str]]:
+    """The same words, in the runs that no punctuation breaks."""
+    return [_WORD.findall(clause) for clause in _CLAUSE_END.split(_prose(text))]

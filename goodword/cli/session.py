@@ -51,7 +51,7 @@ def _drain(feed: Feed, monitor: Monitor) -> None:
                 progress.update(len(batch.posts) + len(batch.dead_letters))
     finally:
         if monitor.fates:
-            log.info("%s; %s alerts", summary(monitor.fates), f"{monitor.alerts_opened:,}")
+            log.info("%s; %s alerts", summary(monitor.fates), f"{monitor.sentry.alerts_opened:,}")
         if monitor.fates["rejected"]:
             log.info("`goodword export dead-letters` lists the rejected rows, with their lines and reasons")
 
@@ -74,11 +74,6 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
 
         monitor = Monitor(store, open_model(config), config, announce)
         _drain(feed, monitor)
-        if (
-            not config.brands
-            and monitor.fates["no brand"] == monitor.fates.total() - monitor.fates["rejected"]
-        ):
-            raise GoodwordError("no brand is watched: pass --brand NAME, or list brands in goodword.toml")
         if not once:
             log.info("Still serving the wall. Press Ctrl-C to stop")
             with suppress(KeyboardInterrupt):

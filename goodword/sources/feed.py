@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from goodword.config import Config
@@ -41,7 +42,14 @@ class Feed:
             self._live = live_batches(
                 STANDARD_INPUT, rows, config.alerts.lateness_seconds * SECOND_MS, not once
             )
+        self._has_brands = bool(config.brands)
 
     def __iter__(self) -> Iterator[Batch]:
-        yield from self.replay or ()
-        yield from self._live
+        for batch in chain(self.replay or (), self._live):
+            if batch.posts and not self._has_brands:
+                if not any(post.brand for post in batch.posts):
+                    raise GoodwordError(
+                        "no brand is watched: pass --brand NAME, or list brands in goodword.toml"
+                    )
+                self._has_brands = True
+            yield batch

@@ -26,10 +26,13 @@ class Pulse:
         self._gaps_seen = 0
         self._usual_gap_ms = 0.0
         self._health: SourceHealth | None = None
+        # An earlier run may have reported it down, so the first live post says that it is back.
+        # Only those who heard that it was down are told.
+        self._told_down: bool | None = None
 
     def hear(self, posts: Iterable[Post], now_ms: int) -> None:
         for post in posts:
-            if self._heard_ms and not self._is_down:
+            if self._heard_ms and not self._told_down:
                 self._gaps_seen = min(self._gaps_seen + 1, _GAPS_REMEMBERED)
                 self._usual_gap_ms += (now_ms - self._heard_ms - self._usual_gap_ms) / self._gaps_seen
             self._heard_ms = now_ms
@@ -48,24 +51,22 @@ class Pulse:
         replay = self._lag_ms > _MOST_LIVE_LAG_MS
         patience_ms = max(_LEAST_SILENCE_MS, _USUAL_GAPS_OF_SILENCE * self._usual_gap_ms)
         silent = self._gaps_seen >= _LEAST_GAPS_SEEN and now_ms - self._heard_ms > patience_ms
-        down = (silent or ended) and bool(self._newest_ms) and not replay
+        live = bool(self._newest_ms) and not replay
+        down = live and (silent or ended)
         health = SourceHealth(
             key=self._name,
             time_ms=now_ms,
             state="down" if down else "ended" if ended else "reading",
             replay=replay,
         )
-        if self._health and (self._health.state, self._health.replay) == (health.state, replay):
-            return []
-        news: list[SourceHealth | Notice] = [health]
-        if down != self._is_down:
+        news: list[SourceHealth | Notice] = []
+        if not self._health or (self._health.state, self._health.replay) != (health.state, replay):
+            news.append(health)
+            self._health = health
+        if live and down != self._told_down:
+            self._told_down = down
             key = digest(self._name, now_ms)
             news.append(
                 Notice(key=key, time_ms=now_ms, change="opened" if down else "resolved", source=self._name)
             )
-        self._health = health
         return news
-
-    @property
-    def _is_down(self) -> bool:
-        return self._health is not None and self._health.state == "down"
