@@ -1,37 +1,27 @@
 """Made-up posts, and the real command."""
 
+import csv
 import json
-import os
+import re
 import socket
 import subprocess
-import sys
 import time
-from pathlib import Path
 from random import Random
 
 import pytest
 
+from benchmarks.common import AIRLINES as AIRLINES
+from benchmarks.common import DATASETS
+from benchmarks.common import GOODWORD as GOODWORD
 from goodword.records import Mention, Post, Sentiment, mention_key
 from goodword.times import HOUR_MS, MINUTE_MS, iso
 
-GOODWORD = str(Path(sys.executable).with_name("goodword"))
 START_MS = 1_780_272_000_000  # Monday 1 June 2026
 EXPORTS = ("mentions", "brands", "advocates", "alerts", "dead-letters")
-AIRLINES = [
-    f"--brand={brand}"
-    for brand in (
-        "United=@united",
-        "US Airways=@USAirways",
-        "American Airlines=@AmericanAir",
-        "Southwest=@SouthwestAir",
-        "JetBlue=@JetBlue",
-        "Virgin America=@VirginAmerica",
-    )
-]
 
 
 def dataset(name):
-    path = Path(os.environ.get("GOODWORD_DATASETS", Path(__file__).parents[2] / "shared/data")) / name
+    path = DATASETS / name
     if not path.exists():
         pytest.skip(f"the data set {name} is absent: set GOODWORD_DATASETS")
     return path
@@ -94,6 +84,23 @@ def posts_with_crisis(start_ms=START_MS, calm_hours=30):
             "created_at": iso(ms),
         }
         for n, (ms, texts) in enumerate(timed)
+    ]
+
+
+def lost_luggage_crisis():
+    """Real complaints about other airlines' lost luggage, aimed at Southwest for an hour."""
+    with dataset("airline_sentiment/Tweets.csv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["negativereason"] == "Lost Luggage"]
+    texts = [re.sub(r"@\w+", "@SouthwestAir", row["text"]) for row in rows if row["airline"] != "Southwest"]
+    start_ms = 1_424_451_600_000  # 17:00 UTC
+    return [
+        {
+            "id": f"injected-{n}",
+            "text": text,
+            "author": f"made_up_{n}",
+            "created_at": iso(start_ms + n * 45_000),
+        }
+        for n, text in enumerate(texts[:80])
     ]
 
 

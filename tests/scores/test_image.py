@@ -1,0 +1,45 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from goodword.scores.image import Hour, image_score
+from goodword.times import DAY_MS, HOUR_MS
+
+counts = st.integers(0, 500)
+histories = st.dictionaries(
+    st.integers(0, 2000), st.tuples(counts, counts, counts), min_size=1, max_size=20
+).map(lambda by_hour: [Hour(hour * HOUR_MS, *by_hour[hour]) for hour in sorted(by_hour)])
+
+
+def test_ten_posts_say_less_than_a_thousand():
+    assert image_score([]) == 500
+    assert image_score([Hour(0, positive=10)]) == 833
+    assert image_score([Hour(0, positive=1000)]) == 998
+
+
+def test_a_busy_brands_past_halves_in_two_days():
+    assert image_score([Hour(0, positive=2000), Hour(2 * DAY_MS, negative=1000)]) == 500
+
+
+def test_one_post_after_a_long_silence_does_not_swing_the_score():
+    assert image_score([Hour(0, positive=1000), Hour(900 * DAY_MS, negative=1)]) > 950
+
+
+@given(histories)
+def test_the_score_is_bounded_and_symmetric(hours):
+    mirrored = [replace(hour, negative=hour.positive, positive=hour.negative) for hour in hours]
+    assert 0 <= image_score(hours) <= 1000
+    assert abs(image_score(hours) + image_score(mirrored) - 1000) <= 1
+
+
+@given(histories)
+def test_a_negative_post_that_turns_positive_never_lowers_the_score(hours):
+    first, *rest = hours
+    assert image_score([replace(first, positive=first.positive + 1), *rest]) >= image_score(
+        [replace(first, negative=first.negative + 1), *rest]
+    )
+
+
+@given(histories)
+def test_unscored_posts_move_no_score(hours):
+    assert image_score([*hours, Hour(3000 * HOUR_MS, unscored=99)]) == image_score(hours)

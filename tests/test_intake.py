@@ -1,0 +1,83 @@
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from goodword.config import load_config
+from goodword.controls import Forget, forget
+from goodword.intake import Intake
+from goodword.records import Post, WaitingReply
+from goodword.retention import expire_old_records
+from goodword.store.base import MentionQuery
+from goodword.store.sqlite import SqliteStore
+from goodword.times import DAY_MS
+from tests.support import START_MS
+
+
+def post(post_id, text, author="pat", **fields):
+    return Post(key=post_id, id=post_id, text=text, author=author, time_ms=START_MS + int(post_id), **fields)
+
+
+OWN = post("1", "Our Acme kettles never break.", author="AcmeHelp")
+NAMING_REPLY = post("2", "@acmehelp wrong, mine broke. Globex is better", reply_to="1")
+BARE_REPLY = post("3", "That is so true!", author="sam", reply_to="1")
+UNRELATED = post("4", "Nice weather")
+THREAD = [OWN, NAMING_REPLY, BARE_REPLY, UNRELATED]
+
+
+def take(store, model, posts, brands=("Acme=@acmehelp", "Globex")):
+    outcome = Intake(store, model, load_config(brand_options=brands)).take(posts, START_MS)
+    store.write([*outcome.mentions, *outcome.threads], outcome.answered)
+    return +outcome.fates
+
+
+def stored(store):
+    return list(store.mentions(MentionQuery()))
+
+
+def test_replies_belong_to_the_brand_and_its_own_post_does_not_count(store, model):
+    assert take(store, model, THREAD) == {"own post": 1, "stored": 2, "no brand": 1}
+    assert sorted((m.post.id, m.brand, bool(m.stance)) for m in stored(store)) == [
+        ("2", "Acme", True),
+        ("2", "Globex", False),
+        ("3", "Acme", True),
+    ]
+
+
+@pytest.fixture
+def new_store(tmp_path):
+    numbers = count()
+    return lambda: SqliteStore(tmp_path / str(next(numbers)))
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.permutations(THREAD * 2), st.integers(1, 4))
+def test_any_order_batching_and_repetition_stores_the_same(new_store, model, posts, size):
+    with new_store() as in_order, new_store() as shuffled:
+        take(in_order, model, THREAD)
+        fates = [take(shuffled, model, posts[start : start + size]) for start in range(0, len(posts), size)]
+        assert stored(shuffled) == stored(in_order)
+        assert sum(fate.total() for fate in fates) == len(posts)
+        assert list(shuffled.scan(WaitingReply)) == []
+
+
+def test_a_brand_that_is_added_later_gets_its_mentions_from_the_same_file(store, model):
+    take(store, model, [NAMING_REPLY], brands=["Globex"])
+    assert take(store, model, [NAMING_REPLY]) == {"stored": 1}
+    assert store.brands() == ["Acme", "Globex"]
+
+
+def test_a_reply_waits_a_week_for_its_parent(store, model):
+    take(store, model, [BARE_REPLY, post("5", "yes", reply_to="9", reply_to_author="someone_else")])
+    expire_old_records(store, load_config(), START_MS + 6 * DAY_MS)
+    assert [reply.post.id for reply in store.scan(WaitingReply)] == ["3"]
+    expire_old_records(store, load_config(), START_MS + 8 * DAY_MS)
+    assert list(store.scan(WaitingReply)) == []
+
+
+def test_a_replay_does_not_bring_a_forgotten_author_back(store, model):
+    take(store, model, THREAD)
+    forget(store, Forget("@PAT"))
+    assert take(store, model, [*THREAD, post("6", "Acme again")])["erased author"] == 3
+    assert [mention.post.author for mention in stored(store)] == ["sam"]

@@ -1,0 +1,87 @@
+"""The recipe, on a tiny encoder and our own examples."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer
+from transformers import BertConfig, BertModel
+
+from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.model import Request
+from goodword.analysis.runners import Int8Runner
+from goodword.analysis.tokens import PostTokeniser
+from goodword.training import loop
+from goodword.training.datasets import made_up
+from goodword.training.datasets.held_out import other_test_texts
+from goodword.training.datasets.sentiment import tweeteval_sentiment
+from goodword.training.dev_scores import dev_scores
+from goodword.training.example import fingerprint
+from goodword.training.export import export
+from goodword.training.mixture import Dataset, load_mixture
+from goodword.training.network import Network
+from tests.support import dataset
+
+TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
+TOKENISE = PostTokeniser(TOKENIZER)
+EXAMPLES = list(made_up.posts(Path()))[::8]
+DATASETS = [Dataset("posts", (3, 3), EXAMPLES, EXAMPLES)]
+SCHEDULE = loop.Schedule(epochs=5, learning_rate=3e-3, steps_per_checkpoint=3)
+
+
+def trained(checkpoint):
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=TOKENIZER.get_vocab_size(),
+        hidden_size=64,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+    )
+    network = Network(BertModel(config, add_pooling_layer=False))
+    loop.train(network, TOKENISE, DATASETS, SCHEDULE, checkpoint)
+    return network
+
+
+@pytest.fixture(scope="module")
+def network(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("training") / "checkpoint.pt")
+
+
+def test_it_learns_its_examples(network):
+    assert dev_scores(network, TOKENISE, DATASETS, "cpu")["posts/toward_brand"] > 0.7
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(network, tmp_path, monkeypatch):
+    save, saves = loop._save, []
+
+    def save_then_stop(*arguments):
+        save(*arguments)
+        saves.append(arguments)
+        if len(saves) == 5:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(loop, "_save", save_then_stop)
+    with pytest.raises(KeyboardInterrupt):
+        trained(tmp_path / "checkpoint.pt")
+    torch.testing.assert_close(
+        trained(tmp_path / "checkpoint.pt").state_dict(), network.state_dict(), atol=0, rtol=0
+    )
+
+
+def test_the_int8_export_agrees_with_torch_and_can_be_served(network, tmp_path):
+    export(network.eval(), TOKENIZER, tmp_path)
+    tokens = TOKENISE("Brand lost MY parcel", [(0, 5)]).after(TOKENISE("We deliver"))
+    expected = network(torch.from_numpy(tokens)[None])[0].detach().numpy()
+    np.testing.assert_allclose(Int8Runner(tmp_path / "model.onnx")([tokens])[0], expected, atol=0.15)
+    assert LocalModel(tmp_path).read([Request("Brand is late", {"Brand": [(0, 5)]})])[0].brands["Brand"]
+
+
+def test_no_test_text_is_trained_on():
+    root = dataset("tweeteval").parent
+    trained_on = {fingerprint(example.text) for part in load_mixture(root) for example in part.train}
+    held_out = [*other_test_texts(root), *(example.text for example in tweeteval_sentiment(root))]
+    assert len(trained_on) > 100_000
+    assert trained_on.isdisjoint(map(fingerprint, held_out))
