@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks.common import AIRLINE_TWEETS, DATASETS
 from goodword.analysis.local import LocalModel
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Model, Reading, Request
@@ -19,7 +20,7 @@ from goodword.analysis.runners import usable_cores
 from goodword.analysis.triton import TritonModel
 from goodword.config.triton import Triton as Settings
 from goodword.training.datasets.files import read_table
-from infra.services.triton import CHECKOUT, MODEL_REPOSITORY, Triton
+from infra.services.triton import MODEL_REPOSITORY, Triton
 
 AIRLINES = ("AmericanAir", "JetBlue", "SouthwestAir", "United", "USAirways", "VirginAmerica")
 
@@ -79,8 +80,7 @@ def main() -> None:
     parser.add_argument("--posts", type=int, help="read only the first so many")
     parser.add_argument("--call-posts", type=int, default=256, help="posts in each call (default: 256)")
     options = parser.parse_args()
-    datasets = Path(os.environ.get("GOODWORD_DATASETS") or CHECKOUT.parent / "shared/data")
-    file = datasets / "airline_sentiment/Tweets.csv"
+    file = DATASETS / AIRLINE_TWEETS
     if not file.exists():
         parser.error(f"{file} is missing: set GOODWORD_DATASETS to the folder of data sets")
     requests = airline_requests(file)[: options.posts]
