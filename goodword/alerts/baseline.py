@@ -85,9 +85,9 @@ class Baseline(msgspec.Struct):
         error = mood_error(seen.scored, seen.negative, share)
         noise = 1 / (seen.scored * share * (1 - share)) + _MOOD_UNREST
         # A spike teaches nothing, unless it comes back like clockwork. Its own second day is no such return.
-        daily = spike_age_ms is None or spike_age_ms < _LONGEST_DAILY_HABIT_MS
-        adopted = mood.watch_for_habit(self.hour, error, noise, daily=daily)
-        if spike_age_ms is None and not adopted:
+        alarmed, daily = spike_age_ms is not None, (spike_age_ms or 0) < _LONGEST_DAILY_HABIT_MS
+        adopted = mood.watch_for_habit(self.hour, error, noise, alarmed=alarmed, daily=daily)
+        if not alarmed and not adopted:
             mood.learn(self.hour, error, noise, _MOOD_SPREAD)
 
     def _learn_first_levels(self) -> None:

@@ -19,6 +19,7 @@ _MOST_VOLUME_EVIDENCE = 2.6
 _MOST_VOLUME_TO_MOOD = 1.7
 # A brand that is mostly criticised has little room to rise in share, so its volume says more.
 _VOLUME_GAIN_WITH_SHARE = 1.5
+_VOLUME_TO_MOOD_GAIN = 8.0  # for each unit of share above a half
 # How far from the usual share toward all-negative the extra people lie: no credit below, full above.
 _SOUR_FROM, _SOUR_FULLY = 0.16, 0.43
 
@@ -77,7 +78,8 @@ class Window(msgspec.Struct):
         mood /= dispersion
         if self.total <= self.expected_total:
             return mood
-        return mood + min(self._weigh_volume(share, boost, volume_variance), _MOST_VOLUME_TO_MOOD * mood)
+        most = mood * (_MOST_VOLUME_TO_MOOD + _VOLUME_TO_MOOD_GAIN * max(0.0, share - 0.5))
+        return mood + min(self._weigh_volume(share, boost, volume_variance), most)
 
     def _weigh_volume(self, share: float, boost: float, variance: float) -> float:
         extra_scored = self.scored * (self.total - self.expected_total) / self.total

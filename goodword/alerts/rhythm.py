@@ -13,6 +13,8 @@ _SURPRISE_DEVIATIONS = 2.0
 _FORGETTING = 0.01
 # The lag is a running mean of errors, in which a noisy hour counts for less and pulls toward 0.
 _LAG_HOURS, _TRUSTED_NOISE, _LAG_SHRINKAGE = 8, 0.3, 0.2
+# Two crises at the same hour must not hide a third, so a habit is adopted in steps.
+_LARGEST_HABIT_STEP = 0.8
 _MOST_HABIT_VARIANCE = 0.1
 
 
@@ -76,10 +78,10 @@ class Rhythm(msgspec.Struct):
             self.effects[slot] = round(self.effects[slot] + own * error / variance, 4)
             self.variances[slot] = round(own - own * own / variance + regain, 6)
 
-    def watch_for_habit(self, hour: int, error: float, noise: float, *, daily: bool) -> bool:
+    def watch_for_habit(self, hour: int, error: float, noise: float, *, alarmed: bool, daily: bool) -> bool:
         """Adopt a surprise that comes twice running at the same hour of the week or, if `daily`, of the day.
 
-        Returns whether it did.
+        Returns whether it did. An `alarmed` hour is already known to be odd, and needs no proof of its own.
         """
         _, hour_slot, _, week_slot = _slots(hour)
         limit = _SURPRISE_DEVIATIONS * math.sqrt(noise)
@@ -89,18 +91,19 @@ class Rhythm(msgspec.Struct):
         if self._adopt_if_repeated(hour_slot, surprise if stands_out else 0.0, noise):
             self.surprises.pop(week_slot, None)
             return True
-        return self._adopt_if_repeated(week_slot, surprise, noise)
+        return self._adopt_if_repeated(week_slot, error if alarmed else surprise, noise)
 
     def _adopt_if_repeated(self, slot: int, surprise: float, noise: float) -> bool:
         previous = self.surprises.pop(slot, 0.0)
+        step = 0.0
         if previous * surprise > 0:
-            self.effects[slot] = round(self.effects[slot] + min(previous, surprise, key=abs), 4)
+            step = math.copysign(min(abs(previous), abs(surprise), _LARGEST_HABIT_STEP), surprise)
+            self.effects[slot] = round(self.effects[slot] + step, 4)
             # Twice may be chance: leave the effect quick to unlearn.
             self.variances[slot] = round(max(self.variances[slot], min(noise, _MOST_HABIT_VARIANCE)), 6)
-            return True
-        if surprise:
-            self.surprises[slot] = round(surprise, 4)
-        return False
+        if surprise != step:
+            self.surprises[slot] = round(surprise - step, 4)
+        return bool(step)
 
 
 def _slots(hour: int) -> tuple[int, int, int, int]:

@@ -13,7 +13,7 @@ _THRESHOLD_NATS = 7.0
 _SHORT_MEMORY_MS, _LONG_MEMORY_MS = 10 * MINUTE_MS, 30 * MINUTE_MS
 # The short window gets more tries at the threshold.
 _SHORT_WINDOW_WEIGHT = 0.9
-_LEAST_NEGATIVE_PEOPLE = 3.5  # faded, so four people in a few minutes
+_LEAST_NEGATIVE = 3.5  # people, faded: so four in a few minutes
 # Time to measure the brand's dispersion before trusting the evidence.
 _PROBATION_MS = HOUR_MS
 
@@ -31,7 +31,8 @@ _CRITICAL_RATIO, _CRITICAL_EXTRA_PEOPLE, _CRITICAL_AFTER_MS = 3.0, 30, 3 * HOUR_
 # A spike is over once the share has stayed within this many log-odds of the usual for an hour, and enough
 # people have posted to show it. If too few do, it is over after the longer wait.
 _RECOVERED_LOG_ODDS, _RECOVERED_PEOPLE = 0.45, 2.0
-_SHORTEST_CALM_MS, _LONGEST_CALM_MS = HOUR_MS, 6 * HOUR_MS
+_SHORTEST_CALM_MS, _LONGEST_CALM_MS = HOUR_MS, 4 * HOUR_MS
+_STILL_ALARMING = 0.6
 _ACCEPTED_AFTER_MS = 3 * DAY_MS
 
 
@@ -70,11 +71,13 @@ class Spike(msgspec.Struct):
         forecast_log_odds = baseline.log_odds + baseline.slide
         log_odds = forecast_log_odds + self.mood_excess / (self.mood_information + _MOOD_SHRINKAGE)
         self._pass_time(counts.width_ms, expected)
-        evidence = self._weigh(counts, total, share_of(log_odds), baseline) if counts.scored else 0.0
+        short, long = (
+            self._weigh(counts, total, share_of(log_odds), baseline) if counts.scored else (0.0, 0.0)
+        )
         threshold = _THRESHOLD_NATS / math.sqrt(sensitivity)
         if self.episode.severity:
             self._tally(counts.scored, counts.negative, share_of(log_odds), expected)
-            return self._follow(counts, log_odds, evidence / threshold)
+            return self._follow(counts, log_odds, short / threshold)
 
         self.pace_observed += total
         self.pace_expected += forecast
@@ -82,7 +85,8 @@ class Spike(msgspec.Struct):
             self._remember(counts, share_of(forecast_log_odds), forecast)
         if self.learning:
             self.watched_ms += counts.width_ms
-        elif evidence > threshold and counts.negative and self.windows[1].negative > _LEAST_NEGATIVE_PEOPLE:
+            return None
+        if max(short, long) > threshold and counts.negative and self.windows[1].negative > _LEAST_NEGATIVE:
             return self._open(counts, share_of(log_odds), expected / counts.width_ms)
         return None
 
@@ -120,13 +124,13 @@ class Spike(msgspec.Struct):
         self.pace_observed *= kept
         self.pace_expected *= kept
 
-    def _weigh(self, counts: Counts, total: float, share: float, baseline: Baseline) -> float:
+    def _weigh(self, counts: Counts, total: float, share: float, baseline: Baseline) -> tuple[float, float]:
         short, long = self.windows
         short.add(total, counts.scored, counts.negative, share)
         long.add(total, counts.scored, counts.negative, share)
         mood_variance = _FORECAST_VARIANCE_LEFT * baseline.mood_variance + self.stale_variance
         calm_ms = 0 if self.episode.severity else counts.width_ms
-        return max(
+        return (
             _SHORT_WINDOW_WEIGHT * short.weigh(mood_variance, baseline.volume_variance, calm_ms),
             long.weigh(mood_variance, baseline.volume_variance, calm_ms),
         )
@@ -179,10 +183,10 @@ class Spike(msgspec.Struct):
         return observed >= max(_CRITICAL_RATIO * expected, expected + _CRITICAL_EXTRA_PEOPLE)
 
     def _follow(self, counts: Counts, log_odds: float, alarm: float) -> Signal | None:
-        """Escalate or resolve the open spike. `alarm` is the evidence as a share of the threshold."""
+        """Escalate or resolve the open spike. `alarm` is the short window's evidence over the threshold."""
         now_ms = counts.start_ms
         self.recovery += counts.scored * share_of(log_odds + _RECOVERED_LOG_ODDS) - counts.negative
-        if self.recovery < 0 or (alarm > 0.75 and counts.negative):
+        if self.recovery < 0 or (alarm > _STILL_ALARMING and counts.negative):
             self.troubled_ms, self.recovery = now_ms, 0.0
             prolonged = alarm > 1 and now_ms - self.episode.opened_ms >= _CRITICAL_AFTER_MS
             if self.episode.severity == "warning" and (prolonged or self._grave()):
