@@ -83,7 +83,7 @@ class Matcher:
         return next(iter(self._brands_by_spelling.get(fold(name), ())), None)
 
     def find(self, text: str) -> dict[str, list[Span]]:
-        """Each brand's spans, with their leading # or @. Of terms that overlap, the first and longest wins."""
+        """Each brand's spans, with their leading # or @. Of overlapping terms, the first and longest wins."""
         spans: dict[str, list[Span]] = {}
         taken = (0, 0)
         for start, end, spelling in sorted(self._candidates(text), key=lambda found: (found[0], -found[1])):

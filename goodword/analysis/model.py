@@ -15,7 +15,7 @@ from goodword.records import Entity, Sentiment, Stance
 class Request(Struct, frozen=True):
     text: str
     # Where each brand is named. A brand with no spans is one that the post is addressed to.
-    brands: dict[str, list[Span]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    brands: dict[str, list[Span]] = {}
     # The text of the post that this one answers.
     premise: str | None = None
 

@@ -24,7 +24,7 @@ def usable_cores() -> int:
 
 
 class Int8Runner:
-    """One text at a time, on the caller's thread. That is as fast as batches, and no post can sway another."""
+    """One text at a time, on the caller's thread. It is as fast as batches, and no post can sway another."""
 
     posts_per_call = 4
 

@@ -20,6 +20,7 @@ BRAND_ID, HANDLE_ID, URL_ID = 1, 2, 3
 START_ID, SEPARATOR_ID = 101, 102
 # The vocabulary is uncased, so letter case reaches the model as each token's shape.
 LOWER, CAPITALISED, UPPER, INSIDE_WORD, PLACEHOLDER = range(SHAPE_COUNT := 5)
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 class Tokenised(NamedTuple):
@@ -28,7 +29,7 @@ class Tokenised(NamedTuple):
     offsets: list[Span]
 
     def window(self, start: int = 0, addressed: bool = False) -> Tokens:
-        """The input for the tokens from `start` on, led by a placeholder if `addressed` to an unnamed brand."""
+        """The input from token `start` on, led by a placeholder if `addressed` to an unnamed brand."""
         end = start + WINDOW_TOKENS
         ids = [START_ID, *[BRAND_ID] * addressed, *self.ids[start:end], SEPARATOR_ID]
         shapes = [*[PLACEHOLDER] * (1 + addressed), *self.shapes[start:end], PLACEHOLDER]
@@ -59,7 +60,7 @@ class PostTokeniser:
         placeholder_at = {start: token_id for (start, _), token_id in hidden.items()}
         # Punctuation is always a token of its own, so each filler marks one position to overwrite.
         cleaned = blank(unescape_in_place(text), hidden, filler="@")
-        encoding = self._tokenizer.encode(cleaned, add_special_tokens=False)
+        encoding = self._tokenizer.encode(cleaned.translate(_STRAIGHT_QUOTES), add_special_tokens=False)
 
         ids, offsets, shapes = encoding.ids, encoding.offsets, []
         previous_word = None

@@ -30,19 +30,22 @@ def _cut_to_brand(example: Example) -> Example:
     return Example("Brand", example.split, ("neutral",), {(0, 5): ("neutral",)})
 
 
+def _has_one_mood(example: Example) -> bool:
+    return len(example.sentiment) == 1 and set(example.brands.values()) <= {example.sentiment}
+
+
 def augment(example: Example, random: Random) -> Example:
     # `analyze` also meets posts whose names are not watched, and so not hidden.
     if example.sentiment and example.brands and not example.aspects and random.random() < 0.35:
         example = replace(example, brands={})
     if example.addressed and random.random() < 0.3:
         example = replace(example, addressed=False)
-    if example.brands and random.random() < 0.01:
+    if example.brands and example.english and random.random() < 0.01:
         example = (
             _with_emoji(_cut_to_brand(example), random) if random.random() < 0.8 else _cut_to_brand(example)
         )
-    elif len(example.sentiment) == 1 and set(example.brands.values()) <= {example.sentiment}:
-        if random.random() < 0.06:
-            example = _with_emoji(example, random)
+    elif _has_one_mood(example) and random.random() < 0.06:
+        example = _with_emoji(example, random)
     if example.entities and random.random() < 0.3:
         companies = [span for span, kinds in example.entities.spans.items() if kinds == ("organization",)]
         rest = {span: kinds for span, kinds in example.entities.spans.items() if span not in companies[:1]}

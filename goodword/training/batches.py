@@ -113,12 +113,14 @@ def collate(group: Sequence[Encoded], device: str) -> Batch:
     return Batch(*(padded(arrays) for arrays in zip(*group, strict=True)))
 
 
-def epoch_groups(datasets: Sequence[Dataset], tokenise: PostTokeniser, random: Random) -> list[list[Encoded]]:
+def epoch_groups(
+    datasets: Sequence[Dataset], tokenise: PostTokeniser, random: Random, second_half: bool
+) -> list[list[Encoded]]:
     encoded = []
     for dataset in datasets:
-        log_prior = _log_prior(dataset.train)
-        for example in dataset.train:
-            for _ in range(int(dataset.passes_per_epoch + random.random())):
+        log_prior, passes = _log_prior(dataset.train), dataset.passes_per_epoch[second_half]
+        for example in dataset.train if passes else ():
+            for _ in range(int(passes + random.random())):
                 encoded.append(encode(augment(example, random), tokenise, log_prior))
     random.shuffle(encoded)
     groups = list(group_by_length(encoded))

@@ -57,6 +57,8 @@ def train(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     # Without these instructions, a CPU is far slower in bfloat16 than in float32.
     use_bfloat16 = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    # The momentum of rare words fades into denormal numbers, which a CPU handles very slowly.
+    torch.set_flush_denormal(True)
     optimiser = _optimiser(network.to(device))
     done = (0, 0)
     if checkpoint.exists():
@@ -66,7 +68,8 @@ def train(
         done = saved["done"]
 
     for epoch in range(done[0], schedule.epochs):
-        groups = epoch_groups(datasets, tokenise, Random(f"{schedule.seed} {epoch}"))
+        second_half = 2 * epoch >= schedule.epochs
+        groups = epoch_groups(datasets, tokenise, Random(f"{schedule.seed} {epoch}"), second_half)
         network.train()
         first_step = done[1] if epoch == done[0] else 0
         for step in tqdm(range(first_step, len(groups)), desc=f"epoch {epoch + 1}", mininterval=10):

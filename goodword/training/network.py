@@ -42,7 +42,7 @@ class Network(nn.Module):
     def loss(self, batch: Batch) -> torch.Tensor:
         """The summed negative log of the probability that each labelled row gives to its allowed labels."""
         logits = self(batch.tokens) + batch.log_prior[:, None]
-        total = logits.new_zeros(())
+        total: torch.Tensor = logits.new_zeros(())
         for head in HEADS.values():
             allowed = batch.allowed[..., head.columns]
             labelled = allowed.any(-1)

@@ -1,4 +1,4 @@
-"""Test texts of the sets whose readers yield no test split. Sets overlap, so training must avoid these too."""
+"""Test texts that no reader yields. Sets overlap, so training must avoid these too."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -7,7 +7,9 @@ starts with its stance (E, N or C) and its sentiment.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 from goodword.analysis.cleaning import Span
 from goodword.analysis.heads import SENTIMENTS, STANCES
@@ -15,13 +17,14 @@ from goodword.training.datasets.files import read_lines
 from goodword.training.example import Allowed, Example, Tagging, carved_split
 
 _FOLDER = Path(__file__).parent.parent / "examples"
+_JOINED_POSTS = 6000
 _SENTIMENT_BY_SIGN = dict(zip("-0+", SENTIMENTS, strict=True))
 _STANCE_BY_LETTER = dict(zip("ENC", STANCES, strict=True))
 
 
-def _lines(name: str) -> list[str]:
-    _notice, *lines = read_lines(_FOLDER / name)
-    return [line for line in lines if line]
+def _lines(*names: str) -> list[str]:
+    """All but each file's first line, which says that the rest are made up."""
+    return [line for name in names for line in read_lines(_FOLDER / name)[1:] if line]
 
 
 def parse_post(line: str) -> Example:
@@ -43,8 +46,27 @@ def parse_post(line: str) -> Example:
 
 
 def posts(_root: Path) -> Iterator[Example]:
-    for name in ("services.txt", "products.txt", "contrasts.txt"):
-        yield from map(parse_post, _lines(name))
+    return map(parse_post, _lines("services.txt", "products.txt", "contrasts.txt"))
+
+
+def harder_posts(_root: Path) -> Iterator[Example]:
+    return map(parse_post, _lines("support.txt", "chatter.txt", "comparisons.txt"))
+
+
+def joined_posts(_root: Path) -> Iterator[Example]:
+    """Two posts as one, which teaches that each brand takes the sentiment of its own part."""
+    lines = _lines("services.txt", "products.txt", "support.txt", "chatter.txt")
+    short = [line for line in lines if len(line) < 100 and carved_split(line) == "train"]
+    random = Random(0)
+    for _ in range(_JOINED_POSTS):
+        first, second = random.sample(short, 2)
+        joint = random.choice([". ", ". ", ", ", " but ", ". Meanwhile ", " and ", " - "])
+        yield replace(parse_post(first.rstrip(".") + joint + second), split="train")
+
+
+def foreign_posts(_root: Path) -> Iterator[Example]:
+    for post in map(parse_post, _lines("other_languages.txt")):
+        yield Example(post.text, post.split, brands=dict.fromkeys(post.brands, ()), english=False)
 
 
 def replies(_root: Path) -> Iterator[Example]:

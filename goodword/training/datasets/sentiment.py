@@ -73,7 +73,8 @@ def crowdflower_brands(root: Path) -> Iterator[Example]:
             split, text = hashed_split(text), text.replace("{link}", "http://t.co/x")
             spans = _name_spans(_SXSW_BRANDS, text)
             # With two brands in a tweet, the label does not say which is meant.
-            brands = dict.fromkeys(spans, (label,) if len(spans) == 1 else ())
+            toward: Allowed = (label,) if len(spans) == 1 else ()
+            brands = dict.fromkeys(spans, toward)
             yield Example(text, split, (label,), brands)
 
 
