@@ -1,4 +1,4 @@
-"""Posts to mentions: matching, joining replies to their parents, and the model. Both ways of running use it."""
+"""Posts to mentions: matching, joining replies to their parents, and the model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -37,6 +37,9 @@ class Monitor:
         self._expired_ms = 0
         # Only Kibana needs scores written down.
         self._snapshots = Snapshots(store) if config.elasticsearch.url else None
+        if self._snapshots:
+            # A crash may have lost changes that were noted and not yet written.
+            patiently(self._snapshots.rebuild_all)
         self.fates: Counter[Fate] = Counter()
 
     def take(self, batch: Batch) -> None:

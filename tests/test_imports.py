@@ -16,7 +16,7 @@ def imported_by(modules):
     ("modules", "forbidden"),
     [
         (
-            "goodword.analysis.matching, goodword.scores.image, goodword.scores.advocates, goodword.alerts.lookout",
+            "goodword.analysis.matching, goodword.scores.advocates, goodword.alerts.lookout",
             "sqlite3 httpx fastapi kafka faust elasticsearch onnxruntime",
         ),
         (

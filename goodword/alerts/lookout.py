@@ -66,10 +66,10 @@ class Lookout(Struct):
     model: str | None = None
     last_post_minute_ms: int | None = None
     mentions_seen: int = 0
-    open_incidents: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
-    reported: dict[str, int] = {}  # noqa: RUF012
-    open_notables: dict[Cause, tuple[str, int]] = {}  # noqa: RUF012
-    story_raised_ms: dict[str, int] = {}  # noqa: RUF012
+    open_incidents: dict[str, str] = {}
+    reported: dict[str, int] = {}
+    open_notables: dict[Cause, tuple[str, int]] = {}
+    story_raised_ms: dict[str, int] = {}
 
     def advance(
         self, mentions: Iterable[Mention], since_ms: int, until_ms: int, people: People, rules: Rules

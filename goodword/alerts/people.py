@@ -23,7 +23,7 @@ def original_of(post: Post) -> str | None:
 
 
 class People:
-    """Depends on the last hour's mentions alone, so it can be rebuilt from them. They must come in time order."""
+    """Takes mentions in time order. It depends on the last hour's alone, so it can be rebuilt from them."""
 
     def __init__(self) -> None:
         self._last_seen_ms: OrderedDict[Hashable, int] = OrderedDict()

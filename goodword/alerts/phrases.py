@@ -82,5 +82,5 @@ def _surprising(
 
 
 def standout(recent: Sequence[Mention], usual: Sequence[Mention]) -> Standouts:
-    """The phrases and aspects that far more authors use in `recent` than in `usual`, most surprising first."""
+    """The phrases and aspects that far more authors use in `recent` than in `usual`, strongest first."""
     return Standouts(_surprising(recent, usual, phrases_in), _surprising(recent, usual, lambda m: m.aspects))

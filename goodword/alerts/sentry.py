@@ -1,4 +1,4 @@
-"""Runs each brand's lookout over the stored mentions, and stores what it sees. Both ways of running use it."""
+"""Runs each brand's lookout over the stored mentions, and stores what it sees."""
 
 from collections.abc import Collection, Iterable
 

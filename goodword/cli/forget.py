@@ -24,6 +24,11 @@ def run(args: argparse.Namespace) -> None:
 
     if not account(args.author):
         raise GoodwordError("name the author to forget")
-    with open_store(options.config_from(args), create=False) as store:
+    config = options.config_from(args)
+    with open_store(config, create=False) as store:
         erased = forget(store, Forget(args.author))
     log.info("Erased %d mentions by %s. Their posts will be skipped from now on", erased, args.author)
+    if config.elasticsearch.url:
+        log.info(
+            "Elasticsearch keeps deleted text on disk for a while: run this again in a minute to purge it"
+        )

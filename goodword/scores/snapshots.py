@@ -126,6 +126,10 @@ class Snapshots:
         with self._writing:
             self._rebuild(brand)
 
+    def rebuild_all(self) -> None:
+        with self._writing:
+            self._rebuild_all()
+
     def _refresh(self, changes: _Changes) -> None:
         as_of_ms = newest_ms(self._store)
         points: list[Record] = []

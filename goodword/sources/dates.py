@@ -60,7 +60,7 @@ class DateReader:
         self._all_values = all_values
 
     def __call__(self, value: str) -> int:
-        """Raises BadRowError for what is no time, and GoodwordError where day and month can't be told apart."""
+        """Raises BadRowError for what is no time, and GoodwordError where day and month are ambiguous."""
         try:
             moment = self._parse(value.strip())
             time_ms = to_ms(moment if moment.tzinfo else moment.replace(tzinfo=self._timezone))

@@ -41,6 +41,7 @@ _NETWORK_ALIASES = {"twitter": "x"}
 _NO_VALUE = {"", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "-"}
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+_WITH_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+0?\d")
 _X_ID = re.compile(r"\d{11,20}")
 _COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?")
 _SHORT_COUNT = re.compile(r"(\d{1,3}(?:\.\d+)?) ?([kKmM])")
@@ -89,8 +90,11 @@ def _exact(identifier: str | None) -> str | None:
 
 
 def _count(field: str, value: str | None) -> int | None:
-    if value is None:
+    # A spreadsheet writes its errors with a # in front.
+    if value is None or value.startswith("#"):
         return None
+    if _WITH_EXPONENT.fullmatch(value):
+        return round(float(value.replace(",", ".")))
     if found := _COUNT.fullmatch(value):
         return int(re.sub(r"\D", "", found[1]))
     if found := _SHORT_COUNT.fullmatch(value):
@@ -99,7 +103,7 @@ def _count(field: str, value: str | None) -> int | None:
 
 
 class PostParser:
-    """`columns` maps a field to its column where that has no usual name. With no `read_time`, times are ignored.
+    """`columns` maps a field to its column where that has no usual name. No `read_time` ignores times.
 
     A `live` source delivers posts as they are written, so one that gives no time was written on arrival.
     """

@@ -48,6 +48,8 @@ def _raw_rows(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator
             break
     else:
         return
+    if top[-1].strip() == "[" or top[-1].lstrip().startswith("[{"):
+        raise GoodwordError(f"{name} is one JSON array: write one object a line, as `jq -c '.[]'` does")
     if top[-1].lstrip().startswith("{") or ".jsonl" in name or ".ndjson" in name:
         for number, line in enumerate(chain(top, lines), 1):
             if line.strip():
@@ -57,7 +59,7 @@ def _raw_rows(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator
     chosen = options.columns.get("text")
     text_names = {column_name(chosen)} if chosen else set(USUAL_COLUMNS["text"])
     table = read_table(chain(top, lines), lambda names: not text_names.isdisjoint(names))
-    if table is None or top[-1].strip() == "[" or top[-1].lstrip().startswith("[{"):
+    if table is None:
         raise GoodwordError(
             f"{name} is neither JSON Lines nor a table with a column called {chosen or 'text'}: it starts "
             f"{top[-1].strip()[:80]!r}. Name the column of text with --column text=NAME"

@@ -30,7 +30,7 @@ def _read_into(queue: Queue[_Item], rows: Iterable[Post | DeadLetter]) -> None:
 def live_batches(
     name: str, rows: Iterable[Post | DeadLetter], lateness_ms: int, endless: bool
 ) -> Iterator[Batch]:
-    """A batch as soon as there are rows, and a tick a second without. An `endless` source that ends is down."""
+    """A batch as soon as there are rows, or else a tick a second. An `endless` source that ends is down."""
     queue: Queue[_Item] = Queue(_QUEUED_ROWS)
     threading.Thread(target=_read_into, args=(queue, rows), daemon=True).start()
     pulse = Pulse(name, lateness_ms)

@@ -59,6 +59,7 @@ def delimited(delimiter):
         gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("1200", "1.2000E+03").replace("Z,\n", "Z,#DIV/0!\n"),
         delimited(";"),
         delimited("\t"),
         "Mentions report\nText\n\n" + CLEAN + ",,,,\n\n",
