@@ -21,7 +21,6 @@ VERSION = "9.2.0"
 MINIMUM_JAVA = 21
 
 JVM_OPTIONS = (
-    *QUICK_JVM,
     "-Xms512m",
     "-Xmx512m",
     "-XX:-AlwaysPreTouch",
@@ -48,6 +47,7 @@ class Elasticsearch(Server):
 
     name = "elasticsearch"
     port_names = ("http", "transport")
+    jvm_flags: tuple[str, ...] = QUICK_JVM
 
     @property
     def address(self) -> str:
@@ -101,7 +101,7 @@ class Elasticsearch(Server):
             "telemetry.tracing.enabled": False,
         }
         (node / "config/elasticsearch.yml").write_text(json.dumps(settings, indent=2))  # JSON is YAML
-        (node / "config/jvm.options").write_text("\n".join(JVM_OPTIONS))
+        (node / "config/jvm.options").write_text("\n".join((*self.jvm_flags, *JVM_OPTIONS)))
         (node / "config/log4j2.properties").write_text(LOG_TO_CONSOLE)
 
     def _is_ready(self) -> bool:

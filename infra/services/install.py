@@ -11,6 +11,8 @@ from pathlib import Path
 
 # These servers live for minutes and share a few cores, so start-up matters more than peak speed.
 QUICK_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
+# For benchmarks: the optimising compiler too, as on a server that runs for long.
+FULL_JVM = QUICK_JVM[1:]
 CONDA_JDK = "openjdk=21"
 MAVEN_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
 

@@ -31,6 +31,7 @@ class Kafka(Server):
 
     name = "kafka"
     port_names = ("broker", "controller")
+    jvm_flags: tuple[str, ...] = QUICK_JVM
 
     @property
     def address(self) -> str:
@@ -46,7 +47,7 @@ class Kafka(Server):
         settings.write_text("".join(f"{key}={value}\n" for key, value in self._settings().items()))
         java = [
             str(java_home(MINIMUM_JAVA) / "bin/java"),
-            *QUICK_JVM,
+            *self.jvm_flags,
             "-Xmx512m",
             "-Djava.net.preferIPv4Stack=true",
             "-Dorg.slf4j.simpleLogger.showDateTime=true",
