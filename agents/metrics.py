@@ -1,13 +1,10 @@
 """A worker's Prometheus metrics, beside those in `goodword.metrics`."""
 
 import errno
-import logging
 
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 
 from goodword.errors import GoodwordError
-
-log = logging.getLogger(__name__)
 
 MESSAGES = Counter("goodword_messages", "Kafka messages that this worker has taken", ["topic"])
 DEAD_LETTERS = Counter("goodword_dead_letters", "Kafka messages that this worker has rejected", ["topic"])
@@ -24,7 +21,8 @@ CLOSED_UNTIL = Gauge("goodword_closed_until_seconds", "Event time that detection
 _PORTS_TRIED = 32
 
 
-def serve_metrics(address: str) -> None:
+def serve_metrics(address: str) -> str:
+    """Returns the URL."""
     host, _, first = address.rpartition(":")
     for port in range(int(first), int(first) + _PORTS_TRIED):
         try:
@@ -33,6 +31,5 @@ def serve_metrics(address: str) -> None:
             if getattr(error, "errno", None) != errno.EADDRINUSE:
                 raise GoodwordError(f"can't serve metrics on {host}:{port}: {error}") from error
         else:
-            log.info("Metrics are at http://%s:%d/metrics", host, server.server_port)
-            return
+            return f"http://{host}:{server.server_port}/metrics"
     raise GoodwordError(f"no port is free from {address} on: set another worker.metrics_address")

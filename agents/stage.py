@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from agents.contact import Contact
+from goodword.analysis.model import Model
 from goodword.config import Config
 from goodword.store.base import Store
 from streams.admin import Admin
@@ -17,6 +18,8 @@ B = TypeVar("B")
 class Context(NamedTuple):
     config: Config
     store: Store
+    # Opens it on first use, so that the other stages can start while Triton is down.
+    model: Callable[[], Model]
     admin: Admin
     layout: Layout
     contact: Contact

@@ -1,15 +1,17 @@
 """The Faust app: an agent for each stage, and what they share."""
 
 import asyncio
-import logging
+import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import faust
 from aiokafka import errors
 from faust.exceptions import ProducerSendError
 from faust.types import TP
+from msgspec.structs import replace
 
 from agents.analysis import Analysis, Conversations
 from agents.contact import Contact
@@ -23,6 +25,7 @@ from agents.scoring import Scoring
 from agents.settings import faust_settings
 from agents.stage import Context, Stage
 from goodword.alerts.delivery.routing import destinations
+from goodword.analysis.model import Model, open_model
 from goodword.config import Config
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.store import open_store
@@ -35,17 +38,19 @@ _LONGEST_STOP_S = 25
 
 
 class Worker(faust.App):
-    class Settings(faust.App.Settings):  # type: ignore[misc,name-defined]
+    class Settings(faust.App.Settings):  # type: ignore[misc,valid-type]
         # The command line would turn Faust's own pages on, and serve them on every interface.
         web_enabled = property(lambda _: False, lambda *_: None)
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, open_model: Callable[[Config], Model] = open_model) -> None:
         if not config.elasticsearch.url:
             raise GoodwordError("a worker needs Elasticsearch: set GOODWORD_ELASTICSEARCH to its URL")
         # Now, and not on the day when this worker takes delivery over.
         destinations(config)
         super().__init__(worker_group(config.kafka), **faust_settings(config))
         self._config = config
+        # The runner does the retrying, as it can leave off for a rebalance.
+        self._model = cache(partial(open_model, replace(config, triton=replace(config.triton, retry_s=0))))
         self._admin = Admin(config.kafka)
         # Lost well before the group would give this worker up.
         self._contact = Contact(config.worker.session_seconds / 2)
@@ -53,7 +58,7 @@ class Worker(faust.App):
         self._opening = threading.Lock()
         self._runners = [self._add_agent(kind) for kind in STAGES]
         self.on_partitions_revoked.connect(self._revoke)
-        self.on_partitions_assigned.connect(self._assign)
+        self.on_partitions_assigned.connect(self._assign)  # type: ignore[arg-type]
 
     def _add_agent(self, kind: type[Stage[Any]]) -> Runner:
         runner = Runner(kind, self._open_context, self._commit)
@@ -63,11 +68,10 @@ class Worker(faust.App):
         return runner
 
     async def on_first_start(self) -> None:
-        for package in ("agents", "goodword"):
-            logging.getLogger(package).setLevel(logging.INFO)
         with halting():
             self.conf.datadir.mkdir(parents=True, exist_ok=True)
-            serve_metrics(self._config.worker.metrics_address)
+            url = serve_metrics(self._config.worker.metrics_address)
+            print(f"Metrics are at {url}", file=sys.stderr, flush=True)
             # Faust would crash without Kafka, and wait in silence without the topics.
             self._admin.layout()
         threading.Thread(target=self._watch_lag, name="lag", daemon=True).start()
@@ -95,7 +99,9 @@ class Worker(faust.App):
         with self._opening:
             if self._context is None:
                 layout, store = self._admin.layout(), open_store(self._config)
-                self._context = Context(self._config, store, self._admin, layout, self._contact, self._send)
+                self._context = Context(
+                    self._config, store, self._model, self._admin, layout, self._contact, self._send
+                )
             return self._context
 
     def _watch_lag(self) -> None:

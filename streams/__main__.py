@@ -30,7 +30,7 @@ def _with_progress(feed: Feed) -> Iterator[Batch]:
     with progress_bar() as progress:
         for batch in feed:
             yield batch
-            progress.total = feed.replay and feed.replay.rows
+            progress.total = feed.replay.rows if feed.replay else None
             progress.update(len(batch.posts) + len(batch.dead_letters))
 
 

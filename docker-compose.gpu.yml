@@ -1,0 +1,13 @@
+# docker compose -f docker-compose.yml -f docker-compose.gpu.yml up --build
+services:
+  triton:
+    build:
+      args:
+        DEVICE: gpu
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: all
+              capabilities: [gpu]

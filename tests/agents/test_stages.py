@@ -1,0 +1,132 @@
+"""The races that the real servers seldom show, on SQLite and a list of messages."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from agents.analysis import Analysis
+from agents.contact import Contact
+from agents.detection import Detection
+from agents.indexing import Indexing
+from agents.notification import Notification
+from agents.stage import Context, Delivery
+from goodword.alerts.records import Alert, BrandWatch
+from goodword.config import Config
+from goodword.config.brands import Brand
+from goodword.controls import Forget, forget
+from goodword.errors import UnavailableError
+from goodword.store.base import MentionQuery
+from goodword.times import HOUR_MS, now_ms
+from streams.codec import Incoming, decode
+from streams.messages import Posts, Records, Tick
+from streams.topics import Layout, Partition, Topic
+from tests.support import START_MS, made_up_mention
+
+LAYOUT = Layout(dict.fromkeys(Topic, 1) | {Topic.CONVERSATIONS: 64})
+
+
+@pytest.fixture
+def sent():
+    return []
+
+
+@pytest.fixture
+def behind():
+    """The partitions that have a message that is not committed."""
+    return set()
+
+
+@pytest.fixture
+def context(store, sent, behind):
+    def send(messages):
+        sent.extend((m.partition, decode(Incoming(m.partition, 0, 0, m.value, m.version))) for m in messages)
+
+    admin = SimpleNamespace(
+        layout=lambda: LAYOUT,
+        ends=lambda partitions: dict.fromkeys(partitions, 1),
+        committed=lambda: {
+            each: int(each not in behind) for topic in Topic for each in LAYOUT.partitions(topic)
+        },
+    )
+    contact = Contact(patience_s=3600)
+    contact.hear(time.monotonic())
+    config = Config(brands={"Acme": Brand(terms=("@acme",))})
+    return Context(config, store, lambda: None, admin, LAYOUT, contact, send)
+
+
+def started(kind, context, *bodies):
+    partition = Partition(kind.topic, 0)
+    stage = kind(context, [partition])
+    if bodies:
+        stage.take([Delivery(partition, START_MS, body) for body in bodies])
+    return stage
+
+
+def ending_at(until_ms):
+    return Tick(source="feed", until_ms=until_ms, at_ms=now_ms(), busy_ms=now_ms(), ended=True)
+
+
+def test_a_brands_reply_meets_both_its_parent_and_its_own_replies(context, sent):
+    first = made_up_mention(1, author="acme").post
+    second = made_up_mention(2, author="acme", reply_to="1").post
+    answer = made_up_mention(3, reply_to="2").post
+    started(Analysis, context, Posts([first, second, answer]))
+    together = {partition: set() for partition, _ in sent}
+    for partition, body in sent:
+        together[partition].update(post.id for post in [*body.posts, *body.copies])
+    assert sorted(map(sorted, together.values())) == [["1", "2"], ["2", "3"]]
+    assert sorted(post.id for _, body in sent for post in body.posts) == ["1", "2", "3"]
+
+
+def test_a_mention_on_its_way_when_its_author_is_forgotten_is_not_kept(context, sent):
+    forget(context.store, Forget("made_up_1"))
+    kept = made_up_mention(2)
+    started(Indexing, context, Records([made_up_mention(1), kept]))
+    assert list(context.store.mentions(MentionQuery())) == [kept]
+    assert [body.mentions for _, body in sent] == [[kept]]
+
+
+@pytest.mark.parametrize("topic", [Topic.POSTS, Topic.CONVERSATIONS, Topic.MENTIONS, Topic.TICKS])
+def test_detection_waits_for_every_topic_and_its_tick_outlives_a_restart(context, behind, topic):
+    context.store.write([made_up_mention(1)])
+    behind.add(Partition(topic, 0))
+    started(Detection, context, ending_at(START_MS + HOUR_MS)).tend()
+    assert not context.store.get(BrandWatch, ["Acme"])
+    behind.clear()
+    started(Detection, context).tend()
+    assert context.store.get(BrandWatch, ["Acme"])["Acme"].time_ms == START_MS + HOUR_MS
+
+
+def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_owner(context, sent):
+    def fail(_):
+        raise UnavailableError("down")
+
+    context.store.write([made_up_mention(1, followers=10**6)])
+    with pytest.raises(UnavailableError):
+        started(Detection, context._replace(send=fail), ending_at(START_MS + HOUR_MS)).tend()
+    started(Detection, context).tend()
+    assert [alert for _, body in sent for alert in body.alerts] == list(context.store.scan(Alert)) != []
+
+
+def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
+    couriers = []
+
+    class Courier:
+        def __init__(self, *_):
+            pass
+
+        def __enter__(self):
+            couriers.append(self)
+
+        def __exit__(self, *_):
+            couriers.remove(self)
+
+    monkeypatch.setattr("agents.notification.Courier", Courier)
+    stage = started(Notification, context)
+    for heard_s_ago, running in ((0, 1), (0, 1), (7200, 0), (0, 1)):
+        context.contact.hear(time.monotonic() - heard_s_ago)
+        stage.tend()
+        assert len(couriers) == running
+    stage.close()
+    assert not couriers
