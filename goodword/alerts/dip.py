@@ -8,9 +8,9 @@ from goodword.alerts.baseline import Tally
 from goodword.alerts.counts import Episode, Signal, mood_error, share_of
 from goodword.times import DAY_MS, HOUR_MS
 
-# The CUSUM looks for a rise of this many log-odds (25% to 40% negative), and ignores one under half of it.
-_RISE_LOG_ODDS = 0.7
-_THRESHOLD_NATS = 5.5
+# The CUSUM looks for a rise of this many log-odds (25% to 37% negative), and ignores one under half of it.
+_RISE_LOG_ODDS = 0.55
+_THRESHOLD_NATS = 4.5
 # A calm brand's mood wanders for hours on end, so an hour says far less than its head count suggests.
 _WANDER_VARIANCE = 0.5
 # No single hour is a dip, however bad.
@@ -24,6 +24,7 @@ _PROBATION_MS = DAY_MS
 _SUSPICION_NATS = 2.0
 _BLOCK_MS = 6 * HOUR_MS
 _BLOCKS_A_WEEK = 28
+_HABIT_DEVIATIONS = 0.7
 
 
 class Mean(msgspec.Struct):
@@ -94,7 +95,7 @@ class Dip(msgspec.Struct):
         """The log-odds that this time of the week has surely reached in each of the last two weeks."""
         block = start_ms // _BLOCK_MS
         earlier = (self.blocks.get(block - weeks * _BLOCKS_A_WEEK) for weeks in (1, 2))
-        return min((mean.value - 0.7 / math.sqrt(mean.weight) for mean in earlier if mean), default=-math.inf)
+        return min((mean.value - _HABIT_DEVIATIONS / math.sqrt(mean.weight) for mean in earlier if mean), default=-math.inf)
 
     def _remember(self, start_ms: int, log_odds: float, weight: float, width_ms: int) -> None:
         if not self.episode.severity and self.evidence < _SUSPICION_NATS:
