@@ -43,6 +43,7 @@ _PASSING_STATUSES = {
     for status in (
         grpc.StatusCode.UNAVAILABLE,  # down, stopping, or its queue is full
         grpc.StatusCode.DEADLINE_EXCEEDED,
+        grpc.StatusCode.NOT_FOUND,  # it unloads its models before it stops
         grpc.StatusCode.CANCELLED,
         grpc.StatusCode.RESOURCE_EXHAUSTED,
         grpc.StatusCode.INTERNAL,  # such as the model's process dying

@@ -93,8 +93,8 @@ def test_a_server_that_hangs_ends_in_unavailable(server):
 
 
 def test_a_refusal_is_one_line_and_is_not_retried(server):
-    server.before_answer = lambda texts, context: context.abort(grpc.StatusCode.NOT_FOUND, "no\nmodel")
-    with pytest.raises(GoodwordError, match=r"refused the request \(no model\)") as raised:
+    server.before_answer = lambda texts, context: context.abort(grpc.StatusCode.INVALID_ARGUMENT, "no\ninput")
+    with pytest.raises(GoodwordError, match=r"refused the request \(no input\)") as raised:
         connect(server).read(REQUESTS)
     assert not isinstance(raised.value, UnavailableError)
     assert server.received == TEXTS
