@@ -54,7 +54,7 @@ class Analysis(Stage[Posts | Post]):
         posts = [
             post for *_, body in deliveries for post in (body.posts if isinstance(body, Posts) else [body])
         ]
-        is_own = self._reading.intake.matcher.owner
+        is_own = self._reading.intake.watchlist.owner
         alone: list[Post] = []
         conversing: list[Post] = []
         for post in posts:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from goodword.analysis.matching import Matcher, brands_of
 from goodword.analysis.model import Model, Reading, Request
+from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
 from goodword.records import Erasure, Mention, Post, Premise, WaitingReply, digest, mention_key
 from goodword.store.base import Store
@@ -48,6 +48,10 @@ class _Job:
             stance=reading.stance if self.parent and self.parent.brand == brand else None,
             entities=reading.entities,
             aspects=reading.aspects,
+            emotion=reading.emotion,
+            complaint=reading.complaint,
+            recommends=reading.recommends,
+            opinions=reading.opinions,
             model=reading.model,
             revision=self.revision,
         )
@@ -63,8 +67,7 @@ class Intake:
     def __init__(self, store: Store, model: Model, config: Config) -> None:
         self._store = store
         self._model = model
-        self._any_declared = not config.brands
-        self.matcher = Matcher(config.terms)
+        self.watchlist = Watchlist(config.brands, any_declared=not config.brands)
 
     def take(self, posts: Sequence[Post], arrival_ms: int) -> Outcome:
         outcome = Outcome()
@@ -79,7 +82,7 @@ class Intake:
         premises = [
             Premise(key=post.key, time_ms=post.time_ms, group=post.address, brand=brand, post=post)
             for post in fresh
-            if (brand := self.matcher.owner(post.author))
+            if (brand := self.watchlist.owner(post.author))
         ]
         if premises:
             outcome.answered += self._store.scan(WaitingReply, {premise.group for premise in premises})
@@ -98,12 +101,12 @@ class Intake:
         return outcome
 
     def _may_answer_a_brand(self, post: Post) -> bool:
-        return post.reply_to_author is None or self.matcher.owner(post.reply_to_author) is not None
+        return post.reply_to_author is None or self.watchlist.owner(post.reply_to_author) is not None
 
     def _fate(self, job: _Job, stored: set[str]) -> Fate:
         if job.keys:
             return "stored" if job.post.key in stored else "repeated"
-        return "own post" if self.matcher.owner(job.post.author) else "no brand"
+        return "own post" if self.watchlist.owner(job.post.author) else "no brand"
 
     def _jobs(self, posts: Sequence[Post], new_premises: Iterable[Premise]) -> list[_Job]:
         addresses = {address for post in posts if (address := post.parent_address)}
@@ -116,12 +119,10 @@ class Intake:
             # Files with no network may reuse ids, and then the nearest in time is the likeliest parent.
             candidates = premises_at.get(post.parent_address, ())
             parent = min(candidates, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
-            brands = brands_of(post, self.matcher, parent.brand if parent else None, self._any_declared)
-            owner = self.matcher.owner(post.author)
-            keys = {brand: mention_key(post.key, brand) for brand in brands if brand != owner}
-            jobs.append(
-                _Job(post, parent, Request(post.text, brands, parent.post.text if parent else None), keys)
-            )
+            request = self.watchlist.request(post, parent.post if parent else None)
+            owner = self.watchlist.owner(post.author)
+            keys = {brand: mention_key(post.key, brand) for brand in request.brands if brand != owner}
+            jobs.append(_Job(post, parent, request, keys))
         return jobs
 
     def _new_mentions(self, jobs: Sequence[_Job]) -> list[Mention]:
@@ -132,8 +133,11 @@ class Intake:
             if (brands := [brand for brand, key in job.keys.items() if known.get(key, -1) < job.revision])
         ]
         readings = self._model.read([job.request for job, _ in due]) if due else []
-        return [
-            job.mention(brand, reading)
-            for (job, brands), reading in zip(due, readings, strict=True)
-            for brand in brands
-        ]
+        mentions = []
+        for (job, brands), reading in zip(due, readings, strict=True):
+            for brand in brands:
+                if brand in reading.ruled_out:
+                    del job.keys[brand]
+                else:
+                    mentions.append(job.mention(brand, reading))
+        return mentions

@@ -64,6 +64,15 @@ class Entity(Struct, frozen=True):
     end: int
 
 
+class Opinion(Struct, frozen=True):
+    """`aspect` and `opinion` are the post's own words. The aspect may be a brand."""
+
+    aspect: str
+    opinion: str
+    category: str
+    label: Label
+
+
 class Record(Struct, frozen=True, kw_only=True):
     """Something that the store keeps. Writing a record replaces the one of its kind with the same key."""
 
@@ -86,6 +95,11 @@ class Mention(Record, frozen=True, kw_only=True):
     stance: Stance | None = None
     entities: tuple[Entity, ...] = ()
     aspects: tuple[str, ...] = ()
+    emotion: str | None = None
+    # Probabilities, of the post as a whole.
+    complaint: float | None = None
+    recommends: float | None = None
+    opinions: tuple[Opinion, ...] = ()
     model: str
     # The store keeps the highest: 0 at first, 1 once read again with its parent.
     revision: int = 0

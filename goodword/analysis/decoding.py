@@ -3,22 +3,23 @@
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import HEADS, SENTIMENTS, STANCES
+from goodword.analysis.heads import BRAND_TYPES, EMOTIONS, HEADS, SENTIMENTS, STANCES, Logits
 from goodword.analysis.model import Reading, Request
+from goodword.analysis.opinions import opinions
+from goodword.analysis.tagging import Tagged, tagged_spans
 from goodword.analysis.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER, WINDOW_TOKENS, Tokenised
 from goodword.records import Entity, Label, Sentiment, Stance
 
-Logits = NDArray[np.float32]
-
 # Leaving English unscored is the worse mistake, so the model must be sure.
 _OTHER_LANGUAGE_PROBABILITY = 0.9
+_NAME_PROBABILITY = 0.5
+_BRAND_TAGS = [tag[2:] in BRAND_TYPES for tag in HEADS["entity"].labels]
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -33,33 +34,16 @@ def _mean_probabilities(votes: Sequence[tuple[Logits, int]]) -> list[float]:
     return mean
 
 
-def _sentiment(votes: Sequence[tuple[Logits, int]]) -> Sentiment:
-    negative, _, positive = probabilities = _mean_probabilities(votes)
+def sentiment_from(probabilities: list[float]) -> Sentiment:
+    negative, _, positive = probabilities
     label = SENTIMENTS[probabilities.index(max(probabilities))]
     return Sentiment(cast(Label, label), round(positive - negative, 3))
 
 
-def _tagged_spans(head: str, rows: Logits, tokens: Tokenised) -> Iterator[tuple[str, int, int]]:
-    """Runs of whole words. A word takes the tag of its first piece."""
-    tags = rows[:, HEADS[head].columns].argmax(axis=1).tolist()
-    if not any(tags):
-        return
-    run: list[Any] = []
-    for tag, (start, end), shape in zip(tags, tokens.offsets, tokens.shapes, strict=True):
-        edge, _, kind = HEADS[head].labels[0 if shape == PLACEHOLDER else tag].partition("-")
-        if run and (shape == INSIDE_WORD or edge == "I"):
-            run[2] = end
-            continue
-        if run:
-            yield run[0], run[1], run[2]
-        run = [kind, start, end] if kind and shape != INSIDE_WORD else []
-    if run:
-        yield run[0], run[1], run[2]
-
-
-def _entities(text: str, brand_spans: set[Span], found: Iterator[tuple[str, int, int]]) -> tuple[Entity, ...]:
-    kinds = dict.fromkeys(brand_spans, "organization")
-    for kind, start, end in found:
+def _entities(request: Request, found: Sequence[Tagged]) -> tuple[Entity, ...]:
+    text = request.text
+    kinds = {span: "product" if span in request.products else "organization" for span in request.spans}
+    for kind, start, end, _ in found:
         if any(map(str.isalnum, text[start:end])):
             kinds[start - (text[start - 1 : start] in ("#", "@")), end] = kind
     return tuple(Entity(text[start:end], kind, start, end) for (start, end), kind in sorted(kinds.items()))
@@ -100,7 +84,35 @@ def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits
                 )
             elif not rows:  # a stretch of a long post that names nobody is still about its brands
                 votes[brand].append((window[0, HEADS["sentiment"].columns], length + 1))
-    return {brand: _sentiment(votes[brand]) for brand in request.brands if votes[brand]}
+    return {
+        brand: sentiment_from(_mean_probabilities(votes[brand])) for brand in request.brands if votes[brand]
+    }
+
+
+def _brand_targets(request: Request, tokens: Tokenised) -> list[Tagged]:
+    end_at = dict(request.spans)
+    return [
+        Tagged("brand", start, end_at[start], slice(row, row + 1))
+        for row, (start, _) in enumerate(tokens.offsets)
+        if tokens.ids[row] == BRAND_ID and start in end_at
+    ]
+
+
+def ordinary_words(request: Request, tokens: Tokenised, windows: Sequence[Logits]) -> tuple[str, ...]:
+    """The doubtful brands that the text does not name. `windows` are its logits with no name hidden."""
+    logits = np.concatenate([window[1:-1, HEADS["entity"].columns] for window in windows])
+    odds = np.exp(logits)
+    of_a_brand = odds[:, _BRAND_TAGS].sum(axis=1) / odds.sum(axis=1)
+
+    def is_name(span: Span) -> bool:
+        rows = [
+            row
+            for row, (start, _) in enumerate(tokens.offsets)
+            if span[0] <= start < span[1] and tokens.shapes[row] != INSIDE_WORD
+        ]
+        return bool(rows) and bool(of_a_brand[rows].mean() > _NAME_PROBABILITY)
+
+    return tuple(brand for brand in request.doubtful if not any(map(is_name, request.brands[brand])))
 
 
 def decode(
@@ -108,26 +120,29 @@ def decode(
 ) -> Reading:
     """`windows` are the logits of the text's windows, and `pair` those of the text as a reply."""
     text = request.text
-    brand_spans = {span for spans in request.brands.values() for span in spans}
 
-    def votes(head: str) -> list[tuple[Logits, int]]:
-        return [(window[0, HEADS[head].columns], len(window)) for window in windows]
+    def probabilities(head: str) -> list[float]:
+        return _mean_probabilities([(window[0, HEADS[head].columns], len(window)) for window in windows])
 
     if (
         not windows
-        or _mean_probabilities(votes("language"))[1] > _OTHER_LANGUAGE_PROBABILITY
+        or probabilities("language")[1] > _OTHER_LANGUAGE_PROBABILITY
         or _in_other_script(text, tokens)
     ):
-        return Reading(model, None, {}, _entities(text, brand_spans, iter(())))
+        return Reading(model, None, {}, _entities(request, ()))
 
     lead = 1 + (not all(request.brands.values()))
     rows = np.concatenate([window[lead:-1] for window in windows])
-    aspects = (text[start:end].casefold() for _, start, end in _tagged_spans("aspect", rows, tokens))
+    aspects, emotions = tagged_spans("aspect", rows, tokens), probabilities("emotion")
     return Reading(
         model=model,
-        sentiment=_sentiment(votes("sentiment")),
+        sentiment=sentiment_from(probabilities("sentiment")),
         brands=_toward_brands(request, tokens, windows),
-        entities=_entities(text, brand_spans, _tagged_spans("entity", rows, tokens)),
-        aspects=tuple(dict.fromkeys(aspects)),
+        entities=_entities(request, tagged_spans("entity", rows, tokens)),
+        aspects=tuple(dict.fromkeys(text[aspect.start : aspect.end].casefold() for aspect in aspects)),
         stance=None if pair is None else cast(Stance, STANCES[pair[0, HEADS["stance"].columns].argmax()]),
+        emotion=EMOTIONS[emotions.index(max(emotions))],
+        complaint=round(probabilities("complaint")[1], 4),
+        recommends=round(probabilities("recommends")[1], 4),
+        opinions=opinions(text, rows, tokens, aspects + _brand_targets(request, tokens)),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from goodword.analysis.decoding import Logits
+from goodword.analysis.heads import Logits
 from goodword.analysis.onnx_graph import build_graph, read_weights
 from goodword.analysis.tokens import Tokens
 from goodword.errors import GoodwordError

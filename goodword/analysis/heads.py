@@ -3,9 +3,20 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
+import numpy as np
+from numpy.typing import NDArray
+
+Logits = NDArray[np.float32]
+
 SENTIMENTS = ("negative", "neutral", "positive")
 STANCES = ("entailment", "neutral", "contradiction")
 ENTITY_TYPES = ("organization", "product", "person", "location", "other")
+BRAND_TYPES = ("organization", "product")
+EMOTIONS = ("anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise")
+CATEGORIES = (
+    *("quality", "price", "weight", "size", "service"),
+    *("design", "appearance", "delivery", "reliability", "other"),
+)
 
 
 def _span_tags(kinds: tuple[str, ...]) -> tuple[str, ...]:
@@ -28,9 +39,16 @@ _LABELS = {
     "sentiment": SENTIMENTS,
     "language": ("english", "other"),
     "stance": STANCES,
+    "emotion": EMOTIONS,
+    "complaint": ("no", "yes"),
+    "recommends": ("no", "yes"),
     "toward_brand": SENTIMENTS,
     "entity": _span_tags(ENTITY_TYPES),
     "aspect": _span_tags(("aspect",)),
+    "opinion": _span_tags(("opinion",)),
+    # These two are read at the first token of an aspect and of an opinion.
+    "polarity": SENTIMENTS,
+    "category": CATEGORIES,
 }
 _ENDS = list(accumulate(map(len, _LABELS.values())))
 
@@ -38,4 +56,9 @@ HEADS = {
     name: Head(name, labels, slice(end - len(labels), end))
     for (name, labels), end in zip(_LABELS.items(), _ENDS, strict=True)
 }
-OUTPUT_WIDTH = _ENDS[-1]
+LABEL_COLUMNS = _ENDS[-1]
+# An opinion is about each target whose key has a positive dot product with its query.
+_LINK_WIDTH = 32
+LINK_QUERY = slice(LABEL_COLUMNS, LABEL_COLUMNS + _LINK_WIDTH)
+LINK_KEY = slice(LINK_QUERY.stop, LINK_QUERY.stop + _LINK_WIDTH)
+OUTPUT_WIDTH = LINK_KEY.stop

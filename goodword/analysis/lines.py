@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from goodword.analysis.matching import Matcher, brands_of
-from goodword.analysis.model import Model, Request
+from goodword.analysis.model import Model
+from goodword.analysis.watchlist import Watchlist
 from goodword.records import Post
 
 
 def analysis_lines(
-    posts: Sequence[Post], post_at: Callable[[str], Post | None], matcher: Matcher, model: Model
+    posts: Sequence[Post], post_at: Callable[[str], Post | None], watchlist: Watchlist, model: Model
 ) -> Iterator[dict[str, object]]:
-    requests = []
-    for post in posts:
-        parent = post_at(post.parent_address) if post.parent_address else None
-        brands = brands_of(post, matcher, matcher.owner(parent.author) if parent else None, any_declared=True)
-        requests.append(Request(post.text, brands, parent.text if parent else None))
-
+    requests = [
+        watchlist.request(post, post_at(post.parent_address) if post.parent_address else None)
+        for post in posts
+    ]
     for post, request, reading in zip(posts, requests, model.read(requests), strict=True):
-        toward = {brand: reading.brands.get(brand) for brand in request.brands}
+        toward = {brand: reading.brands.get(brand) for brand in request.without(reading.ruled_out).brands}
         yield {
             "id": post.id,
             "sentiment": reading.sentiment,
@@ -27,5 +25,9 @@ def analysis_lines(
             ],
             "entities": reading.entities,
             "stance": {"label": reading.stance} if reading.stance else None,
+            "emotion": reading.emotion,
+            "complaint": reading.complaint,
+            "recommends": reading.recommends,
+            "opinions": reading.opinions,
             "aspects": reading.aspects,
         }

@@ -5,7 +5,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from goodword.analysis.decoding import decode
+from msgspec.structs import replace
+
+from goodword.analysis.decoding import decode, ordinary_words
 from goodword.analysis.heads import HEADS
 from goodword.analysis.model import Reading, Request
 from goodword.analysis.runners import Int8Runner, Runner, usable_cores
@@ -38,17 +40,22 @@ class LocalModel:
         return [reading for readings in self._threads.map(self._read, calls) for reading in readings]
 
     def _read(self, requests: Sequence[Request]) -> list[Reading]:
-        texts = [
-            self._tokenise(r.text, [span for spans in r.brands.values() for span in spans]) for r in requests
-        ]
+        ruled_out = [self._ordinary_words(request) if request.doubtful else () for request in requests]
+        requests = list(map(Request.without, requests, ruled_out))
+        texts = [self._tokenise(request.text, request.spans) for request in requests]
         inputs = [self._inputs(request, text) for request, text in zip(requests, texts, strict=True)]
         outputs = iter(self._run([tokens for own in inputs for tokens in own]))
         readings = []
-        for request, text, own in zip(requests, texts, inputs, strict=True):
+        for request, text, own, words in zip(requests, texts, inputs, ruled_out, strict=True):
             logits = [next(outputs) for _ in own]
             pair = logits.pop() if logits and request.premise is not None else None
-            readings.append(decode(self._id, request, text, logits, pair))
+            readings.append(replace(decode(self._id, request, text, logits, pair), ruled_out=words))
         return readings
+
+    def _ordinary_words(self, request: Request) -> tuple[str, ...]:
+        text = self._tokenise(request.text)
+        inputs = self._inputs(Request(request.text), text)
+        return ordinary_words(request, text, self._run(inputs)) if inputs else request.doubtful
 
     def _inputs(self, request: Request, text: Tokenised) -> list[Tokens]:
         addressed = not all(request.brands.values())

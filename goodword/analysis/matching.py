@@ -10,7 +10,6 @@ from functools import lru_cache
 from ahocorasick_rs import AhoCorasick
 
 from goodword.analysis.cleaning import Span, find_emails, find_handles, find_urls
-from goodword.records import Post, account
 
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
@@ -64,19 +63,12 @@ class Matcher:
 
     def __init__(self, terms: Mapping[str, Iterable[str]]) -> None:
         self._brands_by_spelling: dict[str, list[str]] = defaultdict(list)
-        self._brand_by_account: dict[str, str] = {}
         for brand, others in terms.items():
             for term in (brand, *others):
                 for spelling in _spellings(term):
                     self._brands_by_spelling[spelling].append(brand)
-                if term.startswith("@"):
-                    self._brand_by_account[account(term)] = brand
         self._spellings = list(filter(None, self._brands_by_spelling))
         self._search = AhoCorasick(self._spellings).find_matches_as_indexes
-
-    def owner(self, author: str | None) -> str | None:
-        """The brand whose own account this is."""
-        return self._brand_by_account.get(account(author)) if author else None
 
     def called(self, name: str) -> str | None:
         """The brand that has exactly this name or term."""
@@ -117,30 +109,3 @@ class Matcher:
             start -= bool(start) and text[start - 1] in _SIGNS and text[start] not in _SIGNS
             if whole_at.get(start, (start, end)) == (start, end):
                 yield start, end, self._spellings[index]
-
-
-@lru_cache(maxsize=1000)
-def _matcher_of(brand: str) -> Matcher:
-    return Matcher({brand: ()})
-
-
-def brands_of(
-    post: Post, matcher: Matcher, parent_brand: str | None, any_declared: bool
-) -> dict[str, list[Span]]:
-    """The brands that a post names, answers or declares. One that it does not name has no spans.
-
-    With `any_declared`, the post's `brand` field counts even where that brand is not watched.
-    """
-    brands = matcher.find(post.text)
-    declared = matcher.called(post.brand) if post.brand else None
-    if post.brand and not declared and any_declared and fold(post.brand).strip():
-        named = [span for spans in brands.values() for span in spans]
-        brands[post.brand] = [
-            (start, end)
-            for start, end in _matcher_of(post.brand).find(post.text).get(post.brand, [])
-            if not any(start < other_end and other_start < end for other_start, other_end in named)
-        ]
-    for brand in (declared, parent_brand, matcher.owner(post.reply_to_author)):
-        if brand:
-            brands.setdefault(brand, [])
-    return brands

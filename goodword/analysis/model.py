@@ -1,15 +1,16 @@
 """What is asked of a model and what it answers, whether it runs in this process or on Triton."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from goodword.analysis.cleaning import Span
 from goodword.config import Config
 from goodword.errors import missing_extra
-from goodword.records import Entity, Sentiment, Stance
+from goodword.records import Entity, Opinion, Sentiment, Stance
 
 
 class Request(Struct, frozen=True):
@@ -18,6 +19,21 @@ class Request(Struct, frozen=True):
     brands: dict[str, list[Span]] = {}
     # The text of the post that this one answers.
     premise: str | None = None
+    # Brands whose spans may be ordinary words, which the model must judge.
+    doubtful: tuple[str, ...] = ()
+    # Those of the spans that name a product.
+    products: tuple[Span, ...] = ()
+
+    @property
+    def spans(self) -> list[Span]:
+        return [span for spans in self.brands.values() for span in spans]
+
+    def without(self, brands: Collection[str]) -> "Request":
+        if not brands:
+            return self
+        return replace(
+            self, brands={name: spans for name, spans in self.brands.items() if name not in brands}
+        )
 
 
 class Reading(Struct, frozen=True):
@@ -28,6 +44,12 @@ class Reading(Struct, frozen=True):
     entities: tuple[Entity, ...] = ()
     aspects: tuple[str, ...] = ()
     stance: Stance | None = None
+    emotion: str | None = None
+    complaint: float | None = None
+    recommends: float | None = None
+    opinions: tuple[Opinion, ...] = ()
+    # The doubtful brands that the post turned out not to name.
+    ruled_out: tuple[str, ...] = ()
 
 
 class Model(Protocol):
@@ -43,4 +65,10 @@ def open_model(config: Config) -> Model:
         return TritonModel(config.triton)
     from goodword.analysis.local import LocalModel
 
-    return LocalModel(Path(config.model) if config.model else None)
+    folder = Path(config.model) if config.model else None
+    if folder is None or (folder.exists() and not (folder / "config.json").exists()):
+        return LocalModel(folder)
+    with missing_extra("train"):
+        from goodword.analysis.hub import HubModel
+
+    return HubModel(str(config.model), LocalModel())

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import onnxruntime
 
-from goodword.analysis.decoding import Logits
+from goodword.analysis.heads import Logits
 from goodword.analysis.tokens import Tokens
 
 

@@ -18,10 +18,11 @@ def _parse(row: int, encoded: bytes) -> Request:
         request = _decode_request(encoded)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise BadRowError(f"row {row}: {error}") from error
-    for spans in request.brands.values():
-        for start, end in spans:
-            if not 0 <= start < end <= len(request.text):
-                raise BadRowError(f"row {row}: [{start}, {end}] is not a span of the text")
+    for start, end in request.spans:
+        if not 0 <= start < end <= len(request.text):
+            raise BadRowError(f"row {row}: [{start}, {end}] is not a span of the text")
+    if not set(request.doubtful) <= request.brands.keys():
+        raise BadRowError(f"row {row}: a doubtful brand is not among its brands")
     return request
 
 

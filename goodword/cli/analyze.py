@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from goodword.analysis.lines import analysis_lines
-    from goodword.analysis.matching import Matcher
     from goodword.analysis.model import open_model
+    from goodword.analysis.watchlist import Watchlist
     from goodword.cli.output import progress_bar, write_json_lines
     from goodword.sources.feed import existing_file
     from goodword.sources.files import STANDARD_INPUT, read_file, read_standard_input
@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from goodword.sources.spool import Spool
 
     config, reading = options.config_from(args), options.read_options_from(args, read_times=False)
-    matcher = Matcher(config.terms)
+    watchlist = Watchlist(config.brands, any_declared=True)
     # All posts are set down first, because a reply's parent may come after it.
     with closing(Spool()) as spool:
         if args.file == "-":
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
             rejected += 1
         with progress_bar(spool.rows - rejected) as progress:
             for posts in batched(spool.in_input_order()):
-                write_json_lines(analysis_lines(posts, spool.at, matcher, model))
+                write_json_lines(analysis_lines(posts, spool.at, watchlist, model))
                 progress.update(len(posts))
     log.info(
         "%s read: %s analysed, %s rejected",

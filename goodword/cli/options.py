@@ -72,7 +72,9 @@ def add_store_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="FOLDER", help="a model to use in place of the shipped one")
+    parser.add_argument(
+        "--model", metavar="FOLDER_OR_HUB_ID", help="a model folder, or a Hugging Face sentiment classifier"
+    )
     parser.add_argument("--triton", metavar="HOST:PORT", help="run the model on this Triton server")
 
 

@@ -42,9 +42,12 @@ class Config(Section, frozen=True, kw_only=True):
     kafka: Kafka = Kafka()
     worker: Worker = Worker()
 
-    @property
-    def terms(self) -> dict[str, tuple[str, ...]]:
-        return {name: brand.terms for name, brand in self.brands.items()}
+    def __post_init__(self) -> None:
+        for name, brand in self.brands.items():
+            terms = {term.casefold() for term in (name, *brand.terms, *brand.products)}
+            for word in () if isinstance(brand.ambiguous, bool) else brand.ambiguous:
+                if word.casefold() not in terms:
+                    raise ValueError(f"{word!r} is marked ambiguous, but is not a term or product of {name}")
 
     def brand(self, name: str) -> Brand:
         """A brand's settings, or the defaults for one that only a post's `brand` field names."""

@@ -13,9 +13,18 @@ Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
 class Brand(Section, frozen=True, kw_only=True):
     # The name is always a term. A term that starts with @ is also one of the brand's own accounts.
     terms: tuple[Term, ...] = ()
+    products: tuple[Term, ...] = ()
+    # Terms that are also ordinary words, or true for the name. Alone, they need context or the model's word.
+    ambiguous: bool | tuple[Term, ...] = False
+    context: tuple[Term, ...] = ()
+    exclude: tuple[Term, ...] = ()
     watchwords: tuple[Term, ...] = ()
     sensitivity: Annotated[float, Meta(ge=0.25, le=4)] = 1.0
     competitor: bool = False
+
+    def __post_init__(self) -> None:
+        if self.context and not self.ambiguous:
+            raise ValueError("`context` only counts for a brand that is marked `ambiguous`")
 
 
 def parse_brand_option(option: str) -> tuple[str, tuple[str, ...]]:

@@ -7,12 +7,13 @@ from pathlib import Path
 import torch
 
 from goodword.analysis.tokens import PostTokeniser
+from goodword.training.calibration import calibrate
 from goodword.training.export import export
 from goodword.training.loop import Schedule, train
 from goodword.training.mixture import load_mixture
 from goodword.training.network import from_pretrained
 
-ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+ENCODER = "intfloat/e5-small-v2"
 
 
 def main() -> None:
@@ -30,7 +31,9 @@ def main() -> None:
     network, tokenizer = from_pretrained(ENCODER)
     args.checkpoint.parent.mkdir(parents=True, exist_ok=True)
     schedule = Schedule(epochs=args.epochs, seed=args.seed)
-    train(network, PostTokeniser(tokenizer), load_mixture(args.datasets), schedule, args.checkpoint)
+    tokenise, datasets = PostTokeniser(tokenizer), load_mixture(args.datasets)
+    train(network, tokenise, datasets, schedule, args.checkpoint)
+    calibrate(network, tokenise, datasets)
     export(network, tokenizer, args.out)
 
 

@@ -3,7 +3,9 @@
 from dataclasses import replace
 from random import Random
 
-from goodword.training.example import Example, Tagging
+from goodword.training.example import STAND_IN, Example, Tagging
+
+_EXCERPT_CHARACTERS = 550  # about one window
 
 # Model-labelled. The large tweet sets were stripped of emoji, so these are learned from here.
 _EMOJI = {
@@ -22,23 +24,50 @@ def _with_emoji(example: Example, random: Random) -> Example:
     if emoji in _EMOJI["neutral"]:
         (label,) = example.sentiment
     text = example.text + random.choice(["", " "]) + emoji * random.choice([1, 1, 2, 3])
-    return replace(example, text=text, sentiment=(label,), brands=dict.fromkeys(example.brands, (label,)))
+    if example.sentiment == (label,):
+        return replace(example, text=text)
+    return Example(text, example.split, (label,), dict.fromkeys(example.brands, (label,)), example.addressed)
 
 
 def _cut_to_brand(example: Example) -> Example:
     """The brand's name alone, which is neutral."""
-    return Example("Brand", example.split, ("neutral",), {(0, 5): ("neutral",)})
+    return Example(STAND_IN, example.split, ("neutral",), {(0, len(STAND_IN)): ("neutral",)})
 
 
 def _has_one_mood(example: Example) -> bool:
     return len(example.sentiment) == 1 and set(example.brands.values()) <= {example.sentiment}
 
 
+def _unwatched(example: Example) -> Example:
+    """`analyze` also meets posts whose names are not watched, and so not hidden."""
+    return replace(example, text=example.text.replace(STAND_IN, "@" + STAND_IN[1:]), brands={})
+
+
+def _with_some_targets_as_brands(example: Example, random: Random) -> Example:
+    """A review's aspects stand in for brands: none of them, one or all."""
+    targets = example.brands or {
+        found.target: (found.polarity,) for found in example.judgements or () if found.target
+    }
+    weights = (2, 5, 3) if example.brands else (7, 3, 0)
+    [count] = random.choices([0, min(1, len(targets)), len(targets)], weights)
+    return replace(example, brands=dict(random.sample(sorted(targets.items()), count)))
+
+
+def _excerpt(text: str, random: Random) -> str:
+    """Any stretch of a long review, since its verdict often comes last."""
+    latest = len(text) - _EXCERPT_CHARACTERS
+    start = random.choice([0, latest, random.randint(0, latest)])
+    return text[text.rfind(" ", 0, start) + 1 :]
+
+
 def augment(example: Example, random: Random) -> Example:
-    # `analyze` also meets posts whose names are not watched, and so not hidden.
-    if example.sentiment and example.brands and not example.aspects and random.random() < 0.35:
-        example = replace(example, brands={})
-    if example.addressed and random.random() < 0.3:
+    if example.aspects and not example.sentiment and example.brands.keys() <= example.aspects.spans.keys():
+        example = _with_some_targets_as_brands(example, random)
+    elif example.sentiment and example.brands and random.random() < 0.33:
+        example = _unwatched(example)
+    if example.addressed and len(example.text) > _EXCERPT_CHARACTERS:
+        example = replace(example, text=_excerpt(example.text, random))
+    if example.addressed and random.random() < 0.5:
         example = replace(example, addressed=False)
     if example.brands and example.english and random.random() < 0.01:
         example = (

@@ -2,33 +2,39 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 
-from goodword.analysis.heads import HEADS, OUTPUT_WIDTH
+from goodword.analysis.heads import HEADS
 from goodword.analysis.tokens import PostTokeniser
-from goodword.training.batches import collate, encode, group_by_length
+from goodword.training.batches import collate, encode, group_by_length, log_prior_of
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network
 
+_MOST_EXAMPLES = 2000
+
 
 @torch.no_grad()
-def dev_scores(
-    network: Network, tokenise: PostTokeniser, datasets: Sequence[Dataset], device: str
-) -> dict[str, float]:
-    """Macro-recall for each set and head, over the rows that have one right label."""
+def dev_outputs(network: Network, tokenise: PostTokeniser, dataset: Dataset) -> tuple[torch.Tensor, ...]:
+    """The logits, allowed labels and log prior of every token."""
     network.eval()
-    no_prior = np.zeros(OUTPUT_WIDTH, dtype=np.float32)
+    log_prior = log_prior_of(dataset.dev)
+    encoded = [encode(example, tokenise, log_prior) for example in dataset.dev[:_MOST_EXAMPLES]]
+    batches = [collate(group, network.heads.bias.device) for group in group_by_length(encoded)]
+    logits = torch.cat([network(batch.tokens).flatten(0, 1) for batch in batches])
+    allowed = torch.cat([batch.allowed.flatten(0, 1) for batch in batches])
+    return logits, allowed, batches[0].log_prior[0].expand(allowed.shape)
+
+
+def dev_scores(network: Network, tokenise: PostTokeniser, datasets: Sequence[Dataset]) -> dict[str, float]:
+    """Macro-recall for each set and head, over the rows that have one right label."""
     scores = {}
     for dataset in filter(lambda dataset: dataset.dev, datasets):
-        encoded = [encode(example, tokenise, no_prior) for example in dataset.dev]
-        batches = [collate(group, device) for group in group_by_length(encoded)]
-        logits = torch.cat([network(batch.tokens).flatten(0, 1) for batch in batches])
-        allowed = torch.cat([batch.allowed.flatten(0, 1) for batch in batches])
+        logits, allowed, _ = dev_outputs(network, tokenise, dataset)
         for head in HEADS.values():
             labelled = allowed[:, head.columns].sum(-1) == 1
             truth = allowed[labelled, head.columns].int().argmax(-1)
             right = logits[labelled, head.columns].argmax(-1) == truth
-            if recalls := [right[truth == label].float().mean().item() for label in set(truth.tolist())]:
+            recalls = [right[truth == label].float().mean().item() for label in set(truth.tolist())]
+            if len(recalls) > 1:
                 scores[f"{dataset.name}/{head.name}"] = sum(recalls) / len(recalls)
     return scores

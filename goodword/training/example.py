@@ -10,12 +10,28 @@ Split = Literal["train", "dev", "test"]
 # The labels that may be right. A set often says only "not negative", or knows no products.
 Allowed = tuple[str, ...]
 
+YES, NO = ("yes",), ("no",)
+NOT_NEGATIVE = ("neutral", "positive")
+NOT_POSITIVE = ("negative", "neutral")
+# What a made-up text has in place of a brand's name.
+STAND_IN = "Brand"
+
 
 @dataclass(frozen=True)
 class Tagging:
     spans: dict[Span, Allowed]
     # Kinds that the set's labellers did not mark, which its unmarked words may still be.
     unmarked: Allowed = ()
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """An opinion of an aspect or a brand. Either may be only implied."""
+
+    opinion: Span | None
+    target: Span | None
+    polarity: str
+    category: Allowed = ()
 
 
 @dataclass(frozen=True)
@@ -30,7 +46,14 @@ class Example:
     stance: Allowed = ()
     entities: Tagging | None = None
     aspects: Tagging | None = None
+    # None where the set does not mark opinions.
+    judgements: tuple[Judgement, ...] | None = None
+    emotion: Allowed = ()
+    complaint: Allowed = ()
+    recommends: Allowed = ()
     english: bool = True
+    # How often it is seen, against the rest of its set: more for a rare label.
+    repeats: float = 1
 
 
 def hashed_split(text: str) -> Split:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 
 import torch
 from tqdm import tqdm
@@ -18,20 +17,23 @@ from goodword.training.network import Network
 log = logging.getLogger(__name__)
 
 _WARM_UP_SHARE = 0.04
+_RATE_SHARE_PER_LAYER = 0.94  # the lower layers change less, and keep more of their pretraining
 _ROWS_PER_BATCH = 40  # scales the summed loss, so that a post counts the same in a batch of any size
 
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 4
-    learning_rate: float = 1.5e-4
+    epochs: int = 3
+    learning_rate: float = 1.4e-4
     seed: int = 0
     steps_per_checkpoint: int = 300
 
 
 def _optimiser(network: Network) -> torch.optim.Optimizer:
     fresh = [*network.heads.parameters(), *network.shapes.parameters()]
-    groups = [{"params": network.encoder.parameters(), "scale": 1}, {"params": fresh, "scale": 4}]
+    groups = [{"params": network.encoder.embeddings.parameters(), "scale": 1}, {"params": fresh, "scale": 4}]
+    for depth, layer in enumerate(reversed(network.encoder.encoder.layer)):
+        groups.append({"params": layer.parameters(), "scale": _RATE_SHARE_PER_LAYER**depth})
     return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
 
 
@@ -68,8 +70,7 @@ def train(
         done = saved["done"]
 
     for epoch in range(done[0], schedule.epochs):
-        second_half = 2 * epoch >= schedule.epochs
-        groups = epoch_groups(datasets, tokenise, Random(f"{schedule.seed} {epoch}"), second_half)
+        groups = epoch_groups(datasets, tokenise, schedule.seed, epoch)
         network.train()
         first_step = done[1] if epoch == done[0] else 0
         for step in tqdm(range(first_step, len(groups)), desc=f"epoch {epoch + 1}", mininterval=10):
@@ -80,7 +81,7 @@ def train(
             for parameters in optimiser.param_groups:
                 parameters["lr"] = rate * parameters["scale"]
             with torch.autocast(device, torch.bfloat16, enabled=use_bfloat16):
-                loss = network.loss(collate(groups[step], device)) / _ROWS_PER_BATCH
+                loss = network.loss(collate(groups[step], torch.device(device))) / _ROWS_PER_BATCH
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
             optimiser.step()
@@ -89,5 +90,5 @@ def train(
                 _save(checkpoint, network, optimiser, (epoch, step + 1))
         _save(checkpoint, network, optimiser, (epoch + 1, 0))
         with torch.autocast(device, torch.bfloat16, enabled=use_bfloat16):
-            for name, score in dev_scores(network, tokenise, datasets, device).items():
+            for name, score in dev_scores(network, tokenise, datasets).items():
                 log.info("epoch %d, dev macro-recall of %s: %.1f", epoch + 1, name, 100 * score)

@@ -4,47 +4,63 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from goodword.training.datasets import entities, inference, made_up, sentiment, targets
+from goodword.training.datasets import (
+    emotions,
+    entities,
+    inference,
+    made_up,
+    opinions,
+    reviews,
+    sentiment,
+    targets,
+)
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.example import Example, fingerprint
 
 Reader = Callable[[Path], Iterator[Example]]
 
-# How many times an epoch each training example is seen on average, in the first half of training and in the
-# second, which leans toward posts about brands.
-PASSES_PER_EPOCH: dict[Reader, tuple[float, float]] = {
-    sentiment.semeval_tweets: (1, 0.8),
-    sentiment.tweeteval_sentiment: (0, 0),
-    sentiment.tweeteval_emotion: (1, 1),
-    sentiment.crowdflower_brands: (0.4, 0.3),
-    sentiment.facebook_posts: (0.8, 0.8),
-    sentiment.complaints: (1.5, 1.5),
-    sentiment.dynasent: (1, 1),
-    sentiment.goemotions: (0.4, 0.3),
-    sentiment.amazon_reviews: (0.3, 0.3),
-    sentiment.other_languages: (0.1, 0.2),
-    targets.semeval_reviews: (0.8, 1),
-    targets.mams: (0.5, 0.7),
-    targets.dong_tweets: (0.5, 0.3),
-    entities.wnut: (1.5, 1.5),
-    entities.tweebank: (2, 2),
-    entities.broad_twitter_corpus: (0.7, 0.7),
-    inference.snli: (1, 1),
-    inference.snli_counterfactual: (0.7, 0.7),
-    inference.wikipedia_pairs: (0.15, 0.1),
-    inference.reddit_agreement: (1.2, 1.2),
-    made_up.posts: (3, 2.5),
-    made_up.replies: (2.5, 2.5),
-    made_up.harder_posts: (0, 3),
-    made_up.joined_posts: (0, 0.5),
-    made_up.foreign_posts: (0, 2),
+# How many times an epoch each training example is seen, on average.
+PASSES_PER_EPOCH: dict[Reader, float] = {
+    sentiment.semeval_tweets: 0.85,
+    sentiment.tweeteval_sentiment: 0,
+    sentiment.tweeteval_irony: 0.7,
+    sentiment.crowdflower_brands: 0.3,
+    sentiment.facebook_posts: 0.7,
+    sentiment.complaints: 2,
+    sentiment.random_tweets: 0.4,
+    sentiment.dynasent: 1,
+    sentiment.other_languages: 0.12,
+    emotions.tweeteval_emotion: 1,
+    emotions.goemotions: 0.33,
+    reviews.amazon_reviews: 0.12,
+    reviews.clothing_reviews: 0.15,
+    reviews.seat_reviews: 1.2,
+    reviews.lounge_reviews: 0.4,
+    targets.semeval_reviews: 1.8,
+    targets.mams: 2,
+    targets.dong_tweets: 0.3,
+    opinions.aste: 3,
+    opinions.acos: 1,
+    entities.wnut: 1.5,
+    entities.tweebank: 3,
+    entities.broad_twitter_corpus: 0.7,
+    inference.snli: 1.4,
+    inference.snli_counterfactual: 0.9,
+    inference.wikipedia_pairs: 0.08,
+    inference.reddit_agreement: 1.2,
+    made_up.posts: 2.5,
+    made_up.opinions: 2.5,
+    made_up.replies: 2,
+    made_up.joined_posts: 0.3,
+    made_up.foreign_posts: 1.5,
+    made_up.ambiguous_names: 2.5,
 }
 
 
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    passes_per_epoch: tuple[float, float]
+    passes_per_epoch: float
     train: list[Example]
     dev: list[Example]
 

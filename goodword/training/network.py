@@ -7,20 +7,42 @@ from tokenizers import Regex, Tokenizer, normalizers
 from torch import nn
 from transformers import AutoTokenizer, BertModel
 
-from goodword.analysis.heads import HEADS, OUTPUT_WIDTH
+from goodword.analysis.heads import HEADS, LABEL_COLUMNS, LINK_KEY, LINK_QUERY, OUTPUT_WIDTH
 from goodword.analysis.tokens import BRAND_ID, HANDLE_ID, SHAPE_COUNT, URL_ID
-from goodword.training.batches import Batch
+from goodword.training.batches import LINKED, UNLINKED, Batch
 
 # Per labelled row. A post has one sentiment but many tags, and its language is easy.
 _LOSS_WEIGHTS = {
     "sentiment": 1,
     "language": 0.3,
     "stance": 1,
-    "toward_brand": 0.7,
-    "entity": 0.3,
-    "aspect": 0.2,
+    "emotion": 0.7,
+    "complaint": 0.6,
+    "recommends": 0.8,
+    "toward_brand": 0.8,
+    "entity": 0.4,
+    "aspect": 0.3,
+    "opinion": 0.3,
+    "polarity": 0.25,
+    "category": 0.2,
 }
+_LINK_LOSS_WEIGHT = 0.3
 _PLACEHOLDER_MEANINGS = {BRAND_ID: "company brand", HANDLE_ID: "@ user", URL_ID: "http link"}
+
+
+def negative_log_likelihood(logits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
+    """Summed over the rows, of the probability that each gives to its allowed labels."""
+    return -logits.log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1).sum()
+
+
+def _link_loss(outputs: torch.Tensor, links: torch.Tensor) -> torch.Tensor:
+    """Pushes each opinion's targets above zero, and its many other tokens, taken together, below."""
+    posts, opinions = links.any(-1).nonzero(as_tuple=True)
+    scores = (outputs[posts, :, LINK_KEY] * outputs[posts, opinions, None, LINK_QUERY]).sum(-1)
+    sides = [
+        (-side * scores).masked_fill(links[posts, opinions] != side, -1e4) for side in (LINKED, UNLINKED)
+    ]
+    return nn.functional.softplus(torch.stack(sides).logsumexp(-1)).sum()
 
 
 class Network(nn.Module):
@@ -31,6 +53,7 @@ class Network(nn.Module):
         self.shapes = nn.Embedding(SHAPE_COUNT, width)
         nn.init.zeros_(self.shapes.weight)
         self.heads = nn.Linear(width, OUTPUT_WIDTH)
+        nn.init.normal_(self.heads.weight, std=0.02)
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         ids, shapes, segments = tokens.long().unbind(-1)
@@ -40,15 +63,14 @@ class Network(nn.Module):
         return logits.float()
 
     def loss(self, batch: Batch) -> torch.Tensor:
-        """The summed negative log of the probability that each labelled row gives to its allowed labels."""
-        logits = self(batch.tokens) + batch.log_prior[:, None]
-        total: torch.Tensor = logits.new_zeros(())
+        outputs = self(batch.tokens)
+        logits = outputs[..., :LABEL_COLUMNS] + batch.log_prior[:, None]
+        total = _LINK_LOSS_WEIGHT * _link_loss(outputs, batch.links)
         for head in HEADS.values():
             allowed = batch.allowed[..., head.columns]
             labelled = allowed.any(-1)
-            log_probabilities = logits[..., head.columns][labelled].log_softmax(-1)
-            likelihood = log_probabilities.masked_fill(~allowed[labelled], -torch.inf).logsumexp(-1)
-            total = total - _LOSS_WEIGHTS[head.name] * likelihood.sum()
+            loss = negative_log_likelihood(logits[..., head.columns][labelled], allowed[labelled])
+            total = total + _LOSS_WEIGHTS[head.name] * loss
         return total
 
 

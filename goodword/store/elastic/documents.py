@@ -54,6 +54,10 @@ def _mention_fields(mention: Mention) -> Json:
         "stance": mention.stance,
         "entities": [term(entity.text) for entity in mention.entities],
         "aspects": [term(aspect) for aspect in mention.aspects],
+        "emotion": mention.emotion,
+        "complaint": mention.complaint,
+        "recommends": mention.recommends,
+        "categories": sorted({opinion.category for opinion in mention.opinions}),
         "network": post.network and term(post.network),
         "followers": post.followers,
         "url": post.url and term(post.url),
@@ -98,8 +102,10 @@ _LAYOUTS = {
     Mention.collection: _Layout(
         {
             **dict.fromkeys(("brand", "person", "label", "entities", "aspects"), _KEYWORD),
-            **dict.fromkeys(("author", "stance", "network", "model"), _UNINDEXED_KEYWORD),
-            "score": _FRACTION,
+            **dict.fromkeys(
+                ("author", "stance", "emotion", "categories", "network", "model"), _UNINDEXED_KEYWORD
+            ),
+            **dict.fromkeys(("score", "complaint", "recommends"), _FRACTION),
             "followers": _INTEGER,
             "text": {"type": "text", "norms": False},
             "url": _SHOWN_ONLY,

@@ -13,9 +13,8 @@ def other_test_texts(root: Path) -> Iterator[str]:
             yield from read_lines(path)
     for path in root.glob("aste_v2/*/test*"):
         yield from (line.split("####")[0] for line in read_lines(path))
-    for pattern in ("acos/data/*/*test*", "goemotions/original/test*"):
-        for path in root.glob(pattern):
-            yield from (row[0] for row in read_tsv(path))
+    for path in root.glob("acos/data/*/*test*"):
+        yield from (row[0] for row in read_tsv(path))
     for path in root.glob("snli_counterfactual/*/test*"):
         yield from (text for row in read_tsv(path) for text in row[:2])
     for path in (*root.glob("semeval14_seg/*Test*"), root / "dong2014_twitter/test.raw"):

@@ -1,8 +1,12 @@
 """Our own made-up, model-labelled examples, in `examples/`.
 
-In a post, `{-}`, `{0}` and `{+}` stand for a brand and give the sentiment toward it, and aspects are in
-square brackets. In `replies.txt`, a line that starts with `>` is a brand's post, and each reply under it
-starts with its stance (E, N or C) and its sentiment.
+In a post, `{-}`, `{0}` and `{+}` stand for a brand and give the sentiment toward it, aspects are in square
+brackets, and an opinion is `<words|its aspect, or brand|category|sign>`. A graded post is led by its emotion,
+then by 1, 0 or ? for whether it complains and whether it recommends.
+
+In `replies.txt`, a line that starts with `>` is a brand's post, and each reply under it starts with its
+stance (E, N or C) and its sentiment. In `ambiguous_names.txt`, a word is in braces where it names a company,
+and in square brackets where it does not.
 """
 
 import re
@@ -12,14 +16,16 @@ from pathlib import Path
 from random import Random
 
 from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import SENTIMENTS, STANCES
+from goodword.analysis.heads import BRAND_TYPES, ENTITY_TYPES, SENTIMENTS, STANCES
 from goodword.training.datasets.files import read_lines
-from goodword.training.example import Allowed, Example, Tagging, carved_split
+from goodword.training.example import NO, STAND_IN, YES, Allowed, Example, Judgement, Tagging, carved_split
 
 _FOLDER = Path(__file__).parent.parent / "examples"
-_JOINED_POSTS = 6000
+_JOINED_POSTS = 9000
 _SENTIMENT_BY_SIGN = dict(zip("-0+", SENTIMENTS, strict=True))
 _STANCE_BY_LETTER = dict(zip("ENC", STANCES, strict=True))
+_ANSWERS = {"1": YES, "0": NO, "?": ()}
+_MARKUP = re.compile(r"(\{[-0+]\}|\[[^\]{}]+\]|<[^<>|]+\|[^<>|]+\|\w+\|[-0+]>)")
 
 
 def _lines(*names: str) -> list[str]:
@@ -28,29 +34,60 @@ def _lines(*names: str) -> list[str]:
 
 
 def parse_post(line: str) -> Example:
-    text, brands, aspects = "", dict[Span, Allowed](), dict[Span, Allowed]()
-    for piece in re.split(r"(\{[-0+]\}|\[[^\]{}]+\])", line):
+    text, brands, aspects, opinions = "", dict[Span, Allowed](), dict[Span, Allowed](), []
+    for piece in _MARKUP.split(line):
         start = len(text)
-        if re.fullmatch(r"\{[-0+]\}", piece):
-            text += "Brand"
+        if not _MARKUP.fullmatch(piece):
+            text += piece
+        elif piece[0] == "{":
+            text += STAND_IN
             brands[start, len(text)] = (_SENTIMENT_BY_SIGN[piece[1]],)
-        elif re.fullmatch(r"\[.+\]", piece):
+        elif piece[0] == "[":
             text += piece[1:-1]
             aspects[start, len(text)] = ("aspect",)
         else:
-            text += piece
+            words, *verdict = piece[1:-1].split("|")
+            text += words
+            opinions.append(((start, len(text)), *verdict))
+    targets = {text[start:end]: (start, end) for start, end in aspects} | {"brand": min(brands, default=None)}
     labels = set(brands.values())
     # A brand may be only named in a post that is glad or angry about something else.
     plain = len(labels) == 1 and (labels != {("neutral",)} or line.startswith("{"))
-    return Example(text, carved_split(line), labels.pop() if plain else (), brands, aspects=Tagging(aspects))
+    return Example(
+        text,
+        carved_split(line),
+        next(iter(labels)) if plain else (),
+        brands,
+        aspects=Tagging(aspects),
+        judgements=tuple(
+            Judgement(span, targets[target], _SENTIMENT_BY_SIGN[sign], (category,))
+            for span, target, category, sign in opinions
+        )
+        or None,
+        complaint=() if ("negative",) in labels else NO,
+        recommends=() if ("positive",) in labels else NO,
+    )
+
+
+def _parse_graded_post(line: str) -> Example:
+    emotion, complaint, recommends, post = line.split(" ", 3)
+    return replace(
+        parse_post(post), emotion=(emotion,), complaint=_ANSWERS[complaint], recommends=_ANSWERS[recommends]
+    )
 
 
 def posts(_root: Path) -> Iterator[Example]:
-    return map(parse_post, _lines("services.txt", "products.txt", "contrasts.txt"))
+    for name in ("services", "products", "support", "contrasts", "chatter", "comparisons"):
+        for line in _lines(f"{name}.txt"):
+            post = parse_post(line)
+            addressed_grievance = line.startswith("{-}") and name in ("services", "products", "support")
+            yield replace(post, complaint=YES) if addressed_grievance else post
+    yield from map(_parse_graded_post, _lines("verdicts.txt"))
 
 
-def harder_posts(_root: Path) -> Iterator[Example]:
-    return map(parse_post, _lines("support.txt", "chatter.txt", "comparisons.txt"))
+def opinions(_root: Path) -> Iterator[Example]:
+    for post in map(_parse_graded_post, _lines("product_opinions.txt", "service_opinions.txt")):
+        yield replace(post, judgements=post.judgements or ())
 
 
 def joined_posts(_root: Path) -> Iterator[Example]:
@@ -67,6 +104,17 @@ def joined_posts(_root: Path) -> Iterator[Example]:
 def foreign_posts(_root: Path) -> Iterator[Example]:
     for post in map(parse_post, _lines("other_languages.txt")):
         yield Example(post.text, post.split, brands=dict.fromkeys(post.brands, ()), english=False)
+
+
+def ambiguous_names(_root: Path) -> Iterator[Example]:
+    for line in _lines("ambiguous_names.txt"):
+        text, spans = "", dict[Span, Allowed]()
+        for number, piece in enumerate(re.split(r"(\{[^}]+\}|\[[^\]]+\])", line)):
+            if number % 2:
+                kinds = BRAND_TYPES if piece[0] == "{" else ("O", "location", "other")
+                spans[len(text) - text.endswith("#"), len(text) + len(piece) - 2] = kinds
+            text += piece[1:-1] if number % 2 else piece
+        yield Example(text, carved_split(line), entities=Tagging(spans, ENTITY_TYPES))
 
 
 def replies(_root: Path) -> Iterator[Example]:

@@ -1,7 +1,6 @@
 """Public sets that label the sentiment of a whole post, or toward a topic that it names."""
 
 import csv
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +8,18 @@ from pathlib import Path
 from goodword.analysis.cleaning import Span, find_handles
 from goodword.analysis.heads import SENTIMENTS
 from goodword.training.datasets.files import read_lines, read_table, read_tsv
-from goodword.training.example import Allowed, Example, Split, carved_split, hashed_split
+from goodword.training.example import (
+    NO,
+    NOT_NEGATIVE,
+    NOT_POSITIVE,
+    YES,
+    Allowed,
+    Example,
+    Split,
+    carved_split,
+    hashed_split,
+)
 
-NOT_NEGATIVE = ("neutral", "positive")
-NOT_POSITIVE = ("negative", "neutral")
 _SXSW_BRANDS = "ipad ?2?|iphone|apple|google|android"
 
 
@@ -40,10 +47,10 @@ def semeval_tweets(root: Path) -> Iterator[Example]:
             if tweet_id in topics:
                 topic, toward = topics[tweet_id]
                 brands = dict.fromkeys(_name_spans(re.escape(topic), text), (toward,))
-            yield Example(text, "train", (label,), brands)
+            yield Example(text, "train", (label,), brands, complaint=NO if label == "positive" else ())
 
 
-def _tweeteval(root: Path, task: str, part: str) -> Iterator[tuple[str, int]]:
+def read_tweeteval(root: Path, task: str, part: str) -> Iterator[tuple[str, int]]:
     folder = root / "tweeteval/datasets" / task
     labels = map(int, read_lines(folder / f"{part}_labels.txt"))
     return zip(read_lines(folder / f"{part}_text.txt"), labels, strict=True)
@@ -51,17 +58,17 @@ def _tweeteval(root: Path, task: str, part: str) -> Iterator[tuple[str, int]]:
 
 def tweeteval_sentiment(root: Path) -> Iterator[Example]:
     """Its training text is the SemEval tweets."""
-    for text, label in _tweeteval(root, "sentiment", "val"):
+    for text, label in read_tweeteval(root, "sentiment", "val"):
         yield Example(_unescape(text), "dev", (SENTIMENTS[label],))
-    for text, label in _tweeteval(root, "sentiment", "test"):
+    for text, label in read_tweeteval(root, "sentiment", "test"):
         yield Example(text, "test", (SENTIMENTS[label],))
 
 
-def tweeteval_emotion(root: Path) -> Iterator[Example]:
-    """Newer than the other tweets, and the only ones with many emoji."""
-    anger_joy_optimism_sadness = [("negative",), NOT_NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE]
-    for text, label in _tweeteval(root, "emotion", "train"):
-        yield Example(text.replace("\\n", " "), "train", anger_joy_optimism_sadness[label])
+def tweeteval_irony(root: Path) -> Iterator[Example]:
+    """Whatever its words say, an ironic tweet is seldom praise."""
+    for text, ironic in read_tweeteval(root, "irony", "train"):
+        if ironic:
+            yield Example(text, "train", NOT_POSITIVE)
 
 
 def crowdflower_brands(root: Path) -> Iterator[Example]:
@@ -83,40 +90,36 @@ def facebook_posts(root: Path) -> Iterator[Example]:
         root / "facebook_business_posts/FB_posts_labeled.txt"
     )[1:]:
         label = "positive" if appreciation == "1" else "negative" if complaint == "1" else "neutral"
-        yield Example(text, hashed_split(text), (label,), addressed=True)
+        yield Example(
+            text,
+            hashed_split(text),
+            (label,),
+            addressed=True,
+            complaint=YES if complaint == "1" else NO,
+            recommends=() if appreciation == "1" else NO,
+        )
 
 
 def complaints(root: Path) -> Iterator[Example]:
     for _, text, complains, domain in csv.reader(read_lines(root / "complaints/complaints-data.csv")):
         if not domain.startswith("random"):
             allowed = ("negative",) if complains == "1" else NOT_NEGATIVE
-            yield Example(text, hashed_split(text), allowed, dict.fromkeys(find_handles(text)[:1], allowed))
+            brands = dict.fromkeys(find_handles(text)[:1], allowed)
+            yield Example(
+                text, hashed_split(text), allowed, brands, complaint=YES if complains == "1" else NO
+            )
+
+
+def random_tweets(root: Path) -> Iterator[Example]:
+    for _, text, _, domain in csv.reader(read_lines(root / "complaints/complaints-data.csv")):
+        if domain.startswith("random"):
+            yield Example(text, hashed_split(text), complaint=NO, recommends=NO)
 
 
 def dynasent(root: Path) -> Iterator[Example]:
     for row in read_table(root / "dynasent_dev_test/val_all.csv"):
         if row["source"].startswith("dynasent"):
             yield Example(row["sentence"], carved_split(row["sentence"]), (row["label"],), addressed=True)
-
-
-def goemotions(root: Path) -> Iterator[Example]:
-    """Only the emotions whose polarity is plain."""
-    polarity = dict.fromkeys(("anger", "annoyance", "disappointment", "disgust", "sadness"), "negative")
-    polarity |= dict.fromkeys(("admiration", "excitement", "gratitude", "joy", "love"), "positive")
-    polarity["curiosity"] = "neutral"
-    names = read_lines(root / "goemotions/original/labels.txt")
-    for text, emotions, _ in read_tsv(root / "goemotions/original/train.tsv"):
-        labels = {polarity.get(names[int(emotion)], "") for emotion in emotions.split(",")}
-        if len(labels) == 1 and "" not in labels:
-            yield Example(text, "train", tuple(labels))
-
-
-def amazon_reviews(root: Path) -> Iterator[Example]:
-    by_stars = {1: ("negative",), 2: ("negative",), 3: NOT_POSITIVE, 4: ("positive",), 5: ("positive",)}
-    for path in sorted((root / "amazon_2018_5core").iterdir()):
-        for review in map(json.loads, read_lines(path)):
-            if text := review.get("reviewText"):
-                yield Example(text, hashed_split(text), by_stars[int(review["overall"])], addressed=True)
 
 
 def other_languages(root: Path) -> Iterator[Example]:

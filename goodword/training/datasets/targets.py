@@ -12,7 +12,7 @@ from goodword.training.example import Allowed, Example, Split, Tagging, carved_s
 
 
 def _review_sentences(path: Path, split: Split | None) -> Iterator[Example]:
-    """Each sentence with its targets as brands, and again with them as aspects to find."""
+    """A sentence's targets are both brands and aspects, until augmentation picks which each is."""
     for sentence in ElementTree.fromstring(read_text(path)).iter("sentence"):
         text = sentence.findtext("text", "")
         targets: dict[Span, Allowed] = {}
@@ -20,10 +20,10 @@ def _review_sentences(path: Path, split: Split | None) -> Iterator[Example]:
             polarity = term.attrib["polarity"]
             span = int(term.attrib["from"]), int(term.attrib["to"])
             targets[span] = (polarity,) if polarity in SENTIMENTS else ()
-        sentence_split = split or carved_split(text)
-        if targets:
-            yield Example(text, sentence_split, brands=targets)
-        yield Example(text, sentence_split, aspects=Tagging(dict.fromkeys(targets, ("aspect",))))
+        aspects = Tagging(dict.fromkeys(targets, ("aspect",)))
+        yield Example(
+            text, split or carved_split(text), brands=targets, aspects=aspects, repeats=1 if targets else 0.3
+        )
 
 
 def semeval_reviews(root: Path) -> Iterator[Example]:
