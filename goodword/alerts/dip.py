@@ -95,7 +95,10 @@ class Dip(msgspec.Struct):
         """The log-odds that this time of the week has surely reached in each of the last two weeks."""
         block = start_ms // _BLOCK_MS
         earlier = (self.blocks.get(block - weeks * _BLOCKS_A_WEEK) for weeks in (1, 2))
-        return min((mean.value - _HABIT_DEVIATIONS / math.sqrt(mean.weight) for mean in earlier if mean), default=-math.inf)
+        return min(
+            (mean.value - _HABIT_DEVIATIONS / math.sqrt(mean.weight) for mean in earlier if mean),
+            default=-math.inf,
+        )
 
     def _remember(self, start_ms: int, log_odds: float, weight: float, width_ms: int) -> None:
         if not self.episode.severity and self.evidence < _SUSPICION_NATS:

@@ -25,6 +25,7 @@ _HEADINGS = {
 }
 # 1200, 1200.0 or 1,200. Not 1.200, which may be a fraction.
 _COUNT = re.compile(r"\+?([0-9]{1,12})(?:[.,]0{1,2}|[.,]0{4,})?|([1-9][0-9]{0,2}(?:[,'’\s][0-9]{3}){1,3})")
+_EXPONENT = re.compile(r"[0-9](?:\.[0-9]+)?[eE]\+?0?[0-9]")
 
 
 class _Entry(NamedTuple):
@@ -95,6 +96,8 @@ def _cell(row: Row, column: int) -> str:
 
 def _count(row: Row, columns: dict[str, int], field: str) -> int:
     cell = _cell(row, columns[field])
+    if _EXPONENT.fullmatch(cell) and float(cell).is_integer():
+        return int(float(cell))
     if not (found := _COUNT.fullmatch(cell)):
         raise BadRowError(
             f"the {field} count is {cell[:40]!r}: it must be a whole number from 0, such as 1200"

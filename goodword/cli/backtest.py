@@ -44,9 +44,9 @@ def run(args: argparse.Namespace) -> None:
     history = read_history(args.file, args.encoding, args.date_order, args.timezone)
     detectors = Detectors()
     incidents = backtest(with_empty_intervals(history), detectors, args.sensitivity)
-    write_json_lines(incident.as_line(brand) for incident in incidents)
     if args.plot:
         plot_backtest(history, incidents, brand, args.plot)
+    write_json_lines(incident.as_line(brand) for incident in incidents)
     log.info("rows: %s, alerts: %s", f"{len(history):,}", f"{len(incidents):,}")
     if not detectors.surge.ready:
         log.warning("the history is too short or too quiet to judge volume, which takes a day to learn")

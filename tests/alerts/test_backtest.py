@@ -104,6 +104,11 @@ def test_a_bad_file_gets_one_clear_line(write, lines, message):
         read_history(write(lines))
 
 
+@pytest.mark.parametrize("cell", ["1200", "1200.0", '"1,200"', "1 200", "1.2e+03"])
+def test_a_count_has_many_spellings(write, cell):
+    assert read_history(write([HEADER, f"2026-01-01,{cell},0"]))[0].total == 1200
+
+
 def intervals_of(write, rows):
     lines = [f"{iso(START_MS + after_ms)},{total}" for after_ms, total in rows]
     return list(with_empty_intervals(read_history(write(["timestamp,value", *lines]))))
