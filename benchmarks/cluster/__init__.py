@@ -1,0 +1,1 @@
+"""The cluster's rate and latency, on the real servers."""

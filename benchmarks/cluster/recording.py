@@ -1,0 +1,31 @@
+"""The model's readings, recorded once and replayed, so that a worker is measured without the model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from benchmarks.cluster.posts import TERMS, tweets
+from goodword.analysis.local import LocalModel
+from goodword.analysis.matching import Matcher
+from goodword.analysis.model import Reading, Request
+
+_decode_reading = msgspec.json.Decoder(Reading).decode
+
+
+def record(file: Path) -> None:
+    matcher = Matcher(TERMS)
+    requests = [Request(row["text"], matcher.find(row["text"])) for row in tweets()]
+    pairs = zip(requests, LocalModel().read(requests), strict=True)
+    encode = msgspec.json.encode
+    file.write_bytes(msgspec.msgpack.encode({encode(request): encode(reading) for request, reading in pairs}))
+
+
+class ReplayedModel:
+    """Encodes each request and decodes each reading, as the Triton client does. Only gRPC is spared."""
+
+    def __init__(self, file: Path) -> None:
+        self._readings = msgspec.msgpack.decode(file.read_bytes(), type=dict[bytes, bytes])
+
+    def read(self, requests: Sequence[Request]) -> list[Reading]:
+        return [_decode_reading(self._readings[msgspec.json.encode(request)]) for request in requests]
