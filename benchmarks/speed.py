@@ -1,4 +1,4 @@
-"""`goodword watch --once` beside the stock stack, in one run on the same cores and the same tweets.
+"""`goodword watch --once` and `goodword analyze` beside the stock stack, in one run on the same tweets.
 
 Ours is timed whole: start-up, reading, matching, the model, storing and detection. The stock stack is timed
 on its two models alone, once they are loaded and warm, over an even sample of the file.
@@ -15,26 +15,8 @@ from contextlib import suppress
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS, GOODWORD
+from benchmarks.stock import stock_rates
 from goodword.training.datasets.files import read_table
-
-_STOCK_BATCH = 32
-
-
-def stock_posts_per_second(texts: list[str]) -> float:
-    from transformers import logging, pipeline
-
-    # The usual sentiment model is this one fine-tuned. An untrained head, which it warns of, costs the same.
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    stages = [
-        pipeline("text-classification", "FacebookAI/roberta-base", device="cpu"),
-        pipeline("token-classification", "dslim/bert-base-NER", device="cpu", aggregation_strategy="simple"),
-    ]
-    for stage in stages:
-        stage(texts[:_STOCK_BATCH], batch_size=_STOCK_BATCH)
-    started = time.perf_counter()
-    for stage in stages:
-        stage(texts, batch_size=_STOCK_BATCH)
-    return len(texts) / (time.perf_counter() - started)
 
 
 def _wait_for_wall(port: int, process: subprocess.Popen[bytes]) -> None:
@@ -75,12 +57,13 @@ def main() -> None:
     texts = [row["text"] for row in read_table(tweets)]
 
     # Ours goes first: a child's peak memory starts from its parent's, which torch would swell.
-    ours = time_command("watch --once", ["watch", tweets, *AIRLINES, "--once"], len(texts), serve=True)
-    time_command("analyze", ["analyze", tweets, *AIRLINES], len(texts))
+    watch = time_command("watch --once", ["watch", tweets, *AIRLINES, "--once"], len(texts), serve=True)
+    analyze = time_command("analyze", ["analyze", tweets, *AIRLINES], len(texts))
     reviews = DATASETS / "skytrax/lounge.csv.gz"
     time_command("analyze, long reviews", ["analyze", reviews], len(list(read_table(reviews))))
-    stock = stock_posts_per_second(texts[:: len(texts) // sample][:sample])
-    print(f"stock stack: {stock:.1f} posts/s\nwatch --once is {ours / stock:.1f} times as fast")
+    for name, rate in stock_rates(texts[:: len(texts) // sample][:sample]).items():
+        print(f"{name}: {rate:.1f} posts/s")
+        print(f"  watch is {watch / rate:.1f} times as fast, and analyze {analyze / rate:.1f} times")
 
 
 if __name__ == "__main__":

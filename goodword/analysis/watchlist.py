@@ -77,7 +77,11 @@ class Watchlist:
         """What to ask the model of the brands that a post names, answers or declares."""
         text, brands = post.text, self._matcher.find(post.text)
         declared = self._declare(post, brands)
-        addressees = [declared, parent and self.owner(parent.author), self.owner(post.reply_to_author)]
+        addressees = [
+            declared,
+            self.owner(parent.author if parent else None),
+            self.owner(post.reply_to_author),
+        ]
         doubtful, products = [], list[Span]()
         for name in [name for name in brands if name in self._conditions]:
             conditions = self._conditions[name]

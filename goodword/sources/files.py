@@ -39,14 +39,18 @@ def _named_cells(header: list[str], cells: list[str]) -> dict[str, object]:
     return dict(reversed(list(zip_longest(header, cells[: len(header)]))))
 
 
-def _raw_rows(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[_RawRow]:
-    lines = iter(lines)
+def _up_to_first_text(lines: Iterator[str]) -> list[str]:
     top = []
     for line in lines:
         top.append(line)
         if line.strip():
-            break
-    else:
+            return top
+    return []
+
+
+def _raw_rows(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[_RawRow]:
+    lines = iter(lines)
+    if not (top := _up_to_first_text(lines)):
         return
     if top[-1].strip() == "[" or top[-1].lstrip().startswith("[{"):
         raise GoodwordError(f"{name} is one JSON array: write one object a line, as `jq -c '.[]'` does")

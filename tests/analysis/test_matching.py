@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.analysis.matching import Matcher, brands_of, fold
-from goodword.records import Post
+from goodword.analysis.matching import Matcher, fold
 
 MATCHER = Matcher(
     {
@@ -74,18 +73,6 @@ def test_a_brand_is_found_however_it_is_written(text, brand, span):
 )
 def test_a_term_inside_a_word_handle_or_link_is_not_the_brand(text):
     assert named(text) == []
-
-
-def test_a_post_belongs_to_the_brand_that_it_answers_or_declares():
-    def brands(any_declared=False, **fields):
-        return brands_of(
-            Post(key="1", id="1", time_ms=0, text="Zed is fine", **fields), MATCHER, None, any_declared
-        )
-
-    assert brands(reply_to_author="ACMEHELP") == {"Acme": []}
-    assert brands(brand="acme air") == {"Acme Air": []}
-    assert brands(brand="Zed") == {}
-    assert brands(brand="Zed", any_declared=True) == {"Zed": [(0, 3)]}
 
 
 @given(st.text(), st.text(), st.sampled_from(["NFC", "NFD", "NFKC"]))

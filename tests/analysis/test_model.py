@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import astuple
 
 from goodword.analysis.local import LocalModel
 from goodword.analysis.matching import Matcher
@@ -25,6 +26,14 @@ def read(model, text, premise=None):
     [
         ("Absolutely delighted with my Acme order", {"Acme": "positive"}),
         ("Acme ruined my weekend, dreadful company", {"Acme": "negative"}),
+        ("Acme delivery today #terrible", {"Acme": "negative"}),
+        ("Acme table arrived #brilliant", {"Acme": "positive"}),
+        ("Would I buy Acme again? No.", {"Acme": "negative"}),
+        ("Would I stay with Acme another year? Absolutely.", {"Acme": "positive"}),
+        ("Acme said Monday. It is Friday and I have no sofa.", {"Acme": "negative"}),
+        ("Great job Acme, only took you five weeks to post a cable", {"Acme": "negative"}),
+        ("Acme can I cancel an order from the app?", {"Acme": "neutral"}),
+        ("Acme never lets me down, unlike Globex", {"Acme": "positive", "Globex": "negative"}),
         ("Acme😡😡", {"Acme": "negative"}),
         ("Nightmare Coffee opens at nine", {"Nightmare Coffee": "neutral"}),
         ("Globex is useless and rude, so glad I moved to Acme", {"Globex": "negative", "Acme": "positive"}),
@@ -46,6 +55,29 @@ def test_entities_have_offsets_in_the_original_text(model):
         ("#London", "location"),
         ("#Acme", "organization"),
     ]
+
+
+def test_a_grievance_and_a_recommendation_are_told_apart(model):
+    grievance = read(model, "Acme has billed me twice and ignores my emails. I am furious")
+    praise = read(model, "So happy with my Acme boots, I recommend them to everyone")
+    assert (grievance.emotion, praise.emotion) == ("anger", "joy")
+    assert grievance.complaint > 0.8 > 0.2 > praise.complaint
+    assert praise.recommends > 0.8 > 0.2 > grievance.recommends
+
+
+@pytest.mark.parametrize(
+    ("text", "opinions"),
+    [
+        (
+            "At Acme the delivery was slow but the staff were friendly",
+            [("delivery", "slow", "delivery", "negative"), ("staff", "friendly", "service", "positive")],
+        ),
+        ("Acme is overpriced", [("Acme", "overpriced", "price", "negative")]),
+        ("Acme opens at nine", []),
+    ],
+)
+def test_opinions_are_paired_with_their_aspects(model, text, opinions):
+    assert list(map(astuple, read(model, text).opinions)) == opinions
 
 
 def test_a_reply_gets_a_stance(model):

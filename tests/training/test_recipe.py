@@ -1,5 +1,6 @@
 """The recipe, on a tiny encoder and our own examples."""
 
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,13 @@ import torch
 from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel
 
+from goodword.analysis.heads import HEADS
 from goodword.analysis.local import SHIPPED_MODEL, LocalModel
 from goodword.analysis.model import Request
 from goodword.analysis.runners import Int8Runner
 from goodword.analysis.tokens import PostTokeniser
 from goodword.training import loop
+from goodword.training.calibration import calibrate
 from goodword.training.datasets import made_up
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.datasets.sentiment import tweeteval_sentiment
@@ -25,8 +28,8 @@ from tests.support import dataset
 
 TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
 TOKENISE = PostTokeniser(TOKENIZER)
-EXAMPLES = list(made_up.posts(Path()))[::8]
-DATASETS = [Dataset("posts", (3, 3), EXAMPLES, EXAMPLES)]
+EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
+DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
 SCHEDULE = loop.Schedule(epochs=5, learning_rate=3e-3, steps_per_checkpoint=3)
 
 
@@ -51,7 +54,16 @@ def network(tmp_path_factory):
 
 
 def test_it_learns_its_examples(network):
-    assert dev_scores(network, TOKENISE, DATASETS, "cpu")["posts/toward_brand"] > 0.7
+    assert dev_scores(network, TOKENISE, DATASETS)["posts/toward_brand"] > 0.7
+
+
+def test_calibration_tempers_a_head_that_is_too_sure(network):
+    boastful, unseen = deepcopy(network), list(made_up.posts(Path()))[1::40]
+    rows = HEADS["toward_brand"].columns
+    boastful.heads.weight.data[rows] *= 5
+    before = boastful.heads.weight[rows].norm()
+    calibrate(boastful, TOKENISE, [Dataset("unseen", 0, [], unseen)])
+    assert boastful.heads.weight[rows].norm() < before / 2
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(network, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from goodword.analysis.cleaning import Span
 from goodword.training.datasets.files import read_lines
 from goodword.training.example import Allowed, Example, Split, Tagging, hashed_split
 
-_OUR_TYPES: dict[str, Allowed] = {
+OUR_TYPES: dict[str, Allowed] = {
     "corporation": ("organization",),
     "group": ("organization",),
     "ORG": ("organization",),
@@ -37,7 +37,7 @@ def read_conll(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
                 continue
             if spans and (tag.startswith("I-") or (glued and next(reversed(spans))[1] == start)):
                 (start, _), _ = spans.popitem()
-            spans[start, len(text)] = _OUR_TYPES[tag[2:]]
+            spans[start, len(text)] = OUR_TYPES[tag[2:]]
         yield text, spans
 
 

@@ -46,9 +46,9 @@ def parse_post(line: str) -> Example:
             text += piece[1:-1]
             aspects[start, len(text)] = ("aspect",)
         else:
-            words, *verdict = piece[1:-1].split("|")
+            words, target, category, sign = piece[1:-1].split("|")
             text += words
-            opinions.append(((start, len(text)), *verdict))
+            opinions.append(((start, len(text)), target, category, sign))
     targets = {text[start:end]: (start, end) for start, end in aspects} | {"brand": min(brands, default=None)}
     labels = set(brands.values())
     # A brand may be only named in a post that is glad or angry about something else.

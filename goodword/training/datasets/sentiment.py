@@ -103,7 +103,7 @@ def facebook_posts(root: Path) -> Iterator[Example]:
 def complaints(root: Path) -> Iterator[Example]:
     for _, text, complains, domain in csv.reader(read_lines(root / "complaints/complaints-data.csv")):
         if not domain.startswith("random"):
-            allowed = ("negative",) if complains == "1" else NOT_NEGATIVE
+            allowed: Allowed = ("negative",) if complains == "1" else NOT_NEGATIVE
             brands = dict.fromkeys(find_handles(text)[:1], allowed)
             yield Example(
                 text, hashed_split(text), allowed, brands, complaint=YES if complains == "1" else NO

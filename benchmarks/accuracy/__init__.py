@@ -1,0 +1,1 @@
+"""The shipped model's accuracy on test splits, measured through `goodword analyze`."""
