@@ -16,14 +16,14 @@ from goodword.training.network import Network
 
 log = logging.getLogger(__name__)
 
-_WARM_UP_SHARE = 0.04
+_WARM_UP_SHARE = 0.06
 _RATE_SHARE_PER_LAYER = 0.94  # the lower layers change less, and keep more of their pretraining
 _ROWS_PER_BATCH = 40  # scales the summed loss, so that a post counts the same in a batch of any size
 
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 3
+    epochs: int = 2
     learning_rate: float = 1.4e-4
     seed: int = 0
     steps_per_checkpoint: int = 300

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.accuracy import tweeteval_macro_recall
+from benchmarks.accuracy.measures import tweeteval_macro_recall
 from tests.support import AIRLINES, dataset, export, goodword, lost_luggage_crisis, write_posts
 
 
@@ -77,4 +77,4 @@ def test_replies_to_brands_get_a_stance():
 
 
 def test_tweeteval_macro_recall_is_at_least_68():
-    assert tweeteval_macro_recall(dataset("tweeteval").parent) >= 68
+    assert tweeteval_macro_recall(dataset("tweeteval").parent) >= 0.68
