@@ -1,4 +1,4 @@
-"""Prints the tables of docs/detectors.md."""
+"""Prints the alerts' tables of docs/benchmarks.md."""
 
 import argparse
 import os

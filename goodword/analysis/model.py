@@ -65,10 +65,13 @@ def open_model(config: Config) -> Model:
         return TritonModel(config.triton)
     from goodword.analysis.local import LocalModel
 
-    folder = Path(config.model) if config.model else None
-    if folder is None or (folder.exists() and not (folder / "config.json").exists()):
+    if not config.model:
+        return LocalModel()
+    folder = Path(config.model)
+    is_path = folder.exists() or folder.is_absolute() or config.model.startswith((".", "~"))
+    if is_path and not (folder / "config.json").exists():
         return LocalModel(folder)
     with missing_extra("train"):
         from goodword.analysis.hub import HubModel
 
-    return HubModel(str(config.model), LocalModel())
+    return HubModel(config.model, LocalModel())

@@ -52,7 +52,7 @@ def complaint(arguments):
         (f"{WATCH} posts.csv --port 99999", "port"),
         (f"{WATCH} posts.csv --column words=text", "FIELD=NAME"),
         (f"{WATCH} posts.csv --data posts.csv", "posts.csv"),
-        (f"{WATCH} posts.csv --model nowhere", "not a usable model folder"),
+        (f"{WATCH} posts.csv --model ./nowhere", "not a usable model folder"),
         ("watch posts.csv --once", "--brand NAME"),
         ("analyze posts.csv --encoding klingon", "not an encoding"),
         ("export brands", "nothing is stored"),
