@@ -8,8 +8,9 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints co
 demo: .venv/base.installed
 	$(BIN)/goodword demo
 
+# The cluster's tests mostly wait, so the others run beside them.
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 test-cluster: dev
 	$(BIN)/pytest -m cluster

@@ -14,7 +14,8 @@ from goodword.times import to_ms
 DateOrder = Literal["dmy", "mdy"]
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+# Eight digits are a date, as in 20260901.
+_NUMBER = re.compile(r"(?!\d{8}$)\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (a spreadsheet's times have no zone)
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5}
 _ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -73,7 +74,7 @@ class DateReader:
     def _parse(self, value: str) -> datetime:
         if len(value) > 100:
             raise ValueError(value)
-        if len(value) != len("20260901") and _NUMBER.fullmatch(value):
+        if _NUMBER.fullmatch(value):
             return _from_number(float(value.replace(",", ".")))
         with suppress(ValueError):
             return datetime.fromisoformat(value)

@@ -23,6 +23,7 @@ from goodword.times import iso
         "1789992000",
         "1789992000000",
         "46286.5",
+        "46286.50",
     ],
 )
 def test_each_spelling_gives_the_same_time(value):

@@ -30,7 +30,7 @@ TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
 TOKENISE = PostTokeniser(TOKENIZER)
 EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
 DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
-SCHEDULE = loop.Schedule(epochs=5, learning_rate=3e-3, steps_per_checkpoint=3)
+SCHEDULE = loop.Schedule(epochs=20, learning_rate=3e-3, steps_per_checkpoint=4)
 
 
 def trained(checkpoint):
