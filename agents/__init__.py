@@ -9,13 +9,9 @@ if TYPE_CHECKING:
 
 @cache
 def _app() -> "Worker":
-    from agents.worker import Worker
-    from goodword.cli.main import run_plainly
-    from goodword.config import load_config
+    from agents.worker import configured_worker
 
-    made: list[Worker] = []
-    run_plainly(lambda: made.append(Worker(load_config())))
-    return made[0]
+    return configured_worker()
 
 
 def __getattr__(name: str) -> "Worker":

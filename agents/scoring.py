@@ -11,6 +11,8 @@ from streams.topics import Partition, Topic
 
 # After a slow flush, rest this many times as long as it took: the more that gathers, the less each costs.
 _REST_FACTOR = 4
+# Once the mentions have stopped for this long, there is nothing more to gather.
+_QUIET_S = 1
 
 
 class Scoring(Stage[Records]):
@@ -20,18 +22,20 @@ class Scoring(Stage[Records]):
         super().__init__(context, partitions)
         self._snapshots = Snapshots(context.store)
         self._every_s = context.config.worker.snapshot_seconds
-        self._due_s = time.monotonic() + self._every_s
+        self._taken_s = self._flushed_s = time.monotonic()
+        self._rest_s = 0.0
 
     def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
         if mentions := [mention for delivery in deliveries for mention in delivery.body.mentions]:
             self._snapshots.note(mentions)
-            self.unsettled = True
+            self.unsettled, self._taken_s = True, time.monotonic()
 
     def tend(self) -> None:
         started_s = time.monotonic()
-        if self.unsettled and started_s >= self._due_s:
+        rest_s = self._rest_s if started_s - self._taken_s < _QUIET_S else 0
+        if self.unsettled and started_s - self._flushed_s >= max(self._every_s, rest_s):
             self._snapshots.flush()
-            self.unsettled = False
-            took_s = time.monotonic() - started_s
+            self.unsettled, self._flushed_s = False, time.monotonic()
+            took_s = self._flushed_s - started_s
             BATCH_SECONDS.labels("snapshots").observe(took_s)
-            self._due_s = time.monotonic() + max(self._every_s, _REST_FACTOR * took_s)
+            self._rest_s = _REST_FACTOR * took_s

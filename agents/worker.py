@@ -26,9 +26,10 @@ from agents.settings import faust_settings
 from agents.stage import Context, Stage
 from goodword.alerts.delivery.routing import destinations
 from goodword.analysis.model import Model, open_model
-from goodword.config import Config
+from goodword.cli.main import run_plainly
+from goodword.config import Config, load_config
 from goodword.errors import GoodwordError, UnavailableError
-from goodword.store import open_store
+from goodword.store.elastic import ElasticStore
 from streams.admin import Admin, Offsets
 from streams.codec import Outgoing
 from streams.topics import Partition, topic_name, topics_by_name, worker_group
@@ -42,7 +43,7 @@ class Worker(faust.App):
         # The command line would turn Faust's own pages on, and serve them on every interface.
         web_enabled = property(lambda _: False, lambda *_: None)
 
-    def __init__(self, config: Config, open_model: Callable[[Config], Model] = open_model) -> None:
+    def __init__(self, config: Config, open_model: Callable[[Config], Model]) -> None:
         if not config.elasticsearch.url:
             raise GoodwordError("a worker needs Elasticsearch: set GOODWORD_ELASTICSEARCH to its URL")
         # Now, and not on the day when this worker takes delivery over.
@@ -98,7 +99,7 @@ class Worker(faust.App):
     def _open_context(self) -> Context:
         with self._opening:
             if self._context is None:
-                layout, store = self._admin.layout(), open_store(self._config)
+                layout, store = self._admin.layout(), ElasticStore(self._config.elasticsearch)
                 self._context = Context(
                     self._config, store, self._model, self._admin, layout, self._contact, self._send
                 )
@@ -141,6 +142,13 @@ class Worker(faust.App):
             if isinstance(cause, errors.TopicAuthorizationFailedError | errors.MessageSizeTooLargeError):
                 raise GoodwordError(f"Kafka refused a message: {cause!r}") from error
             raise UnavailableError(f"can't send to Kafka: {cause!r}") from error
+
+
+def configured_worker(open_model: Callable[[Config], Model] = open_model) -> Worker:
+    """Sets the process up as any of our commands does, and exits on a mistake in the settings."""
+    made: list[Worker] = []
+    run_plainly(lambda: made.append(Worker(load_config(), open_model)))
+    return made[0]
 
 
 class _Untouched(faust.Schema):  # type: ignore[type-arg]

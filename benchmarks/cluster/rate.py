@@ -12,6 +12,7 @@ import msgspec
 from benchmarks.cluster.posts import BRAND_TABLES, TERMS, endless_posts
 from benchmarks.triton import cpu_used_s
 from goodword.alerts.records import BrandWatch
+from goodword.backoff import patiently
 from goodword.sources.replay import batched
 from goodword.store import open_store
 from goodword.store.base import Store
@@ -85,7 +86,7 @@ def measure_rate(folder: Path, servers: Mapping[str, str], recording: Path, form
         _load(stack, publisher, form, posts, start_ms - span_ms)
 
         worker = stack.spawn("worker", ["faust", "-A", "benchmarks.cluster.replaying", "worker"])
-        started = _wait(worker, admin.has_workers, 0.02)
+        started = _wait(worker, lambda: patiently(admin.has_workers), 0.02)
         cpu_before = _cpu_s(worker)
         indexed = _wait(worker, Barrier(admin, PIPELINE).passed)
         _wait(worker, Barrier(admin, [Topic.EVENTS]).passed)

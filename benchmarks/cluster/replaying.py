@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from agents.worker import Worker
+from agents.worker import configured_worker
 from benchmarks.cluster.recording import ReplayedModel
-from goodword.config import load_config
 
-app = Worker(load_config(), lambda config: ReplayedModel(Path(config.model or "")))
+app = configured_worker(lambda config: ReplayedModel(Path(config.model or "")))

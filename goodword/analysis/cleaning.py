@@ -11,8 +11,10 @@ URL = re.compile(r"(?:https?://|\bwww\.)\S+|(?<![\w@.-])(?:[\w-]+\.)+[a-z]{2,}/\
 # Bluesky's handles are domains, and Mastodon's end in @server. Only the usual endings count as a domain,
 # because people also leave out the space in "@acme.thanks".
 _DOMAIN_END = r"(?:[.-]\w{1,63}){0,5}\.(?:com|org|net|social|io|app|dev|co|uk|de|fr|eu|edu|gov|xyz|example)\b"
-HANDLE = re.compile(rf"(?<![A-Za-z0-9_])@\w+(?:{_DOMAIN_END})?(?:@[\w-]+(?:\.[\w-]+)+)?")
+# A pattern that starts with its @ is found several times as fast.
+HANDLE = re.compile(rf"@(?<![A-Za-z0-9_]@)\w+(?:{_DOMAIN_END})?(?:@[\w-]+(?:\.[\w-]+)+)?")
 _EMAIL = re.compile(rf"(?<![\w.+-])[\w.+-]+@\w+{_DOMAIN_END}")
+_INNER_AT_SIGN = re.compile(r"@(?<=[\w.+-]@)")
 _HTML_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6});")
 _CLAUSE_END = re.compile(r"[.,;:!?()\n…—–]| - ")
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
@@ -26,11 +28,11 @@ def find_urls(text: str) -> list[Span]:
 
 
 def find_handles(text: str) -> list[Span]:
-    return [found.span() for found in HANDLE.finditer(text)] if "@" in text else []
+    return [found.span() for found in HANDLE.finditer(text)]
 
 
 def find_emails(text: str) -> list[Span]:
-    return [found.span() for found in _EMAIL.finditer(text)] if "@" in text else []
+    return [found.span() for found in _EMAIL.finditer(text)] if _INNER_AT_SIGN.search(text) else []
 
 
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:

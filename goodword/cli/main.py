@@ -1,6 +1,7 @@
 """The `goodword` command. Each subcommand's module imports what is heavy only when it runs."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -33,6 +34,8 @@ def run_plainly(command: Callable[[], None]) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("goodword").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A batch is many small objects in no cycle, which the collector would search again and again.
+    gc.set_threshold(100_000)
     try:
         command()
         sys.stdout.flush()

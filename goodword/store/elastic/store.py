@@ -16,6 +16,7 @@ from goodword.store.elastic.indices import Indices
 from goodword.store.elastic.reading import Reader
 
 _MOST_TERMS = 65_536
+_FEW_KEYS = 20
 _OLDEST: list[Json] = [{TIME: "asc"}, {"key": "asc"}]
 _ORDERS: dict[str, list[Json]] = {
     "oldest": _OLDEST,
@@ -76,6 +77,9 @@ class ElasticStore(Store):
                 self._send(kind, map(writing.delete_action, records))
 
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
+        # A missing index, as that of erasures mostly is, answers each key with an error of its own.
+        if len(keys) > _FEW_KEYS and not self._indices.exists(kind):
+            return {}
         documents = self._reader(kind).by_key(keys, source=True)
         return {key: decode(kind, found) for key, found in documents if "record" in found["_source"]}
 
