@@ -107,5 +107,7 @@ class Matcher:
             if end < len(text) and _joins(text[end - 1], text[end]):
                 continue
             start -= bool(start) and text[start - 1] in _SIGNS and text[start] not in _SIGNS
-            if whole_at.get(start, (start, end)) == (start, end):
+            whole_start, whole_end = whole_at.get(start, (start, end))
+            # A match also takes in any invisible characters that follow it.
+            if whole_start == start and whole_end <= end:
                 yield start, end, self._spellings[index]

@@ -32,6 +32,7 @@ def named(text):
         ("#fail#Acme", "Acme", "#Acme"),
         (".@acmehelp hello", "Acme", "@acmehelp"),
         ("thanks@AcmeHelp", "Acme", "@AcmeHelp"),
+        ("@AcmeHelp\u200b hello", "Acme", "@AcmeHelp\u200b"),
         ("@AcmeHelp.please answer", "Acme", "@AcmeHelp"),
         ("hi @acme.example!", "Acme", "@acme.example"),
         ("😡Acme😡", "Acme", "Acme"),
