@@ -1,35 +1,47 @@
 """The rows of each export, in an order that depends only on what is stored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from goodword import views
 from goodword.alerts.records import Alert
-from goodword.errors import GoodwordError
+from goodword.answers.brands import brand_rows
+from goodword.answers.mentions import selected_mentions
+from goodword.answers.opinions import aspect_rows, label_rows
+from goodword.answers.people import advocate_rows, detractor_rows, stance_rows
+from goodword.answers.selection import Selection
 from goodword.records import DeadLetter
-from goodword.store.base import MentionQuery, Store
+from goodword.store.base import Store
 
 
-def export_rows(store: Store, what: str, only_brands: Sequence[str] = ()) -> Iterable[views.Row]:
-    stored = store.brands()
-    wanted = {name.casefold() for name in only_brands}
-    brands = [brand for brand in stored if not wanted or brand.casefold() in wanted]
-    if wanted and not brands:
-        raise GoodwordError(
-            f"no mention of {' or '.join(only_brands)} is stored; brands: {', '.join(stored)[:300]}"
-        )
-    one_brand = brands[0] if len(brands) == 1 else None
+def _alerts(store: Store, selection: Selection) -> Iterable[views.Row]:
+    """Those that were open at some time in the period."""
+    since_ms, until_ms = selection.since_ms, selection.until_ms
+    alerts = (
+        alert
+        for alert in store.scan(Alert, selection.brands)
+        if (since_ms is None or alert.state != "resolved" or alert.updated_ms >= since_ms)
+        and (until_ms is None or alert.time_ms < until_ms)
+    )
+    return views.alert_rows(store, alerts)
 
-    rows: Iterable[views.Row]
-    match what:
-        case "mentions":
-            rows = map(views.mention_row, store.mentions(MentionQuery(brand=one_brand)))
-        case "brands":
-            rows = (views.brand_row(brand, store.hours(brand)) for brand in brands)
-        case "advocates":
-            rows = views.advocate_rows(store, one_brand)
-        case "alerts":
-            rows = views.alert_rows(store, store.scan(Alert))
-        case _:
-            letters = map(views.dead_letter_row, store.scan(DeadLetter))
-            return sorted(letters, key=lambda row: (row["source"], row["position"], row["raw"]))
-    return (row for row in rows if not wanted or row["brand"].casefold() in wanted)
+
+def _dead_letters(store: Store, _: Selection) -> Iterable[views.Row]:
+    letters = map(views.dead_letter_row, store.scan(DeadLetter))
+    return sorted(letters, key=lambda row: (row["source"], row["position"], row["raw"]))
+
+
+_EXPORTS: dict[str, Callable[[Store, Selection], Iterable[views.Row]]] = {
+    "mentions": lambda store, selection: map(views.mention_row, selected_mentions(store, selection)),
+    "brands": brand_rows,
+    "advocates": advocate_rows,
+    "detractors": detractor_rows,
+    "stances": stance_rows,
+    "labels": label_rows,
+    "aspects": aspect_rows,
+    "alerts": _alerts,
+    "dead-letters": _dead_letters,
+}
+
+
+def export_rows(store: Store, what: str, selection: Selection | None = None) -> Iterable[views.Row]:
+    return _EXPORTS[what](store, selection or Selection())

@@ -37,13 +37,20 @@ class _Job:
     def revision(self) -> int:
         return int(self.parent is not None)
 
+    def _names(self, brands: Iterable[str]) -> tuple[str, ...]:
+        spans = (span for brand in brands for span in self.request.brands[brand])
+        return tuple(dict.fromkeys(self.post.text[start:end] for start, end in spans))
+
     def mention(self, brand: str, reading: Reading) -> Mention:
+        others = (name for name in self.request.brands if name != brand and name not in reading.ruled_out)
         return Mention(
             key=self.keys[brand],
             time_ms=self.post.time_ms,
             brand=brand,
             post=self.post,
             toward=reading.brands.get(brand),
+            names=self._names([brand]),
+            other_names=self._names(others),
             overall=reading.sentiment,
             stance=reading.stance if self.parent and self.parent.brand == brand else None,
             entities=reading.entities,

@@ -1,6 +1,7 @@
 """Posts, what the model reads in them, and what the store keeps of them."""
 
 import hashlib
+import zlib
 from typing import ClassVar, Literal
 
 from msgspec import Struct
@@ -28,6 +29,7 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # False where `time_ms` is a stand-in, for a time in the future or for none at all in an archive.
     dated: bool = True
     author: str | None = None
+    author_name: str | None = None
     network: str | None = None
     url: str | None = None
     brand: str | None = None
@@ -91,6 +93,9 @@ class Mention(Record, frozen=True, kw_only=True):
     post: Post
     # Toward the brand. None for a post that can't be scored.
     toward: Sentiment | None
+    # As the text spells this brand or its products, and any other watched brand.
+    names: tuple[str, ...] = ()
+    other_names: tuple[str, ...] = ()
     overall: Sentiment | None = None
     stance: Stance | None = None
     entities: tuple[Entity, ...] = ()
@@ -107,6 +112,11 @@ class Mention(Record, frozen=True, kw_only=True):
     @property
     def label(self) -> Label | None:
         return self.toward.label if self.toward else None
+
+    @property
+    def mark(self) -> int:
+        """It differs between mentions and revisions, and is small enough for a store to sum exactly."""
+        return zlib.crc32(f"{self.key} {self.revision}".encode()) >> 8
 
 
 def mention_key(post_key: str, brand: str) -> str:

@@ -1,16 +1,12 @@
 """The public rows that `export`, the API, the websocket and webhooks all give."""
 
-import heapq
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import Any
 
 import msgspec
 
 from goodword.alerts.records import Alert, Handling
 from goodword.records import DeadLetter, Mention
-from goodword.scores.advocates import advocate_score
-from goodword.scores.image import Hour, image_score
 from goodword.store.base import MentionQuery, Store
 from goodword.times import iso
 
@@ -25,6 +21,7 @@ def mention_row(mention: Mention) -> Row:
         "label": mention.label,
         "score": mention.toward.score if mention.toward else None,
         "author": post.author,
+        "author_name": post.author_name,
         "created_at": iso(mention.time_ms),
         "text": post.text,
         "url": post.url,
@@ -43,38 +40,10 @@ def mention_row(mention: Mention) -> Row:
     }
 
 
-def brand_row(brand: str, hours: list[Hour]) -> Row:
-    counts = ("mentions", "negative", "neutral", "positive", "unscored")
-    totals = {name: sum(getattr(hour, name) for hour in hours) for name in counts}
-    return {"brand": brand, **totals, "image_score": image_score(hours)}
-
-
 def newest_ms(store: Store) -> int:
     """The time that scores are as of. A stray post stamped in the future must not age all the others."""
     newest = list(store.mentions(MentionQuery(order="newest", limit=100)))
     return max(((mention.post.dated, mention.time_ms) for mention in newest), default=(False, 0))[1]
-
-
-def advocate_row(mentions: list[Mention], as_of_ms: int) -> Row:
-    """`mentions` are all of one author's about one brand, oldest first."""
-    latest = mentions[-1]
-    score = advocate_score(mentions, as_of_ms)
-    return {"brand": latest.brand, "author": latest.post.author, "score": score, "posts": len(mentions)}
-
-
-def advocate_rows(store: Store, brand: str | None = None, limit: int | None = None) -> list[Row]:
-    """Best first."""
-    as_of_ms = newest_ms(store)
-    signed = (m for m in store.mentions(MentionQuery(brand=brand, order="person")) if m.post.author)
-    rows = (
-        advocate_row(list(mentions), as_of_ms)
-        for _, mentions in groupby(signed, key=lambda mention: (mention.brand, mention.post.person))
-    )
-
-    def rank(row: Row) -> tuple[int, int]:
-        return -row["score"], -row["posts"]
-
-    return sorted(rows, key=rank) if limit is None else heapq.nsmallest(limit, rows, key=rank)
 
 
 def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
@@ -100,13 +69,13 @@ def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
             "reason": why.reason,
             "score_before": why.score_before,
             "score_after": why.score_after,
-            "posts": [_quote(quoted[key]) for key in why.examples if key in quoted],
+            "posts": [quote_row(quoted[key]) for key in why.examples if key in quoted],
             "acknowledged": bool(handling and handling.acknowledged),
             "muted": bool(handling and handling.muted),
         }
 
 
-def _quote(mention: Mention) -> Row:
+def quote_row(mention: Mention) -> Row:
     row = mention_row(mention)
     return {name: row[name] for name in ("id", "author", "created_at", "text", "url")}
 

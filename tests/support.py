@@ -17,7 +17,7 @@ from goodword.records import Mention, Post, Sentiment, mention_key
 from goodword.times import HOUR_MS, MINUTE_MS, iso
 
 START_MS = 1_780_272_000_000  # Monday 1 June 2026
-EXPORTS = ("mentions", "brands", "advocates", "alerts", "dead-letters")
+EXPORTS = ("mentions", "brands", "advocates", "stances", "labels", "aspects", "alerts", "dead-letters")
 
 
 def dataset(name):

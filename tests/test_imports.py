@@ -16,7 +16,8 @@ def imported_by(modules):
     ("modules", "forbidden"),
     [
         (
-            "goodword.analysis.matching, goodword.scores.advocates, goodword.alerts.lookout",
+            "goodword.analysis.matching, goodword.scores.advocates, goodword.scores.weights, "
+            "goodword.alerts.lookout",
             "sqlite3 httpx fastapi kafka faust elasticsearch onnxruntime",
         ),
         (

@@ -8,7 +8,8 @@ from goodword.alerts.explanation import explain
 from goodword.alerts.lookout import Detected, Grown, Lapsed, Noted, Sighting
 from goodword.alerts.records import Alert, Explanation
 from goodword.records import Mention
-from goodword.scores.image import image_score
+from goodword.scores.history import image_history
+from goodword.scores.image import image_at
 from goodword.store.base import MentionQuery, Store
 from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
 
@@ -34,10 +35,8 @@ def _explained(store: Store, alert: Alert) -> Alert:
     )
     explanation = explain(list(recent), list(store.mentions(usual)), len(authors))
     if alert.kind == "reputation_dip":
-        hours = store.hours(alert.brand)
-        before, after = (
-            image_score(hours, floor_ms(ms, HOUR_MS)) for ms in (alert.since_ms, alert.updated_ms)
-        )
+        history = image_history(store, alert.brand, floor_ms(alert.updated_ms, HOUR_MS))
+        before, after = image_at(history, floor_ms(alert.since_ms, HOUR_MS)).score, image_at(history).score
         explanation = replace(explanation, score_before=before, score_after=after)
     return replace(alert, expected=round(alert.expected, 1), explanation=explanation)
 

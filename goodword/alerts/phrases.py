@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from goodword.analysis.cleaning import clauses, words
+from goodword.analysis.cleaning import FUNCTION_WORDS, clauses, words
 from goodword.records import Mention
 
 _MOST_SHOWN = 5
@@ -15,15 +15,6 @@ _CHARACTERS_READ = 600
 _LEAST_AUTHORS = 3
 _LEAST_LIFT = 2
 _LEAST_SURPRISE = 3.0
-# A phrase can't start or end with these.
-_FUNCTION_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being but by can can't cant
-    could did didn't do does doesn't don't dont even ever for from get getting got had has have having he her
-    here him his how i i'd i'll i'm i've if im in into is isn't it it's its just me more my no not now of off
-    on one only or our out over rt really she should so some still than that that's the their them then there
-    these they they're this those to too u up ur us very was wasn't we we're were what when where which while
-    who why will with won't would yet you you're your""".split()  # noqa: SIM905
-)
 
 
 class Standouts(NamedTuple):
@@ -38,7 +29,7 @@ def phrases_in(mention: Mention) -> set[str]:
         edges = [
             place
             for place, word in enumerate(clause)
-            if len(word) > 1 and word not in _FUNCTION_WORDS and word not in brand_words
+            if len(word) > 1 and word not in FUNCTION_WORDS and word not in brand_words
         ]
         for index, first in enumerate(edges):
             for last in edges[index : index + _LONGEST_PHRASE_WORDS]:
@@ -74,7 +65,7 @@ def _surprising(
     chosen: list[str] = []
     used: set[str] = set()
     for term in sorted(surprises, key=lambda term: (-surprises[term], -len(term), term)):
-        content = set(term.split()) - _FUNCTION_WORDS
+        content = set(term.split()) - FUNCTION_WORDS
         if used.isdisjoint(content):
             chosen.append(term)
             used |= content

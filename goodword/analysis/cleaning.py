@@ -18,6 +18,14 @@ _INNER_AT_SIGN = re.compile(r"@(?<=[\w.+-]@)")
 _HTML_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6});")
 _CLAUSE_END = re.compile(r"[.,;:!?()\n…—–]| - ")
 _WORD = re.compile(r"\w+(?:['’]\w+)*")
+FUNCTION_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being but by can can't cant
+    could did didn't do does doesn't don't dont even ever for from get getting got had has have having he her
+    here him his how i i'd i'll i'm i've if im in into is isn't it it's its just me more my no not now of off
+    on one only or our out over rt really she should so some still than that that's the their them then there
+    these they they're this those to too u up ur us very was wasn't we we're were what when where which while
+    who why will with won't would yet you you're your""".split()  # noqa: SIM905
+)
 
 
 def find_urls(text: str) -> list[Span]:

@@ -1,24 +1,78 @@
 """`goodword export`"""
 
 import argparse
+import sys
 
-from goodword.cli import options
+from goodword.cli import options, selecting
+from goodword.errors import GoodwordError
+
+_KINDS = (
+    *("mentions", "brands", "advocates", "detractors", "stances", "labels"),
+    *("aspects", "matches", "graph", "alerts", "dead-letters"),
+)
+_GRAPH_FORMATS = ("turtle", "jsonld", "graphml")
+_FORMAT_ALIASES = {"ttl": "turtle", "json-ld": "jsonld"}
+# The exports that each option means something for.
+_APPLIES_TO = {
+    **dict.fromkeys(("label", "stance", "says", "aspect"), ("mentions",)),
+    **dict.fromkeys(("since", "until", "days"), _KINDS[:-1]),
+    "author": ("mentions", "advocates", "detractors", "matches", "graph"),
+    "standing": ("advocates",),
+    "catalogue": ("matches",),
+    "encoding": ("matches",),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    kinds = ("mentions", "brands", "advocates", "alerts", "dead-letters")
-    parser.add_argument("what", choices=kinds, metavar="WHAT", help=", ".join(kinds))
-    parser.add_argument("--format", choices=("jsonl", "csv"), default="jsonl", help="default: jsonl")
-    options.add_config_options(parser, brand_help="only this brand (repeatable)")
-    options.add_store_options(parser)
+    add = parser.add_argument
+    add("what", choices=_KINDS, metavar="WHAT", help=", ".join(_KINDS))
+    add(
+        "--format",
+        type=lambda name: _FORMAT_ALIASES.get(name, name),
+        choices=("jsonl", "csv", *_GRAPH_FORMATS),
+        default="jsonl",
+        help="default: jsonl. The last three are for the graph",
+    )
+    selecting.add_arguments(parser)
+    add("--author", help="only this author")
+    add("--label", choices=("negative", "neutral", "positive"), help="mentions with this sentiment")
+    add("--stance", choices=("entailment", "neutral", "contradiction"), help="replies with this stance")
+    add("--says", metavar="LABEL", help="the mentions behind a cognitive label")
+    add("--aspect", help="the mentions behind an aspect or a category")
+    add(
+        "--standing", choices=("advocate", "turning", "detractor", "neutral"), help="authors of this standing"
+    )
+    add("--catalogue", metavar="FILE", help="for matches: a CSV of your products")
+    options.add_encoding_option(parser)
+
+
+def _check(args: argparse.Namespace) -> None:
+    for option, kinds in _APPLIES_TO.items():
+        if getattr(args, option) is not None and args.what not in kinds:
+            raise GoodwordError(f"--{option} is for {', '.join(kinds)}, and not for {args.what}")
+    if args.format in _GRAPH_FORMATS and args.what != "graph":
+        raise GoodwordError(f"--format {args.format} is only for the graph")
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.cli.output import write_csv, write_json_lines
-    from goodword.config.brands import parse_brand_option
+    from goodword.answers.opinions import match_rows
+    from goodword.cli.output import write_rows
     from goodword.exports import export_rows
+    from goodword.graph.formats import triple_rows, write_graph
+    from goodword.graph.triples import graph_triples
+    from goodword.sources.catalogue import read_catalogue
     from goodword.store import open_store
 
-    brands = [name for name, _ in map(parse_brand_option, args.brand)]
-    with open_store(options.config_from(args), create=False) as store:
-        (write_csv if args.format == "csv" else write_json_lines)(export_rows(store, args.what, brands))
+    _check(args)
+    config = options.config_from(args)
+    with open_store(config, create=False) as store:
+        selection = selecting.selection_from(args, store)
+        if args.format in _GRAPH_FORMATS:
+            write_graph(graph_triples(store, config, selection), args.format, sys.stdout.buffer)
+        elif args.what == "graph":
+            write_rows(triple_rows(graph_triples(store, config, selection)), args.format)
+        elif args.what == "matches":
+            catalogue = read_catalogue(config.catalogue, args.encoding)
+            write_rows(match_rows(store, selection, catalogue), args.format)
+        else:
+            write_rows(export_rows(store, args.what, selection), args.format)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from goodword import __version__
-from goodword.cli import analyze, backtest, demo, export, forget, send_test, watch
+from goodword.cli import analyze, backtest, demo, export, forget, link, query, report, send_test, watch
 from goodword.errors import GoodwordError
 
 _COMMANDS = {
@@ -18,6 +18,9 @@ _COMMANDS = {
     "watch": (watch, "monitor posts, and serve the wall"),
     "analyze": (analyze, "print the model's reading of each post, storing nothing"),
     "export": (export, "print what is stored"),
+    "report": (report, "write one HTML page about a brand and a period"),
+    "query": (query, "run SPARQL on the knowledge graph"),
+    "link": (link, "look brands and products up in Wikidata and Google, which sends them the names"),
     "backtest": (backtest, "run the detectors over a history of counts"),
     "test-alert": (send_test, "send a test alert to each destination"),
     "forget": (forget, "erase an author"),

@@ -19,6 +19,7 @@ _BRAND_HELP = "a brand and its other terms; a term that starts with @ is one of 
 _SETTINGS = {
     "data": "data",
     "model": "model",
+    "catalogue": "catalogue",
     "triton": "triton.address",
     "elasticsearch": "elasticsearch.url",
     "host": "wall.host",
@@ -83,10 +84,14 @@ def add_wall_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="the wall's address; any but loopback needs GOODWORD_TOKEN")
 
 
-def add_decoding_options(parser: argparse.ArgumentParser) -> None:
+def add_encoding_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--encoding", type=_encoding, help="where the file is not UTF-8, UTF-16 or Windows-1252"
     )
+
+
+def add_decoding_options(parser: argparse.ArgumentParser) -> None:
+    add_encoding_option(parser)
     parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read a date such as 01/02/2026")
     parser.add_argument(
         "--timezone",

@@ -22,7 +22,7 @@ def write_json_lines(rows: Iterable[object]) -> None:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         return msgspec.json.encode(value).decode()
     # A spreadsheet would run it as a formula.
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
@@ -38,6 +38,10 @@ def write_csv(rows: Iterable[Mapping[str, object]]) -> None:
     writer.writerow(first)
     writer.writerows(map(_cell, row.values()) for row in chain([first], rows))
     stream.detach()
+
+
+def write_rows(rows: Iterable[Mapping[str, object]], form: str) -> None:
+    (write_csv if form == "csv" else write_json_lines)(rows)
 
 
 def progress_bar(total: int | None = None) -> "tqdm[Any]":

@@ -31,6 +31,8 @@ _ENVIRONMENT = {
 class Config(Section, frozen=True, kw_only=True):
     data: str = "goodword-data"
     model: str | None = None
+    # A CSV of products, which are matched to complaints.
+    catalogue: str | None = None
     # Mentions older than this are deleted. By default, everything is kept.
     retention_days: Annotated[int, msgspec.Meta(ge=1)] | None = None
     brands: dict[Term, Brand] = {}  # noqa: RUF012 (msgspec copies an empty default)

@@ -8,6 +8,7 @@ from goodword.config.section import Section
 from goodword.errors import GoodwordError
 
 Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
+Iri = Annotated[str, Meta(pattern=r"(?a)^https?://[\w.-]+(/([\w./:=?&()~,-]|%[0-9A-F]{2})*)?\Z")]
 
 
 class Brand(Section, frozen=True, kw_only=True):
@@ -21,6 +22,8 @@ class Brand(Section, frozen=True, kw_only=True):
     watchwords: tuple[Term, ...] = ()
     sensitivity: Annotated[float, Meta(ge=0.25, le=4)] = 1.0
     competitor: bool = False
+    # Its entities elsewhere, in place of those that `goodword link` would find.
+    same_as: tuple[Iri, ...] = ()
 
     def __post_init__(self) -> None:
         if self.context and not self.ambiguous:

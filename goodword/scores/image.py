@@ -1,17 +1,22 @@
-"""The brand-image score, from 0 to 1,000. Pure: counts by the hour go in."""
+"""The brand-image score, from 0 to 1,000. Pure: weighed posts by the hour go in."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from goodword.records import Label
 from goodword.times import DAY_MS
 
 NEUTRAL_SCORE = 500
 HALF_LIFE_MS = 2 * DAY_MS
+SIGNS: dict[Label, int] = {"negative": -1, "neutral": 0, "positive": 1}
 # Time never fades a brand's past below this many posts, so one post after a silence can't swing the score.
 _LEAST_MEMORY_POSTS = 100
-# Every brand starts with this many neutral posts, so that a few real ones can't reach either end.
+# Every brand starts with this many posts, of all moods alike, so that a few real ones can't reach an end.
 _PRIOR_POSTS = 5
+_DEVIATIONS_FOR_95_PERCENT = 1.96
 
 
 class Hour(Struct, frozen=True):
@@ -20,6 +25,8 @@ class Hour(Struct, frozen=True):
     neutral: int = 0
     positive: int = 0
     unscored: int = 0
+    # The sum of the mentions' marks, which changes with them even where the counts don't.
+    checksum: int = 0
 
     @property
     def scored(self) -> int:
@@ -30,21 +37,47 @@ class Hour(Struct, frozen=True):
         return self.scored + self.unscored
 
 
-def image_history(hours: Iterable[Hour]) -> Iterator[tuple[Hour, int]]:
-    """Each hour, oldest first, with the score at its end."""
-    net = weight = 0.0
+class Weighed(NamedTuple):
+    hour: Hour
+    negative: float
+    neutral: float
+    positive: float
+
+
+class Image(NamedTuple):
+    score: int
+    # The 95% interval.
+    low: int
+    high: int
+
+
+History = Sequence[tuple[Hour, Image]]
+
+
+def image_of(negative: float, neutral: float, positive: float) -> Image:
+    weight = negative + neutral + positive + _PRIOR_POSTS
+    net = (positive - negative) / weight
+    variance = (positive + negative + _PRIOR_POSTS * 2 / 3) / weight - net**2
+    margin = _DEVIATIONS_FOR_95_PERCENT * math.sqrt(variance / weight)
+    return Image(
+        *(round(NEUTRAL_SCORE * (1 + each)) for each in (net, max(net - margin, -1), min(net + margin, 1)))
+    )
+
+
+def roll(hours: Iterable[Weighed]) -> Iterator[tuple[Hour, Image]]:
+    """Each hour, oldest first, with the image at its end."""
+    negative = neutral = positive = 0.0
     previous_ms = 0
-    for hour in hours:
-        if hour.scored:
-            fading = 0.5 ** ((hour.start_ms - previous_ms) / HALF_LIFE_MS)
-            kept = max(fading, _LEAST_MEMORY_POSTS / max(weight, _LEAST_MEMORY_POSTS))
-            net = kept * net + hour.positive - hour.negative
-            weight = kept * weight + hour.scored
-            previous_ms = hour.start_ms
-        yield hour, round(NEUTRAL_SCORE * (1 + net / (weight + _PRIOR_POSTS)))
+    for new in hours:
+        if new.hour.scored:
+            fading = 0.5 ** (max(new.hour.start_ms - previous_ms, 0) / HALF_LIFE_MS)
+            kept = max(fading, _LEAST_MEMORY_POSTS / max(negative + neutral + positive, _LEAST_MEMORY_POSTS))
+            negative, neutral = kept * negative + new.negative, kept * neutral + new.neutral
+            positive, previous_ms = kept * positive + new.positive, new.hour.start_ms
+        yield new.hour, image_of(negative, neutral, positive)
 
 
-def image_score(hours: Iterable[Hour], until_ms: int | None = None) -> int:
-    """The score after the last hour that starts before `until_ms`."""
-    scores = [score for hour, score in image_history(hours) if until_ms is None or hour.start_ms < until_ms]
-    return scores[-1] if scores else NEUTRAL_SCORE
+def image_at(history: History, until_ms: int | None = None) -> Image:
+    """The image after the last hour that starts before `until_ms`."""
+    earlier = (image for hour, image in reversed(history) if until_ms is None or hour.start_ms < until_ms)
+    return next(earlier, image_of(0, 0, 0))

@@ -3,15 +3,19 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import islice
 from threading import Lock
 
 from goodword.records import Erasure, Mention, Record, digest
-from goodword.scores.image import Hour, image_history
+from goodword.scores.advocates import Standing, advocacy
+from goodword.scores.history import image_history
+from goodword.scores.image import Hour, Image
+from goodword.scores.opinions import by_author
 from goodword.store.base import MentionQuery, Store
-from goodword.times import HOUR_MS, floor_ms
-from goodword.views import advocate_row, newest_ms
+from goodword.times import DAY_MS, HOUR_MS, floor_ms
+from goodword.views import newest_ms
 
+_NO_IMAGE = Image(0, 0, 0)
 _RECORDS_A_WRITE = 5000
 _LEAST_REST_SECONDS = 5
 _REST_PER_SECOND_OF_WORK = 9
@@ -23,7 +27,7 @@ class ScorePoint(Record, frozen=True, kw_only=True):
     collection = "scores"
     brand: str
     hour: Hour
-    score: int
+    image: Image
 
 
 class AdvocateScore(Record, frozen=True, kw_only=True):
@@ -34,6 +38,7 @@ class AdvocateScore(Record, frozen=True, kw_only=True):
     person: str
     author: str
     score: int
+    standing: Standing = "neutral"
     posts: int
     as_of_ms: int
 
@@ -46,9 +51,9 @@ def advocate_stub(brand: str, person: str) -> AdvocateScore:
     )
 
 
-def _point(brand: str, hour: Hour, score: int = 0) -> ScorePoint:
+def _point(brand: str, hour: Hour, image: Image = _NO_IMAGE) -> ScorePoint:
     key = digest(brand, hour.start_ms)
-    return ScorePoint(key=key, time_ms=hour.start_ms, group=brand, brand=brand, hour=hour, score=score)
+    return ScorePoint(key=key, time_ms=hour.start_ms, group=brand, brand=brand, hour=hour, image=image)
 
 
 class _Changes:
@@ -137,8 +142,8 @@ class Snapshots:
         gone: list[Record] = []
         for brand, changed_hours in changes.hours.items():
             history = self._history(brand)
-            # A score carries over from hour to hour, so a late post changes every point after it.
-            earliest_ms = min(changed_hours)
+            # A day's posts are weighed together, and a score carries over to every point after it.
+            earliest_ms = floor_ms(min(changed_hours), DAY_MS)
             points += [point for point in history if point.time_ms >= earliest_ms]
             emptied = changed_hours - {point.time_ms for point in history}
             gone += [_point(brand, Hour(start_ms)) for start_ms in emptied]
@@ -169,24 +174,24 @@ class Snapshots:
         self._store.write(history, [*(advocate_stub(brand, person) for person in stale), *emptied])
 
     def _history(self, brand: str) -> list[ScorePoint]:
-        return [_point(brand, hour, score) for hour, score in image_history(self._store.hours(brand))]
+        return [_point(brand, hour, image) for hour, image in image_history(self._store, brand)]
 
     def _advocates(
         self, brand: str, people: tuple[str, ...] | None, as_of_ms: int
     ) -> Iterator[AdvocateScore]:
         found = self._store.mentions(MentionQuery(brand=brand, people=people, order="person"))
-        for person, theirs in groupby((m for m in found if m.post.author), key=lambda m: m.post.person):
-            mentions = list(theirs)
-            row = advocate_row(mentions, as_of_ms)
+        for mentions in map(list, by_author(mention for mention in found if mention.post.author)):
+            latest, (score, standing, *_) = mentions[-1], advocacy(mentions, as_of_ms)
             yield AdvocateScore(
-                key=digest(brand, person),
-                time_ms=mentions[-1].time_ms,
+                key=digest(brand, latest.post.person),
+                time_ms=latest.time_ms,
                 group=brand,
                 brand=brand,
-                person=person,
-                author=row["author"],
-                score=row["score"],
-                posts=row["posts"],
+                person=latest.post.person,
+                author=latest.post.author or "",
+                score=score,
+                standing=standing,
+                posts=len(mentions),
                 as_of_ms=as_of_ms,
             )
 

@@ -25,6 +25,7 @@ USUAL_COLUMNS = {
         "tweet comment review",
         "id": "idstr tweetid id postid statusid commentid reviewid",
         "author": "author username screenname handle authorname authorid user userid reviewerid name",
+        "author_name": "authorname displayname userdisplayname reviewername fullname",
         "created_at": "createdat tweetcreated createdutc unixreviewtime timestamp datetime publishedat "
         "published created postedat date time",
         "network": "network",
@@ -37,6 +38,8 @@ USUAL_COLUMNS = {
         "reposts": "reposts repostcount retweetcount retweets",
     }.items()
 }
+# Beside one of these, a plain `name` is the author's, and not a product's.
+_HANDLE_COLUMNS = ("username", "screenname", "handle")
 _NETWORK_ALIASES = {"twitter": "x"}
 _NO_VALUE = {"", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "-"}
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
@@ -123,6 +126,8 @@ class PostParser:
         for field, names in self._names.items():
             if found := [by_name[name] for name in names if name in by_name]:
                 columns[field] = found[0]
+        if column_name(columns.get("author", "")) in _HANDLE_COLUMNS and "name" in by_name:
+            columns.setdefault("author_name", by_name["name"])
         if column_name(columns.get("created_at", "")) == "date" and "time" in by_name:
             columns["time_of_day"] = by_name["time"]
         return columns
@@ -159,6 +164,7 @@ class PostParser:
             time_ms=arrival_ms if claimed_ms is None else min(claimed_ms, arrival_ms),
             dated=self._live if claimed_ms is None else claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
             author=author,
+            author_name=get("author_name") if author and get("author_name") != author else None,
             network=network,
             url=url if url.startswith(("https://", "http://")) else None,
             brand=get("brand"),

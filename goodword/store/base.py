@@ -1,7 +1,8 @@
 """The interface that the SQLite and Elasticsearch stores share. One contract suite tests both."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Literal, Self, TypeVar
 
 from msgspec import Struct
@@ -28,6 +29,15 @@ class MentionQuery(Struct, frozen=True, kw_only=True):
     # Ties in time go by key. "person" is by brand, then person, then time.
     order: Literal["oldest", "newest", "person"] = "oldest"
     limit: int | None = None
+
+
+def hours_from(rows: Iterable[tuple[int, str, int, int]]) -> list[Hour]:
+    """Each row has an hour's start, a label or "unscored", its mentions and their checksum. Oldest first."""
+    hours = []
+    for start_ms, grouped in groupby(rows, key=lambda row: row[0]):
+        _, labels, counts, checksums = zip(*grouped, strict=True)
+        hours.append(Hour(start_ms, **dict(zip(labels, counts, strict=True)), checksum=sum(checksums)))
+    return hours
 
 
 class Store(ABC):

@@ -16,6 +16,7 @@ CREATE TABLE mentions (
     person TEXT NOT NULL,
     label TEXT,
     revision INTEGER NOT NULL,
+    mark INTEGER NOT NULL,
     body TEXT NOT NULL,
     -- Not a division, which would round a time before 1970 up.
     hour_ms INTEGER AS (time_ms - (time_ms % 3600000 + 3600000) % 3600000)
@@ -32,15 +33,16 @@ CREATE TABLE hours (
     start_ms INTEGER NOT NULL,
     label TEXT NOT NULL,
     mentions INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
     PRIMARY KEY (brand, start_ms, label)
 ) WITHOUT ROWID;
 
 CREATE TRIGGER count_mention AFTER INSERT ON mentions BEGIN
-    INSERT INTO hours VALUES (new.brand, new.hour_ms, coalesce(new.label, 'unscored'), 1)
-    ON CONFLICT DO UPDATE SET mentions = mentions + 1;
+    INSERT INTO hours VALUES (new.brand, new.hour_ms, coalesce(new.label, 'unscored'), 1, new.mark)
+    ON CONFLICT DO UPDATE SET mentions = mentions + 1, checksum = checksum + new.mark;
 END;
 
 CREATE TRIGGER uncount_mention AFTER DELETE ON mentions BEGIN
-    UPDATE hours SET mentions = mentions - 1
+    UPDATE hours SET mentions = mentions - 1, checksum = checksum - old.mark
     WHERE (brand, start_ms, label) = (old.brand, old.hour_ms, coalesce(old.label, 'unscored'));
 END;

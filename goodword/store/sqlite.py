@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -14,7 +13,7 @@ from filelock import FileLock
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Mention, Record
 from goodword.scores.image import Hour
-from goodword.store.base import ERASED, MentionQuery, R, Store
+from goodword.store.base import ERASED, MentionQuery, R, Store, hours_from
 
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
@@ -97,10 +96,10 @@ class SqliteStore(Store):
                         "DELETE FROM mentions WHERE key = ? AND revision < ?", (record.key, record.revision)
                     )
                     execute(
-                        "INSERT INTO mentions SELECT ?, ?, ?, ?, ?, ?, ? "
+                        "INSERT INTO mentions SELECT ?, ?, ?, ?, ?, ?, ?, ? "
                         "WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?) ON CONFLICT DO NOTHING",
                         (record.key, record.time_ms, record.brand, record.post.person, record.label,
-                         record.revision, _json(record), record.key),
+                         record.revision, record.mark, _json(record), record.key),
                     )  # fmt: skip
                 else:
                     execute(
@@ -166,11 +165,9 @@ class SqliteStore(Store):
         ]
 
     def hours(self, brand: str) -> list[Hour]:
-        sql = "SELECT start_ms, label, mentions FROM hours WHERE brand = ? AND mentions ORDER BY start_ms"
-        return [
-            Hour(start_ms, **{label: mentions for _, label, mentions in rows})
-            for start_ms, rows in groupby(self._rows(sql, brand), key=lambda row: row[0])
-        ]
+        columns = "start_ms, label, mentions, checksum"
+        sql = f"SELECT {columns} FROM hours WHERE brand = ? AND mentions ORDER BY start_ms"
+        return hours_from(self._rows(sql, brand))
 
     def purge(self) -> None:
         with self._connection() as connection:

@@ -1,26 +1,17 @@
-"""The routes under /api. They are plain functions, which FastAPI runs off the event loop."""
+"""The routes of the wall's brands and alerts. FastAPI runs such plain functions off the event loop."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.security import HTTPBearer
+from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, ConfigDict
 
 from goodword.alerts.records import Alert
 from goodword.config import Config
 from goodword.controls import Handle
-from goodword.records import Label, account
-from goodword.store.base import MentionQuery, Store
-from goodword.times import to_ms
-from goodword.views import Row, alert_rows, mention_row
-from goodword.wall.advocates import AdvocateCache
+from goodword.store.base import Store
+from goodword.views import Row, alert_rows
+from goodword.wall.answers import Limit
 from goodword.wall.overview import brand_overviews, status_row
-
-Limit = Annotated[int, Query(ge=1, le=1000)]
-# Only tells OpenAPI of the token. The guard is what checks it.
-_BEARER = Depends(HTTPBearer(auto_error=False))
 
 
 class HandlingChange(BaseModel):
@@ -31,44 +22,13 @@ class HandlingChange(BaseModel):
     muted: bool | None = None
 
 
-def _ms(moment: datetime | None) -> int | None:
-    return None if moment is None else to_ms(moment.replace(tzinfo=moment.tzinfo or UTC))
-
-
 def brand_routes(store: Store, config: Config) -> APIRouter:
-    router = APIRouter(dependencies=[_BEARER])
-    advocate_cache = AdvocateCache(store)
+    router = APIRouter()
 
     @router.get("/brands")
     def brands() -> list[Row]:
         """Every configured or mentioned brand, with its score, counts and trend."""
         return brand_overviews(store, config)
-
-    @router.get("/mentions")
-    def mentions(
-        brand: str | None = None,
-        label: Label | None = None,
-        author: str | None = None,
-        since: datetime | None = None,
-        until: datetime | None = None,
-        limit: Limit = 50,
-    ) -> list[Row]:
-        """Mentions, newest first. `until` is the first moment left out, and a time with no zone is in UTC."""
-        query = MentionQuery(
-            brand=brand,
-            label=label,
-            person=account(author) if author else None,
-            since_ms=_ms(since),
-            until_ms=_ms(until),
-            order="newest",
-            limit=limit,
-        )
-        return [mention_row(mention) for mention in store.mentions(query)]
-
-    @router.get("/advocates")
-    def advocates(brand: str | None = None, limit: Limit = 50) -> list[Row]:
-        """Authors by their advocate score, best first."""
-        return advocate_cache.rows(brand, limit)
 
     @router.get("/status")
     def status() -> Row:
@@ -79,7 +39,7 @@ def brand_routes(store: Store, config: Config) -> APIRouter:
 
 
 def alert_routes(store: Store, send_control: Callable[[Handle], None]) -> APIRouter:
-    router = APIRouter(prefix="/alerts", dependencies=[_BEARER])
+    router = APIRouter(prefix="/alerts")
 
     def find(alert_id: str) -> Alert:
         if found := store.get(Alert, [alert_id]).get(alert_id):

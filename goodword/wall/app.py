@@ -7,14 +7,16 @@ from importlib.metadata import version
 from pathlib import Path
 
 import prometheus_client
-from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi import Depends, FastAPI, Request, Response, WebSocket
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from goodword.config import Config
 from goodword.controls import Handle
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.store.base import Store
+from goodword.wall.answers import answer_routes
 from goodword.wall.api import alert_routes, brand_routes
 from goodword.wall.client import Client
 from goodword.wall.hub import Hub
@@ -45,8 +47,13 @@ def create_app(store: Store, config: Config, hub: Hub, send_control: Callable[[H
         lifespan=lifespan,
         exception_handlers={GoodwordError: _report_failure},
     )
-    app.include_router(brand_routes(store, config), prefix="/api")
-    app.include_router(alert_routes(store, send_control), prefix="/api")
+    for routes in (
+        brand_routes(store, config),
+        answer_routes(store, config),
+        alert_routes(store, send_control),
+    ):
+        # This only tells OpenAPI of the token. The guard is what checks it.
+        app.include_router(routes, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)

@@ -52,7 +52,7 @@ def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
     outbox_store.write(
         [
             *(mention(f"Acme makes a fine kettle {n}", f"fan{n}", 0.9, earlier_ms) for n in range(30)),
-            mention("Acme, again", "old_hand", 0.9, earlier_ms),
+            mention("Acme, again", "old_hand", 0.9, earlier_ms + DAY_MS),
             mention("Always Acme", "old_hand", 0.9, earlier_ms),
             mention("Still Acme", "old_hand", 0.9, today_ms),
             mention("Acme has won me over", "fan0", 0.9, today_ms),

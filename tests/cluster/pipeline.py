@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from goodword.alerts.records import BrandWatch
 from goodword.exports import export_rows
-from goodword.scores.image import image_history
+from goodword.scores.history import image_history
 from goodword.scores.snapshots import AdvocateScore, ScorePoint
 from goodword.store import open_store
 from goodword.store.sqlite import SqliteStore
@@ -147,16 +147,14 @@ class Cluster:
         with SqliteStore(self._reference) as reference:
             closed = {watch.key: watch.time_ms for watch in reference.scan(BrandWatch)}
             scores = {
-                (brand, hour, score)
-                for brand in closed
-                for hour, score in image_history(reference.hours(brand))
+                (brand, hour, score) for brand in closed for hour, score in image_history(reference, brand)
             }
         self.wait_for(lambda: all(self.closed_ms(brand) >= ms for brand, ms in closed.items()))
         self.wait_until_idle()
         assert {brand: self.closed_ms(brand) for brand in closed} == closed
         for what in exports:
             assert self.rows(what) == self.expected(what), what
-        assert {(point.brand, point.hour, point.score) for point in self.store.scan(ScorePoint)} == scores
+        assert {(point.brand, point.hour, point.image) for point in self.store.scan(ScorePoint)} == scores
         assert {(each.brand, each.author, each.posts) for each in self.store.scan(AdvocateScore)} >= {
             (row["brand"], row["author"], row["posts"]) for row in self.expected("advocates")
         }

@@ -72,7 +72,7 @@ def under_load(cluster, slack):
         watched.result()
     assert f"{len(rows):,} read: {len(rows) - 1:,} sent, 1 rejected" in feed.finish()
 
-    cluster.assert_agrees_with_watch(("mentions", "brands", "advocates", "alerts"))
+    cluster.assert_agrees_with_watch(("mentions", "brands", "advocates", "labels", "alerts"))
     assert cluster.expected("dead-letters") == [
         row for row in cluster.rows("dead-letters") if row["source"].endswith(".jsonl")
     ]

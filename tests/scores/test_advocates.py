@@ -1,11 +1,18 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from goodword.scores.advocates import advocate_score
+from goodword.records import Sentiment
+from goodword.scores.advocates import advocacy
 from goodword.times import DAY_MS
 from tests.support import START_MS, made_up_mention
 
 NOW_MS = START_MS + 10 * DAY_MS
+
+
+def advocate_score(mentions, as_of_ms):
+    return advocacy(mentions, as_of_ms).score
 
 
 def posts(count, label="positive", apart_ms=DAY_MS, **fields):
@@ -28,6 +35,39 @@ def test_agreeing_with_the_brand_counts():
         == 50
         > advocate_score(disputing, NOW_MS)
     )
+
+
+def test_recommending_counts_but_only_for_the_brand_that_is_praised():
+    def recommending(label):
+        found = [replace(each, toward=Sentiment(label, 0.2), recommends=1.0) for each in posts(10)]
+        return advocacy(found, NOW_MS)
+
+    assert recommending("positive")[:5] == (75, "advocate", 0.2, None, 1.0)
+    assert recommending("neutral")[:5] == (58, "neutral", 0.2, None, 0.0)
+
+
+@pytest.mark.parametrize(
+    ("days", "standing"),
+    [
+        (["+"], "neutral"),
+        (["+" * 50], "neutral"),
+        (["+", "+"], "advocate"),
+        (["+", "+", "+", "+", "0"], "advocate"),
+        (["+", "+", "+", "-"], "turning"),
+        (["+", "+", "+", "-", "+", "+", "+", "+"], "advocate"),
+        (["+", "0", "-"], "neutral"),
+        (["-"], "neutral"),
+        (["-", "-"], "detractor"),
+    ],
+)
+def test_standing(days, standing):
+    labels = {"+": "positive", "0": "neutral", "-": "negative"}
+    mentions = [
+        made_up_mention(100 * day + number, labels[sign], START_MS + day * DAY_MS)
+        for day, signs in enumerate(days)
+        for number, sign in enumerate(signs)
+    ]
+    assert advocacy(mentions, NOW_MS).standing == standing
 
 
 def test_support_fades():

@@ -2,13 +2,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from goodword.scores.image import Hour, image_score
+from goodword.scores.image import Hour, Weighed, image_at, image_of, roll
 from goodword.times import DAY_MS, HOUR_MS
 
 counts = st.integers(0, 500)
 histories = st.dictionaries(
     st.integers(0, 2000), st.tuples(counts, counts, counts), min_size=1, max_size=20
 ).map(lambda by_hour: [Hour(hour * HOUR_MS, *by_hour[hour]) for hour in sorted(by_hour)])
+
+
+def image_score(hours):
+    return image_at(
+        list(roll(Weighed(hour, hour.negative, hour.neutral, hour.positive) for hour in hours))
+    ).score
+
+
+def test_the_interval_tells_ten_posts_from_ten_thousand():
+    assert image_of(5, 0, 5) == (500, 261, 739)
+    assert image_of(5000, 0, 5000) == (500, 490, 510)
+
+
+@given(counts, counts, counts)
+def test_the_interval_holds_the_score(negative, neutral, positive):
+    score, low, high = image_of(negative, neutral, positive)
+    assert 0 <= low <= score <= high <= 1000
 
 
 def test_ten_posts_say_less_than_a_thousand():

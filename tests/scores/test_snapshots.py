@@ -11,7 +11,7 @@ from goodword.records import Record
 from goodword.scores.snapshots import AdvocateScore, ScorePoint, Snapshots
 from goodword.store.base import Store
 from goodword.store.sqlite import SqliteStore
-from goodword.times import HOUR_MS
+from goodword.times import DAY_MS
 from tests.store.contract import CROWD, assert_snapshots_are_current, write_noted
 from tests.store.samples import START_MS, mention
 
@@ -24,15 +24,15 @@ def store(tmp_path: Path) -> Iterator[Store]:
 
 def test_only_what_changed_is_written_and_only_once(store: Store, monkeypatch: pytest.MonkeyPatch) -> None:
     snapshots, written = Snapshots(store), []
-    write_noted(store, snapshots, CROWD, [])
+    next_day = mention(6, DAY_MS, author="Kim")
+    write_noted(store, snapshots, [*CROWD, next_day], [])
     monkeypatch.setattr(store, "write", lambda put, delete=(): written.extend([*put, *delete]))
-    snapshots.note([CROWD[2], CROWD[2]])
+    snapshots.note([next_day, next_day])
     snapshots.flush()
     snapshots.flush()
     assert [(type(record), record.time_ms - START_MS) for record in written] == [
-        (ScorePoint, 2 * HOUR_MS),
-        (ScorePoint, 3 * HOUR_MS),
-        (AdvocateScore, 2 * HOUR_MS),
+        (ScorePoint, DAY_MS),
+        (AdvocateScore, DAY_MS),
     ]
 
 

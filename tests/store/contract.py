@@ -13,13 +13,16 @@ from msgspec.structs import replace
 
 from goodword import controls, views
 from goodword.alerts.records import Alert, Explanation, Handling, Notice
+from goodword.answers.selection import Selection
 from goodword.errors import GoodwordError
+from goodword.exports import export_rows
 from goodword.records import DeadLetter, Entity, Erasure, Mention, Premise, Sentiment, WaitingReply, digest
-from goodword.scores.image import Hour, image_history
+from goodword.scores.history import image_history
+from goodword.scores.image import Hour
 from goodword.scores.snapshots import AdvocateScore, ScorePoint, Snapshots
 from goodword.store.base import ERASED, MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS
-from tests.store.samples import START_MS, Note, alert, mention, note
+from tests.store.samples import START_MS, Note, alert, judging, mention, note
 
 Reopen = Callable[..., Store]
 
@@ -50,16 +53,21 @@ def ids(store: Store, **query: object) -> list[str]:
     return [found.post.id for found in store.mentions(MentionQuery(**query))]
 
 
+def counts(store: Store, brand: str) -> list[Hour]:
+    return [replace(hour, checksum=0) for hour in store.hours(brand)]
+
+
 def keys(store: Store, groups: list[str] | None = None) -> list[str]:
     return [found.key for found in store.scan(Note, groups)]
 
 
 def assert_snapshots_are_current(store: Store, brands: tuple[str, ...] = ("Acme", "Bolt")) -> None:
     for brand in brands:
-        points = [(point.hour, point.score) for point in store.scan(ScorePoint, [brand])]
-        assert points == list(image_history(store.hours(brand)))
+        points = [(point.hour, point.image) for point in store.scan(ScorePoint, [brand])]
+        assert points == image_history(store, brand)
         written = {(a.author, a.score, a.posts) for a in store.scan(AdvocateScore, [brand])}
-        assert written == {(r["author"], r["score"], r["posts"]) for r in views.advocate_rows(store, brand)}
+        rows = export_rows(store, "advocates", Selection(brands=(brand,)))
+        assert written == {(r["author"], r["score"], r["posts"]) for r in rows}
 
 
 def write_noted(store: Store, snapshots: Snapshots, put: list[Mention], delete: list[Mention]) -> None:
@@ -169,7 +177,7 @@ class StoreContract:
         for each in mentions:
             person = each.post.person
             assert ids(store, brand=each.brand, person=person, people=(person,)) == [each.post.id]
-            assert store.hours(each.brand) == [Hour(START_MS, positive=1)]
+            assert counts(store, each.brand) == [Hour(START_MS, positive=1)]
 
     def test_a_mention_replaces_only_a_lower_revision(self, store: Store) -> None:
         first = mention(1)
@@ -181,7 +189,7 @@ class StoreContract:
         store.write([first, replace(again, model="other")])
         assert list(store.mentions(MentionQuery())) == [again]
         assert store.revisions([first.key]) == {first.key: 1}
-        assert store.hours("Acme") == [Hour(START_MS, negative=1)]
+        assert counts(store, "Acme") == [Hour(START_MS, negative=1)]
 
     def test_a_deleted_mention_stays_deleted(self, store: Store) -> None:
         stored, unseen = mention(1), mention(2)
@@ -202,7 +210,7 @@ class StoreContract:
         assert (keys(store), ids(store)) == (["new"], ["1", "2"])
         store.expire(Mention, START_MS + 10)
         assert store.revisions([old.key]) == {}
-        assert store.hours("Acme") == [Hour(START_MS, positive=1)]
+        assert counts(store, "Acme") == [Hour(START_MS, positive=1)]
         store.write([mention(1, 9)])
         assert ids(store) == ["1", "2"]
 
@@ -234,7 +242,7 @@ class StoreContract:
                 mention(8, brand="Bolt"),
             ]
         )
-        assert store.hours("Acme") == [
+        assert counts(store, "Acme") == [
             Hour(-HOUR_MS, positive=1),
             Hour(0, positive=1),
             Hour(START_MS, positive=1, unscored=1),
@@ -243,7 +251,7 @@ class StoreContract:
         ]
         assert ids(store, since_ms=2026, until_ms=2027) == ["6"]
         store.expire(Mention, 0)
-        assert store.hours("Acme")[0] == Hour(0, positive=1)
+        assert counts(store, "Acme")[0] == Hour(0, positive=1)
 
     def test_more_than_ten_thousand_rows(self, store: Store) -> None:
         # Ties in time fall across the ends of pages, and no two share both an hour and a label.
@@ -257,7 +265,7 @@ class StoreContract:
         by_person = sorted(in_order, key=lambda m: m.post.person)
         assert list(store.mentions(MentionQuery(order="person", limit=2600))) == by_person[:2600]
         assert store.revisions([m.key for m in mentions]) == {m.key: 0 for m in mentions}
-        assert store.hours("Acme") == [
+        assert counts(store, "Acme") == [
             Hour(start, 1, 1, 1) for start, _ in groupby(m.time_ms for m in mentions)
         ]
         store.expire(Mention, mentions[-1].time_ms)
@@ -285,7 +293,7 @@ class StoreContract:
 
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(work, range(4)))
-        assert store.hours("Acme") == [Hour(START_MS, positive=13)]
+        assert counts(store, "Acme") == [Hour(START_MS, positive=13)]
         assert list(store.revisions([mention("all").key]).values()) == [11]
 
     def test_views_give_the_same_rows(self, store: Store) -> None:
@@ -294,17 +302,37 @@ class StoreContract:
         assert controls.handle(store, controls.Handle("i", muted=True)) == [incident]
         assert store.get(Handling, ["i"])["i"].muted
         assert views.newest_ms(store) == START_MS + 3 * HOUR_MS
-        assert views.brand_row("Acme", store.hours("Acme")) == {
+        assert next(export_rows(store, "brands")) == {
             "brand": "Acme", "mentions": 4, "negative": 1, "neutral": 1, "positive": 2, "unscored": 0,
-            "image_score": 556,
+            "image_score": 556, "image_low": 284, "image_high": 827, "period_score": 556,
+            "net_sentiment": 0.25, "share_of_voice": 0.8, "change": None, "moved_by": [],
         }  # fmt: skip
-        assert views.advocate_rows(store) == [
-            {"brand": "Acme", "author": "@pat", "score": 61, "posts": 2},
-            {"brand": "Bolt", "author": "PAT", "score": 50, "posts": 1},
-            {"brand": "Acme", "author": "Sam", "score": 37, "posts": 1},
+        assert [tuple(row.values())[:4] for row in export_rows(store, "advocates")] == [
+            ("Acme", "@pat", 61, 2),
+            ("Bolt", "PAT", 50, 1),
+            ("Acme", "Sam", 37, 1),
         ]
         (row,) = views.alert_rows(store, store.scan(Alert))
         assert ([post["id"] for post in row["posts"]], row["muted"]) == (["3"], True)
+
+    def test_an_hours_checksum_changes_where_its_counts_do_not(self, store: Store) -> None:
+        seen = []
+        for put, delete in ([mention(1)], []), ([mention(1, revision=1)], []), ([mention(2)], [mention(1)]):
+            store.write(put, delete)
+            assert counts(store, "Acme") == [Hour(START_MS, positive=1)]
+            seen.append(store.hours("Acme")[0].checksum)
+        assert len(set(seen)) == 3
+        assert seen[-1] == mention(2).mark
+
+    def test_opinions_give_labels_and_aspects_that_open_onto_their_posts(self, store: Store) -> None:
+        store.write([judging(1, "rude staff"), judging(2, "impolite crew"), judging(3, "great coffee")])
+        assert [(row["label"], row["posts"]) for row in export_rows(store, "labels")] == [
+            ("impolite crew", 2),
+            ("great coffee", 1),
+        ]
+        assert next(export_rows(store, "aspects"))["positive_share"] == 0.333
+        behind = export_rows(store, "mentions", Selection(says="Rude staff"))
+        assert {row["id"] for row in behind} == {"1", "2"}
 
     def test_forget_erases_one_author_everywhere(self, store: Store) -> None:
         post = CROWD[0].post

@@ -3,7 +3,7 @@
 from typing import Any
 
 from goodword.alerts.records import Alert, Explanation
-from goodword.records import Label, Mention, Post, Record, Sentiment, mention_key
+from goodword.records import Label, Mention, Opinion, Post, Record, Sentiment, mention_key
 from goodword.times import DAY_MS
 
 START_MS = 20_700 * DAY_MS
@@ -49,6 +49,22 @@ def mention(
         model="test",
         **fields,
     )
+
+
+def judging(id_: object, *phrases: str, after_ms: int = 0, **fields: Any) -> Mention:
+    """By an author of its own. Each phrase is an opinion's words, and then its aspect."""
+    opinions = []
+    for phrase in phrases:
+        words, _, aspect = phrase.rpartition(" ")
+        label: Label = "positive" if words in ("great", "friendly", "helpful", "fast") else "negative"
+        opinions.append(Opinion(aspect.replace("_", " "), words, "service", label))
+    usual = {
+        "author": f"made_up_{id_}",
+        "label": opinions[0].label,
+        "names": ("Acme",),
+        "text": f"Acme {id_}: {', '.join(phrases)}",
+    }
+    return mention(id_, after_ms, opinions=tuple(opinions), **usual | fields)
 
 
 def alert(key: str, after_ms: int = 0, **fields: Any) -> Alert:

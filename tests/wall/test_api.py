@@ -3,7 +3,7 @@ import pytest
 from goodword.alerts.records import BrandWatch, Explanation
 from goodword.records import SourceHealth
 from goodword.times import DAY_MS, HOUR_MS, iso
-from goodword.wall import advocates
+from goodword.wall import cache
 from tests.support import START_MS, made_up_mention
 from tests.wall.helpers import made_up_alert, take_store_down
 
@@ -62,14 +62,13 @@ def test_advocates_come_best_first(store, http):
     assert http.get("/api/advocates?brand=Globex").json() == []
 
 
-def test_a_costly_ranking_of_advocates_is_reused(store, monkeypatch):
-    monkeypatch.setattr(advocates, "_CHEAP_SECONDS", 0)
-    monkeypatch.setattr(advocates, "_REUSE_FACTOR", 1e12)
-    cache = advocates.AdvocateCache(store)
-    assert cache.rows(None, 5) == []
+def test_a_costly_answer_is_reused(store, http, monkeypatch):
+    monkeypatch.setattr(cache, "_CHEAP_SECONDS", 0)
+    monkeypatch.setattr(cache, "_REUSE_FACTOR", 1e12)
+    assert http.get("/api/advocates").json() == []
     store.write([made_up_mention(1)])
-    assert cache.rows(None, 5) == []
-    assert len(cache.rows("Acme", 5)) == 1
+    assert http.get("/api/advocates").json() == []
+    assert len(http.get("/api/advocates?brand=Acme").json()) == 1
 
 
 def test_an_old_open_alert_comes_before_newer_resolved_ones(store, http):

@@ -9,14 +9,13 @@ from goodword.alerts.phrases import standout
 from goodword.config import Config
 from goodword.config.delivery import Delivery
 from goodword.records import Label, Mention
-from goodword.scores.advocates import advocate_score
-from goodword.scores.image import image_score
+from goodword.scores.advocates import advocacy
+from goodword.scores.history import image_history
+from goodword.scores.image import image_at
 from goodword.store.base import MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS, SECOND_MS, floor_ms, iso
 from goodword.views import Row
 
-# One glowing post scores 67 at most, so an advocate has spoken up at least twice.
-ADVOCATE_SCORE = 70
 _MOST_ADVOCATES = 5
 # These bound the work for a busy brand.
 _MOST_MENTIONS_READ = 2000
@@ -55,10 +54,10 @@ def _brand_day(store: Store, brand: str, since_ms: int, now_ms: int) -> Row:
         )
         return list(store.mentions(query))
 
-    hours = store.hours(brand)
-    recent = [hour for hour in hours if hour.start_ms >= since_ms]
-    score = image_score(hours)
-    change = score - image_score(hours, until_ms=since_ms)
+    history = image_history(store, brand)
+    recent = [hour for hour, _ in history if hour.start_ms >= since_ms]
+    score = image_at(history).score
+    change = score - image_at(history, since_ms).score
     praise = latest("positive", since_ms)
     movers = latest("negative", since_ms) if change < 0 else praise if change else []
     moved_by = standout(movers, latest(None, since_ms - _USUAL_MS, since_ms) if movers else [])
@@ -77,13 +76,13 @@ def _brand_day(store: Store, brand: str, since_ms: int, now_ms: int) -> Row:
 
 
 def _new_advocates(store: Store, brand: str, praise: list[Mention], since_ms: int, now_ms: int) -> list[Row]:
-    """Those of the day's admirers whose score crossed ADVOCATE_SCORE, best first."""
+    """Those of the day's admirers who have become advocates, best first."""
     admirers = Counter(mention.post.person for mention in praise if mention.post.author)
     rows: list[Row] = []
     for person, _ in admirers.most_common(_MOST_AUTHORS_SCORED):
         query = MentionQuery(brand=brand, person=person, order="newest", limit=_MOST_MENTIONS_READ)
         mentions = list(store.mentions(query))[::-1]
-        before = advocate_score((mention for mention in mentions if mention.time_ms < since_ms), since_ms)
-        if before < ADVOCATE_SCORE <= (score := advocate_score(mentions, now_ms)):
-            rows.append({"author": mentions[-1].post.author, "score": score})
+        before = advocacy((mention for mention in mentions if mention.time_ms < since_ms), since_ms)
+        if (now := advocacy(mentions, now_ms)).standing == "advocate" != before.standing:
+            rows.append({"author": mentions[-1].post.author, "score": now.score})
     return sorted(rows, key=lambda row: (-row["score"], row["author"]))[:_MOST_ADVOCATES]

@@ -62,6 +62,7 @@ def _mention_fields(mention: Mention) -> Json:
         "followers": post.followers,
         "url": post.url and term(post.url),
         "model": term(mention.model),
+        "mark": mention.mark,
     }
 
 
@@ -84,7 +85,8 @@ def _alert_fields(alert: Alert) -> Json:
 
 def _point_fields(point: ScorePoint) -> Json:
     counts = {name: getattr(point.hour, name) for name in _COUNTS}
-    return {"brand": term(point.brand), "image_score": point.score, **counts}
+    score, low, high = point.image
+    return {"brand": term(point.brand), "image_score": score, "image_low": low, "image_high": high, **counts}
 
 
 def _advocate_fields(advocate: AdvocateScore) -> Json:
@@ -92,6 +94,7 @@ def _advocate_fields(advocate: AdvocateScore) -> Json:
         "brand": term(advocate.brand),
         "author": term(advocate.author),
         "score": advocate.score,
+        "standing": advocate.standing,
         "posts": advocate.posts,
         "as_of": advocate.as_of_ms,
     }
@@ -106,7 +109,7 @@ _LAYOUTS = {
                 ("author", "stance", "emotion", "categories", "network", "model"), _UNINDEXED_KEYWORD
             ),
             **dict.fromkeys(("score", "complaint", "recommends"), _FRACTION),
-            "followers": _INTEGER,
+            **dict.fromkeys(("followers", "mark"), _INTEGER),
             "text": {"type": "text", "norms": False},
             "url": _SHOWN_ONLY,
             "erased": {"type": "boolean"},
@@ -123,10 +126,15 @@ _LAYOUTS = {
         _alert_fields,
     ),
     ScorePoint.collection: _Layout(
-        {"brand": _KEYWORD, **dict.fromkeys(("image_score", *_COUNTS), _INTEGER)}, _point_fields
+        {"brand": _KEYWORD, **dict.fromkeys(("image_score", "image_low", "image_high", *_COUNTS), _INTEGER)},
+        _point_fields,
     ),
     AdvocateScore.collection: _Layout(
-        {"brand": _KEYWORD, "author": _KEYWORD, "score": _INTEGER, "posts": _INTEGER, "as_of": _DATE},
+        {
+            **dict.fromkeys(("brand", "author", "standing"), _KEYWORD),
+            **dict.fromkeys(("score", "posts"), _INTEGER),
+            "as_of": _DATE,
+        },
         _advocate_fields,
     ),
 }

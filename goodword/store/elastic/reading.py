@@ -47,14 +47,15 @@ class Reader:
             options["search_after"] = hits[-1]["sort"]
             limit = None if limit is None else limit - size
 
-    def counts(self, filters: list[Json], **sources: Json) -> Iterator[tuple[Json, int]]:
-        """Each combination of the sources' values, in order, with its number of documents."""
+    def buckets(self, filters: list[Json], metrics: Json, **sources: Json) -> Iterator[Json]:
+        """One for each combination of the sources' values, in order."""
         self._call(self._refresh)
         composite = {"size": _BUCKETS_A_PAGE, "sources": [{name: how} for name, how in sources.items()]}
-        search = partial(self._search, filters, size=0, aggs={"counts": {"composite": composite}})
+        aggregation = {"composite": composite, "aggs": metrics}
+        search = partial(self._search, filters, size=0, aggs={"buckets": aggregation})
         while answer := self._call(search):
-            page = answer["aggregations"]["counts"]
-            yield from ((bucket["key"], bucket["doc_count"]) for bucket in page["buckets"])
+            page = answer["aggregations"]["buckets"]
+            yield from page["buckets"]
             if len(page["buckets"]) < _BUCKETS_A_PAGE:
                 return
             composite["after"] = page["after_key"]

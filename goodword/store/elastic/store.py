@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
 
 from goodword.config.elasticsearch import Elasticsearch
 from goodword.errors import GoodwordError
 from goodword.records import Mention, Record
 from goodword.scores.image import Hour
-from goodword.store.base import MentionQuery, R, Store
+from goodword.store.base import MentionQuery, R, Store, hours_from
 from goodword.store.elastic import writing
 from goodword.store.elastic.connection import Connection, Json
 from goodword.store.elastic.documents import LONGEST_TERM, TIME, decode, term
@@ -109,8 +108,8 @@ class ElasticStore(Store):
         return (decode(Mention, hit) for hit in hits)
 
     def brands(self) -> list[str]:
-        counts = self._reader(Mention).counts([], brand={"terms": {"field": "brand"}})
-        return sorted(name for values, _ in counts for name in self._brand_named(values["brand"]))
+        buckets = self._reader(Mention).buckets([], {}, brand={"terms": {"field": "brand"}})
+        return sorted(name for bucket in buckets for name in self._brand_named(bucket["key"]["brand"]))
 
     def _brand_named(self, brand_term: str) -> list[str]:
         """The full name behind a term, which may have been cut short."""
@@ -120,15 +119,16 @@ class ElasticStore(Store):
         return [decode(Mention, hit).brand for hit in hits]
 
     def hours(self, brand: str) -> list[Hour]:
-        counts = self._reader(Mention).counts(
+        buckets = self._reader(Mention).buckets(
             [{"term": {"brand": term(brand)}}],
+            {"marks": {"sum": {"field": "mark"}}},
             start_ms={"date_histogram": {"field": TIME, "fixed_interval": "1h"}},
             label={"terms": {"field": "label", "missing_bucket": True}},
         )
-        return [
-            Hour(start_ms, **{values["label"] or "unscored": mentions for values, mentions in rows})
-            for start_ms, rows in groupby(counts, key=lambda row: row[0]["start_ms"])
-        ]
+        return hours_from(
+            (b["key"]["start_ms"], b["key"]["label"] or "unscored", b["doc_count"], int(b["marks"]["value"]))
+            for b in buckets
+        )
 
     def purge(self) -> None:
         indices, pattern = self._connection.client.indices, self._indices.pattern

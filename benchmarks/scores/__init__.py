@@ -1,0 +1,1 @@
+"""How well the scores agree with people, and what they cost."""

@@ -1,0 +1,31 @@
+"""`goodword report`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from goodword.cli import options, selecting
+from goodword.errors import GoodwordError
+
+_USUAL_DAYS = 7
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    selecting.add_arguments(parser, brand_help="the brand; needless if you have one that is not a competitor")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+
+
+def run(args: argparse.Namespace) -> None:
+    from goodword.report.page import report_page
+    from goodword.store import open_store
+
+    config = options.config_from(args)
+    with open_store(config, create=False) as store:
+        selection = selecting.selection_from(args, store)
+        brands = selection.brands or [name for name in store.brands() if not config.brand(name).competitor]
+        if len(brands) != 1:
+            raise GoodwordError(f"name one brand with --brand; brands: {', '.join(store.brands())[:300]}")
+        if selection.since_ms is None:
+            selection = selection.last_days(store, _USUAL_DAYS)
+        page = report_page(store, brands[0], selection).encode()
+    (args.out.write_bytes if args.out else sys.stdout.buffer.write)(page)

@@ -1,0 +1,62 @@
+"""The options that choose brands and a period from the store."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from goodword.cli import options
+from goodword.errors import BadRowError, GoodwordError
+
+if TYPE_CHECKING:
+    from goodword.answers.selection import Selection
+    from goodword.store.base import Store
+
+
+def _time_ms(value: str) -> int:
+    from goodword.sources.dates import DateReader
+
+    try:
+        return DateReader()(value)
+    except (BadRowError, GoodwordError):
+        raise argparse.ArgumentTypeError(
+            f"{value!r} is not a time such as 2026-09-01 or 2026-09-01T12:00"
+        ) from None
+
+
+def add_arguments(parser: argparse.ArgumentParser, brand_help: str = "only this brand (repeatable)") -> None:
+    options.add_config_options(parser, brand_help)
+    options.add_store_options(parser)
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument(
+        "--since", type=_time_ms, metavar="TIME", help="from this time on; UTC if it has no zone"
+    )
+    start.add_argument(
+        "--days", type=options.positive_number, metavar="N", help="the last N days, up to the newest post"
+    )
+    parser.add_argument("--until", type=_time_ms, metavar="TIME", help="up to this time, which is left out")
+
+
+def _stored_brands(store: Store, brand_options: list[str]) -> tuple[str, ...]:
+    from goodword.config.brands import parse_brand_option
+
+    names = [name for name, _ in map(parse_brand_option, brand_options)]
+    stored, wanted = store.brands(), {name.casefold() for name in names}
+    if brands := tuple(brand for brand in stored if brand.casefold() in wanted):
+        return brands
+    raise GoodwordError(f"no mention of {' or '.join(names)} is stored; brands: {', '.join(stored)[:300]}")
+
+
+def selection_from(args: argparse.Namespace, store: Store) -> Selection:
+    from goodword.answers.selection import Selection
+
+    if None not in (args.since, args.until) and args.since >= args.until:
+        raise GoodwordError("--since must be before --until")
+    conditions = ("author", "label", "stance", "standing", "says", "aspect")
+    selection = Selection(
+        brands=_stored_brands(store, args.brand) if args.brand else None,
+        since_ms=args.since,
+        until_ms=args.until,
+        **{name: getattr(args, name, None) for name in conditions},
+    )
+    return selection.last_days(store, args.days)

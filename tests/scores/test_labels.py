@@ -1,0 +1,90 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from goodword.scores import tally
+from goodword.scores.aspects import aspect_scores
+from goodword.scores.labels import rank_labels
+from tests.store.samples import judging, mention
+
+
+def ranked(mentions):
+    return rank_labels(lambda: iter(sorted(mentions, key=lambda each: each.post.person)))
+
+
+def said(*phrases):
+    return [judging(number, phrase) for number, phrase in enumerate(phrases)]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "Rude Staff",
+        "impolite employees",
+        "very rude crew",
+        "rude kitchen_staff",
+        "rude Acme",
+        "surly gate_agent",
+    ],
+)
+def test_wordings_of_one_thing_take_the_commonest_as_their_name(other):
+    (label,) = ranked(said("rude staff", "rude staff", other))
+    assert (label.name, label.posts, label.authors) == ("rude staff", 3, 3)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("rude staff", "friendly staff"),
+        ("helpful staff", "not helpful staff"),
+        ("too small rear_phone_screen", "too big rear_phone_screen"),
+        ("not cheap rear_phone_screen", "cheap rear_phone_screen"),
+        ("slow app", "slow delivery"),
+    ],
+)
+def test_opposites_and_other_things_stay_apart(pair):
+    assert {label.name.replace(" ", "_") for label in ranked(said(*pair))} == {
+        p.replace(" ", "_") for p in pair
+    }
+
+
+def test_what_many_say_outranks_what_one_repeats():
+    repeated = [judging(f"r{number}", "ugly logo", author="one") for number in range(50)]
+    first, second = ranked(said("slow app", "slow app", "slow app") + repeated)
+    assert (first.name, first.tf_mf) == ("slow app", 3 / 6 * 3 / 4)
+    assert (second.posts, second.authors, second.tf_mf, len(second.examples)) == (50, 1, 3 / 6 * 1 / 4, 1)
+
+
+def test_a_bare_verdict_is_no_label_but_a_quality_is():
+    assert [label.name for label in ranked(said("terrible Acme", "overpriced Acme"))] == ["overpriced"]
+
+
+def test_what_is_said_of_a_rival_is_not_the_brands():
+    post = judging(1, "fast delivery", "useless Globex", "rude staff", other_names=("Globex",))
+    assert [label.name for label in ranked([post])] == ["fast delivery"]
+    assert [score.aspect for score in aspect_scores([post])] == ["service", "delivery"]
+
+
+def test_an_aspects_score_is_its_mean_positivity_plus_its_idf():
+    posts = [judging(1, "friendly staff", "rude crew", "slow staff"), judging(2, "helpful staff")]
+    _, staff = aspect_scores([*posts, *map(mention, range(3, 21)), mention("unscored", label=None)])
+    assert staff == ("staff", "term", 2, 2, 2, 0.5, 1.0, round((1 / 3 + 1) / 2 + 1, 3))
+
+
+def test_a_tally_forgets_only_what_is_rare(monkeypatch):
+    monkeypatch.setattr(tally, "MOST_KEPT", 10)
+    counts = Counter()
+    for number in range(1000):
+        counts.update(["common", number])
+        tally.trim(counts)
+    assert (counts["common"], len(counts) <= 10) == (1000, True)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["rude", "great", "not", "n't", "😡"]), st.text(max_size=8))))
+def test_any_words_give_sound_labels(pairs):
+    labels = ranked(said(*map(" ".join, pairs)))
+    assert sum(label.posts for label in labels) <= len(pairs)
+    assert [label.tf_mf for label in labels] == sorted((label.tf_mf for label in labels), reverse=True)
+    assert all({sense.polarity for sense in label.senses} == {label.polarity} for label in labels)
