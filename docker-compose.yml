@@ -13,7 +13,8 @@ x-goodword: &goodword
     GOODWORD_TRITON: triton:8001
     GOODWORD_ELASTICSEARCH: http://elasticsearch:9200
   volumes:
-    - type: bind
+    - &settings
+      type: bind
       source: ${GOODWORD_SETTINGS:-./infra/docker/demo.toml}
       target: /etc/goodword.toml
       read_only: true
@@ -129,6 +130,13 @@ services:
   feed:
     <<: *goodword
     command: python -m streams feed ${GOODWORD_FEED:---speed 7200 /demo/week.jsonl}
+    environment:
+      <<: *environment
+      GOODWORD_MASTODON_SERVER: ${GOODWORD_MASTODON_SERVER:-}
+      GOODWORD_MASTODON_TOKEN: ${GOODWORD_MASTODON_TOKEN:-}
+      GOODWORD_X_TOKEN: ${GOODWORD_X_TOKEN:-}
+    # The live sources' cursors, and what X has cost this month.
+    volumes: [*settings, "feed:/home/goodword"]
     depends_on:
       topics: {condition: service_completed_successfully}
 
@@ -171,5 +179,6 @@ services:
       users: {condition: service_completed_successfully}
 
 volumes:
+  feed:
   kafka:
   elasticsearch:

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from agents.announcing import announce_removal
 from agents.outside import OutsideTicker
 from agents.stage import Context, Delivery, Stage
 from goodword import metrics
-from goodword.erasures import drop_erased
-from goodword.intake import Fate, Intake
-from goodword.records import Post
+from goodword.erasures import drop_void
+from goodword.intake import Intake
+from goodword.records import Fate, Post
 from goodword.times import SECOND_MS
 from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Posts, Records
@@ -29,7 +30,7 @@ class _Reading:
         self._context.send(encode_spread(spread, partial(Records, arrival_ms=arrival_ms)))
         # Not through a topic, since the very next batch may need them.
         self._context.store.write(outcome.threads, outcome.answered)
-        drop_erased(self._context.store, outcome.threads)
+        drop_void(self._context.store, outcome.threads)
         return outcome.fates
 
 
@@ -54,6 +55,7 @@ class Analysis(Stage[Posts | Post]):
         posts = [
             post for *_, body in deliveries for post in (body.posts if isinstance(body, Posts) else [body])
         ]
+        announce_removal(self.context, self._reading.intake.withdraw(posts, arrival_ms))
         is_own = self._reading.intake.watchlist.owner
         alone: list[Post] = []
         conversing: list[Post] = []
@@ -78,7 +80,11 @@ class Analysis(Stage[Posts | Post]):
         ]
 
     def _tick_for_outsiders(self, deliveries: Sequence[Delivery[Posts | Post]]) -> None:
-        plain = ((body, arrival_ms) for _, arrival_ms, body in deliveries if isinstance(body, Post))
+        plain = (
+            (post, arrival_ms)
+            for _, arrival_ms, body in deliveries
+            for post in ([body] if isinstance(body, Post) else body.posts if body.unticked else ())
+        )
         if tick := self._outside.due(plain):
             self.context.send([encode(each, tick) for each in self.context.layout.partitions(Topic.TICKS)])
             self._outside.sent = tick

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from agents.stage import Context
 from goodword.alerts.records import Alert
 from goodword.records import Mention, SourceHealth
@@ -11,6 +13,15 @@ from streams.messages import Records
 from streams.topics import Topic
 
 _BRAND = attrgetter("brand")
+
+
+def announce_removal(context: Context, mentions: Sequence[Mention]) -> None:
+    blank = [
+        replace(each, post=replace(each.post, text=""), entities=(), aspects=(), opinions=())
+        for each in mentions
+    ]
+    spread = context.layout.spread(Topic.EVENTS, blank, _BRAND)
+    context.send(encode_spread(spread, lambda some: Records(removed=some)))
 
 
 def announce(

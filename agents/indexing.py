@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from agents.announcing import announce
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
-from goodword.erasures import drop_erased
+from goodword.erasures import drop_void
 from goodword.metrics import INPUTS
 from goodword.times import SECOND_MS, now_ms
 from streams.messages import Records, Rejected
@@ -18,7 +18,7 @@ class Indexing(Stage[Records]):
     def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
         bodies = [delivery.body for delivery in deliveries]
         self.context.store.write([record for body in bodies for record in body.all])
-        mentions = drop_erased(self.context.store, [each for body in bodies for each in body.mentions])
+        mentions = drop_void(self.context.store, [each for body in bodies for each in body.mentions])
         announce(self.context, mentions, sources=[each for body in bodies for each in body.sources])
         MENTIONS.inc(len(mentions))
         for body in bodies:

@@ -26,7 +26,7 @@ class Scoring(Stage[Records]):
         self._rest_s = 0.0
 
     def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
-        if mentions := [mention for delivery in deliveries for mention in delivery.body.mentions]:
+        if mentions := [each for *_, body in deliveries for each in (*body.mentions, *body.removed)]:
             self._snapshots.note(mentions)
             self.unsettled, self._taken_s = True, time.monotonic()
 

@@ -8,6 +8,7 @@ from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.config import Config
 from goodword.errors import BadRowError, GoodwordError, missing_extra
+from goodword.sources.batch import Batch
 from goodword.store import open_store
 from goodword.wall.server import Wall
 
@@ -17,6 +18,7 @@ log = logging.getLogger("goodword.wall")
 @missing_extra("cluster")
 def serve(config: Config) -> None:
     from streams.codec import decode
+    from streams.feeder import batch_messages
     from streams.publisher import Publisher
     from streams.reader import Reader
     from streams.topics import Topic
@@ -29,7 +31,11 @@ def serve(config: Config) -> None:
         events = stack.enter_context(closing(Reader(config.kafka)))
         # In no group, so that every wall hears everything. What is older is in the store.
         events.start_at(publisher.admin.ends(publisher.layout.partitions(Topic.EVENTS)))
-        wall = stack.enter_context(Wall(store, config, publisher.send_control))
+
+        def accept(batch: Batch) -> None:
+            publisher.send(batch_messages(publisher.layout, batch, unticked=True))
+
+        wall = stack.enter_context(Wall(store, config, publisher.send_control, accept))
         log.info("The wall is at %s", wall.url)
         while True:
             for message in patiently(events.poll):

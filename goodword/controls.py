@@ -39,7 +39,14 @@ def handle(store: Store, control: Handle) -> list[Alert]:
 
 def forget(store: Store, control: Forget) -> int:
     """Erase all that an author wrote, and refuse their posts from now on. Returns the number of mentions."""
-    person = account(control.author)
+    name = account(control.author)
+    # On Bluesky an author is a DID, but is known by a handle, which is a domain.
+    posts = (mention.post for mention in store.mentions(MentionQuery())) if "." in name else ()
+    dids = {p.person for p in posts if p.network == "bluesky" and account(p.author_name or "") == name}
+    return sum(_forget_person(store, person) for person in {name, *dids})
+
+
+def _forget_person(store: Store, person: str) -> int:
     # First, so that a running monitor stops taking their posts before we look for them.
     store.write([Erasure(key=digest(person), time_ms=0)])
     brands, scored_brands = store.brands(), snapshot_brands(store)

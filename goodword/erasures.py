@@ -1,21 +1,91 @@
-"""Posts that were on their way when their author was forgotten."""
+"""Posts that must go: those of forgotten authors, those deleted, and the versions that an edit replaces.
 
-from collections.abc import Sequence
+Whoever withdraws a post marks it and then searches for it, and whoever stores one looks for a mark after
+the write. So whatever their order, one of the two sees the other.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from goodword.records import Erasure, Mention, Premise, WaitingReply, digest
-from goodword.store.base import Store
+from goodword.records import (
+    Erasure,
+    Fate,
+    Mention,
+    Post,
+    Premise,
+    WaitingReply,
+    Withdrawal,
+    digest,
+    mention_key,
+)
+from goodword.store.base import MentionQuery, Store
 
 R = TypeVar("R", bound=Mention | Premise | WaitingReply)
 
+# These send every deletion on the network, and nearly all are of posts that we never held.
+_FIREHOSES = ("bluesky", "mastodon")
+_NEVER_EXPIRES_MS = 253_402_214_400_000
 
-def drop_erased(store: Store, written: Sequence[R]) -> Sequence[R]:
-    """Delete those of forgotten authors, and return the rest.
 
-    Call it after the write: `forget` marks the author and then searches, so one of the two sees the other.
-    """
-    erased = store.get(Erasure, set(map(digest, {record.post.person for record in written})))
-    if not erased:
-        return written
-    store.write([], [record for record in written if digest(record.post.person) in erased])
-    return [record for record in written if digest(record.post.person) not in erased]
+def void_check(store: Store, posts: Collection[Post]) -> Callable[[Post], Fate | None]:
+    """Says of each of these posts why it must not be kept, if it must not."""
+    erased = store.get(Erasure, {digest(post.person) for post in posts})
+    withdrawn = store.get(Withdrawal, {post.key for post in posts})
+
+    def reason(post: Post) -> Fate | None:
+        if erased and digest(post.person) in erased:
+            return "erased author"
+        return "withdrawn" if post.key in withdrawn and withdrawn[post.key].voids(post) else None
+
+    return reason
+
+
+def drop_void(store: Store, written: Sequence[R]) -> Sequence[R]:
+    """Call it after a write. It deletes those that must go, and returns the rest."""
+    is_void = void_check(store, [record.post for record in written])
+    store.write([], [record for record in written if is_void(record.post)])
+    return [record for record in written if not is_void(record.post)]
+
+
+def _marked(known: Withdrawal | None, post: Post, is_ours: bool, now_ms: int) -> Withdrawal:
+    lasts = is_ours or post.network not in _FIREHOSES or (known and known.time_ms == _NEVER_EXPIRES_MS)
+    return Withdrawal(
+        key=post.key,
+        time_ms=_NEVER_EXPIRES_MS if lasts else now_ms,
+        versions=tuple(sorted({0, post.version, *(known.versions if known else ())})),
+        deleted=bool(post.deleted or (known and known.deleted)),
+    )
+
+
+def withdraw(
+    store: Store,
+    changes: Sequence[Post],
+    brands: Collection[str],
+    is_ours: Callable[[Post], bool],
+    now_ms: int,
+) -> list[Mention]:
+    """Apply deletions, and remove what edits replace. Returns the mentions that went. It can be repeated."""
+    of_posts = [post for post in changes if post.deleted != "account"]
+    marks = store.get(Withdrawal, {post.key for post in of_posts})
+    for post in of_posts:
+        marks[post.key] = _marked(marks.get(post.key), post, is_ours(post), now_ms)
+    people = tuple({post.person for post in changes if post.deleted == "account"})
+    store.write([*marks.values(), *(Erasure(key=digest(person), time_ms=0) for person in people)])
+
+    keys = [
+        mention_key(key, brand, version)
+        for key, mark in marks.items()
+        for version in mark.versions
+        for brand in brands
+    ]
+    mentions = [
+        found for found in store.get(Mention, keys).values() if marks[found.post.key].voids(found.post)
+    ]
+    threads = [*store.get(Premise, marks).values(), *store.get(WaitingReply, marks).values()]
+    threads = [found for found in threads if marks[found.key].voids(found.post)]  # type: ignore[attr-defined]
+    if people:
+        mentions += [
+            found for brand in brands for found in store.mentions(MentionQuery(brand=brand, people=people))
+        ]
+    store.write([], [*mentions, *threads])
+    return mentions

@@ -3,16 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from goodword.analysis.model import Model, Reading, Request
 from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
-from goodword.records import Erasure, Mention, Post, Premise, WaitingReply, digest, mention_key
+from goodword.erasures import void_check, withdraw
+from goodword.records import Fate, Mention, Post, Premise, WaitingReply, mention_key
 from goodword.store.base import Store
-
-# What became of an input. Each has exactly one fate.
-Fate = Literal["stored", "repeated", "own post", "no brand", "erased author", "rejected"]
 
 
 @dataclass
@@ -65,7 +62,7 @@ class _Job:
 
 
 class Intake:
-    """Only reads the store, so a call that fails can be made again.
+    """A call that fails can be made again.
 
     A brand's post and the replies to it must not be taken by two intakes at the same time, or each may
     miss the other.
@@ -75,16 +72,34 @@ class Intake:
         self._store = store
         self._model = model
         self.watchlist = Watchlist(config.brands, any_declared=not config.brands)
+        self._watched = config.brands.keys()
+        self._stored_brands: list[str] | None = None
 
-    def take(self, posts: Sequence[Post], arrival_ms: int) -> Outcome:
-        outcome = Outcome()
-        distinct = {post.key: post for post in reversed(posts)}
-        outcome.fates["repeated"] = len(posts) - len(distinct)
-        erased = self._store.get(Erasure, {digest(post.person) for post in distinct.values()})
-        fresh = [
-            post for post in reversed(distinct.values()) if not erased or digest(post.person) not in erased
-        ]
-        outcome.fates["erased author"] = len(distinct) - len(fresh)
+    def withdraw(self, posts: Sequence[Post], arrival_ms: int) -> list[Mention]:
+        """Call it before `take`. It applies the deletions and edits, and returns the mentions that went."""
+        if not (changes := [post for post in posts if post.deleted or post.version]):
+            return []
+        # With no brands configured, any post can bring a new one.
+        if self._stored_brands is None or not self._watched:
+            self._stored_brands = self._store.brands()
+        return withdraw(
+            self._store, changes, {*self._watched, *self._stored_brands}, self._is_ours, arrival_ms
+        )
+
+    def _is_ours(self, post: Post) -> bool:
+        return bool(self.watchlist.request(post).brands or self.watchlist.owner(post.author))
+
+    def take(self, inputs: Sequence[Post], arrival_ms: int) -> Outcome:
+        """It only reads the store."""
+        outcome, posts = Outcome(), [post for post in inputs if not post.deleted]
+        distinct = {(post.key, post.version): post for post in reversed(posts)}
+        outcome.fates["deletion"], outcome.fates["repeated"] = (
+            len(inputs) - len(posts),
+            len(posts) - len(distinct),
+        )
+        is_void = void_check(self._store, distinct.values())
+        fresh = [post for post in reversed(distinct.values()) if not is_void(post)]
+        outcome.fates.update(filter(None, map(is_void, distinct.values())))
 
         premises = [
             Premise(key=post.key, time_ms=post.time_ms, group=post.address, brand=brand, post=post)
@@ -93,7 +108,9 @@ class Intake:
         ]
         if premises:
             outcome.answered += self._store.scan(WaitingReply, {premise.group for premise in premises})
-        rereads = [reply.post for reply in outcome.answered if reply.key not in distinct]
+        rereads = [
+            reply.post for reply in outcome.answered if (reply.key, reply.post.version) not in distinct
+        ]
         jobs = self._jobs([*fresh, *rereads], premises)
 
         outcome.threads += premises
@@ -128,7 +145,11 @@ class Intake:
             parent = min(candidates, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
             request = self.watchlist.request(post, parent.post if parent else None)
             owner = self.watchlist.owner(post.author)
-            keys = {brand: mention_key(post.key, brand) for brand in request.brands if brand != owner}
+            keys = {
+                brand: mention_key(post.key, brand, post.version)
+                for brand in request.brands
+                if brand != owner
+            }
             jobs.append(_Job(post, parent, request, keys))
         return jobs
 

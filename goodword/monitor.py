@@ -1,5 +1,6 @@
 """The way of running on one machine: each batch is analysed, stored and judged in turn."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -8,9 +9,9 @@ from goodword.alerts.sentry import Sentry
 from goodword.analysis.model import Model
 from goodword.backoff import patiently
 from goodword.config import Config
-from goodword.erasures import drop_erased
-from goodword.intake import Fate, Intake
-from goodword.records import Record
+from goodword.erasures import drop_void
+from goodword.intake import Intake
+from goodword.records import Fate, Record
 from goodword.retention import expire_old_records
 from goodword.scores.snapshots import Snapshots
 from goodword.sources.batch import Batch
@@ -21,8 +22,8 @@ from goodword.times import HOUR_MS, MINUTE_MS, now_ms
 class Monitor:
     """`announce` is told of records once they are stored.
 
-    It needs no cursor: a file that is read again after a crash skips the posts that are stored, and
-    detection carries on from the last minute that it closed.
+    Several threads may call it. A file needs no cursor: one that is read again after a crash skips the posts
+    that are stored, and detection carries on from the last minute that it closed.
     """
 
     def __init__(
@@ -41,9 +42,14 @@ class Monitor:
             # A crash may have lost changes that were noted and not yet written.
             patiently(self._snapshots.rebuild_all)
         self.fates: Counter[Fate] = Counter()
+        self._turn = threading.Lock()
 
     def take(self, batch: Batch) -> None:
-        if batch.posts or batch.dead_letters or batch.news:
+        with self._turn:
+            self._take(batch)
+
+    def _take(self, batch: Batch) -> None:
+        if batch.inputs or batch.news or batch.cursors:
             with metrics.BATCH_SECONDS.labels("analysis").time():
                 patiently(lambda: self._keep(batch))
         if batch.until_ms // MINUTE_MS > self._closed_minute:
@@ -57,16 +63,20 @@ class Monitor:
             self._expired_ms = now_ms()
 
     def _keep(self, batch: Batch) -> None:
+        removed = self._intake.withdraw(batch.posts, now_ms())
+        if self._snapshots:
+            self._snapshots.note(removed)
         outcome = self._intake.take(batch.posts, now_ms())
         self._store.write(
             [*outcome.mentions, *outcome.threads, *batch.dead_letters, *batch.news], outcome.answered
         )
-        outcome.fates["rejected"] = len(batch.dead_letters)
+        drop_void(self._store, outcome.threads)
+        mentions = drop_void(self._store, outcome.mentions)
+        self._store.write(batch.cursors)
+        outcome.fates.update({"rejected": len(batch.dead_letters), **batch.skipped})
         self.fates += outcome.fates
         for fate, count in outcome.fates.items():
             metrics.INPUTS.labels(fate).inc(count)
-        drop_erased(self._store, outcome.threads)
-        mentions = drop_erased(self._store, outcome.mentions)
         if self._snapshots:
             self._snapshots.note(mentions)
         self._announce([*mentions, *batch.news])

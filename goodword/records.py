@@ -8,6 +8,18 @@ from msgspec import Struct
 
 Label = Literal["negative", "neutral", "positive"]
 Stance = Literal["entailment", "neutral", "contradiction"]
+# What became of an input. Each has exactly one fate.
+Fate = Literal[
+    "stored",
+    "repeated",
+    "deletion",
+    "rejected",
+    "own post",
+    "no brand",
+    "erased author",
+    "withdrawn",
+    "not a post",
+]
 
 
 def digest(*parts: object) -> str:
@@ -38,6 +50,12 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     repost_of: str | None = None
     followers: int | None = None
     reposts: int | None = None
+    # Accounts that the network says it names, whatever the text calls them.
+    accounts_named: tuple[str, ...] = ()
+    # Higher for each edit.
+    version: int = 0
+    # Set where this is no post, but word that the post with this key, or all of this author's, are gone.
+    deleted: Literal["post", "account"] | None = None
 
     @property
     def address(self) -> str:
@@ -119,8 +137,8 @@ class Mention(Record, frozen=True, kw_only=True):
         return zlib.crc32(f"{self.key} {self.revision}".encode()) >> 8
 
 
-def mention_key(post_key: str, brand: str) -> str:
-    return digest(post_key, brand)
+def mention_key(post_key: str, brand: str, version: int = 0) -> str:
+    return digest(post_key, brand, version)
 
 
 class Premise(Record, frozen=True, kw_only=True):
@@ -144,6 +162,25 @@ class Erasure(Record, frozen=True, kw_only=True):
     collection = "erasures"
 
 
+class Withdrawal(Record, frozen=True, kw_only=True):
+    """Marks the post with this key as edited or deleted."""
+
+    collection = "withdrawals"
+    # All that were seen, in order, since each may have left mentions.
+    versions: tuple[int, ...]
+    deleted: bool
+
+    def voids(self, post: Post) -> bool:
+        return self.deleted or post.version < self.versions[-1]
+
+
+class Cursor(Record, frozen=True, kw_only=True):
+    """Where the source named by `key` resumes."""
+
+    collection = "cursors"
+    value: str
+
+
 class DeadLetter(Record, frozen=True, kw_only=True):
     """An input that could not be read, timed by its arrival."""
 
@@ -160,3 +197,4 @@ class SourceHealth(Record, frozen=True, kw_only=True):
     collection = "sources"
     state: Literal["reading", "ended", "down"]
     replay: bool
+    reason: str | None = None

@@ -77,7 +77,7 @@ def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
 
 def quote_row(mention: Mention) -> Row:
     row = mention_row(mention)
-    return {name: row[name] for name in ("id", "author", "created_at", "text", "url")}
+    return {name: row[name] for name in ("id", "author", "author_name", "created_at", "text", "url")}
 
 
 def dead_letter_row(letter: DeadLetter) -> Row:

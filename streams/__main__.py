@@ -3,16 +3,18 @@
 import argparse
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
+from pathlib import Path
 
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.cli.output import progress_bar, write_json_lines
 from goodword.controls import Control, Forget, Handle
 from goodword.errors import GoodwordError, missing_extra
-from goodword.records import account
+from goodword.records import Cursor, account
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
+from goodword.store.sqlite import SqliteStore
 from goodword.views import dead_letter_row
 
 log = logging.getLogger("goodword.streams")
@@ -26,12 +28,18 @@ def _create_topics(args: argparse.Namespace) -> None:
     log.info("Created %s", ", ".join(created) or "nothing: the topics exist")
 
 
-def _with_progress(feed: Feed) -> Iterator[Batch]:
-    with progress_bar() as progress:
-        for batch in feed:
+def _batches(feed: Feed, cursor_folder: Path) -> Iterator[Batch]:
+    """The next batch is asked for only once Kafka has the last, so its cursors can then be saved."""
+    with (
+        progress_bar() as progress,
+        SqliteStore(cursor_folder) if feed.networks else nullcontext() as cursors,
+    ):
+        for batch in feed.batches({each.key: each.value for each in cursors.scan(Cursor)} if cursors else {}):
             yield batch
+            if cursors:
+                cursors.write(batch.cursors)
             progress.total = feed.replay.rows if feed.replay else None
-            progress.update(len(batch.posts) + len(batch.dead_letters))
+            progress.update(batch.inputs)
 
 
 def _feed(args: argparse.Namespace) -> None:
@@ -43,10 +51,11 @@ def _feed(args: argparse.Namespace) -> None:
     with Publisher(config.kafka) as publisher:
         feeder = Feeder(publisher)
         try:
-            feeder.feed(_with_progress(feed))
+            feeder.feed(_batches(feed, Path(config.data, "feed")))
         finally:
-            counts = (feeder.sent + feeder.rejected, feeder.sent, feeder.rejected)
-            log.info("%s read: %s sent, %s rejected", *(f"{count:,}" for count in counts))
+            read = feeder.sent + feeder.skipped + feeder.rejected
+            skipped = f"{feeder.skipped:,} skipped, " if feeder.skipped else ""
+            log.info("%s", f"{read:,} read: {feeder.sent:,} sent, {skipped}{feeder.rejected:,} rejected")
 
 
 def _list_dead_letters(args: argparse.Namespace) -> None:
@@ -101,9 +110,7 @@ _COMMANDS: dict[str, tuple[Callable[[argparse.Namespace], None], str]] = {
 
 
 def _add_feed_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "sources", nargs="+", metavar="SOURCE", help="a CSV or JSON Lines file, or - for standard input"
-    )
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=options.SOURCES)
     parser.add_argument("--once", action="store_true", help="the end of standard input is no fault")
     parser.add_argument(
         "--speed", type=options.positive_number, metavar="N", help="replay files at N times real time"

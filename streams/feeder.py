@@ -17,11 +17,24 @@ from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Posts, Records, Rejected, Tick
 from streams.publisher import Publisher
 from streams.ticker import Ticker
-from streams.topics import PIPELINE, Topic
+from streams.topics import PIPELINE, Layout, Topic
 
 # An archive gets at most twice this far ahead of the workers, since live posts queue behind it.
 _WINDOW_POSTS = 2048
 _POLL_S = 0.05
+
+
+def batch_messages(layout: Layout, batch: Batch, unticked: bool = False) -> list[Outgoing]:
+    spread = layout.spread(Topic.POSTS, batch.posts, attrgetter("key"))
+    messages = encode_spread(spread, lambda some: Posts(some, unticked=unticked))
+    messages += [encode(layout.partition(Topic.DEAD_LETTERS), Rejected(each)) for each in batch.dead_letters]
+    if batch.news:
+        news = Records(
+            sources=[each for each in batch.news if isinstance(each, SourceHealth)],
+            notices=[each for each in batch.news if isinstance(each, Notice)],
+        )
+        messages.append(encode(layout.partition(Topic.MENTIONS), news))
+    return messages
 
 
 class Feeder:
@@ -34,6 +47,7 @@ class Feeder:
         self._window: Barrier | None = None
         self._in_window = 0
         self.sent = 0
+        self.skipped = 0
         self.rejected = 0
 
     def feed(self, batches: Iterable[Batch]) -> None:
@@ -50,11 +64,12 @@ class Feeder:
 
     def _take(self, batch: Batch) -> None:
         if batch.posts:
-            if batch.until_ms < now_ms() - HOUR_MS:
+            if max(batch.until_ms, batch.posts[-1].time_ms) < now_ms() - HOUR_MS:
                 self._keep_pace(len(batch.posts))
             self._send(self._ticks(self._ticker.before_posts(now_ms())))
-        self._send(self._messages(batch))
+        self._send(batch_messages(self._layout, batch))
         self.sent += len(batch.posts)
+        self.skipped += sum(batch.skipped.values())
         self.rejected += len(batch.dead_letters)
         self._send(self._ticks(self._ticker.after_batch(batch.until_ms, now_ms())))
 
@@ -67,18 +82,6 @@ class Feeder:
                 time.sleep(_POLL_S)
             self._window, self._in_window = Barrier(admin, PIPELINE), 0
             patiently(self._window.passed)
-
-    def _messages(self, batch: Batch) -> list[Outgoing]:
-        messages = encode_spread(self._layout.spread(Topic.POSTS, batch.posts, attrgetter("key")), Posts)
-        dead_letters = self._layout.partition(Topic.DEAD_LETTERS)
-        messages += [encode(dead_letters, Rejected(letter)) for letter in batch.dead_letters]
-        if batch.news:
-            news = Records(
-                sources=[each for each in batch.news if isinstance(each, SourceHealth)],
-                notices=[each for each in batch.news if isinstance(each, Notice)],
-            )
-            messages.append(encode(self._layout.partition(Topic.MENTIONS), news))
-        return messages
 
     def _ticks(self, tick: Tick | None) -> list[Outgoing]:
         return [encode(partition, tick) for partition in self._layout.partitions(Topic.TICKS) if tick]

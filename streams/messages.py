@@ -16,12 +16,16 @@ class Posts(Struct, frozen=True, omit_defaults=True):
     copies: Sequence[Post] = ()
     # When the posts reached the posts topic. None on that topic itself.
     arrival_ms: int | None = None
+    # Their sender has no clock of its own, as a producer of plain posts has none.
+    unticked: bool = False
 
 
 class Records(Struct, frozen=True, omit_defaults=True):
     """On the mentions topic they are yet to be stored, and on the events topic they have been."""
 
     mentions: Sequence[Mention] = ()
+    # Those that have left the store, without their text.
+    removed: Sequence[Mention] = ()
     alerts: Sequence[Alert] = ()
     sources: Sequence[SourceHealth] = ()
     notices: Sequence[Notice] = ()

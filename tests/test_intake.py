@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from goodword.config import load_config
 from goodword.controls import Forget, forget
+from goodword.erasures import drop_void
 from goodword.intake import Intake
-from goodword.records import Post, WaitingReply
+from goodword.records import Post, WaitingReply, Withdrawal
 from goodword.retention import expire_old_records
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
@@ -27,7 +28,9 @@ THREAD = [OWN, NAMING_REPLY, BARE_REPLY, UNRELATED]
 
 
 def take(store, model, posts, brands=("Acme=@acmehelp", "Globex")):
-    outcome = Intake(store, model, load_config(brand_options=brands)).take(posts, START_MS)
+    intake = Intake(store, model, load_config(brand_options=brands))
+    intake.withdraw(posts, START_MS)
+    outcome = intake.take(posts, START_MS)
     store.write([*outcome.mentions, *outcome.threads], outcome.answered)
     return +outcome.fates
 
@@ -60,6 +63,55 @@ def test_any_order_batching_and_repetition_stores_the_same(new_store, model, pos
         assert stored(shuffled) == stored(in_order)
         assert sum(fate.total() for fate in fates) == len(posts)
         assert list(shuffled.scan(WaitingReply)) == []
+
+
+CHANGES = [
+    post("7", "Acme and Globex are fine"),
+    post("7", "Only Globex is fine", version=1),
+    post("7", "On reflection, only Acme is", version=2),
+    post("8", "Acme is slow"),
+    post("8", "", deleted="post"),
+    post("9", "Acme is quick", author="gone"),
+    post("10", "", author="gone", deleted="account"),
+]
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.permutations(CHANGES * 2), st.integers(1, 5))
+def test_edits_and_deletions_in_any_order_leave_the_last_word(new_store, model, posts, size):
+    with new_store() as store:
+        fates = [take(store, model, posts[start : start + size]) for start in range(0, len(posts), size)]
+        assert [(each.brand, each.post.text) for each in stored(store)] == [("Acme", CHANGES[2].text)]
+        assert sum(fate.total() for fate in fates) == len(posts)
+
+
+def test_a_deletion_that_overtakes_its_post_on_the_way_to_the_store_still_wins(store, model):
+    on_its_way = (
+        Intake(store, model, load_config(brand_options=["Acme"])).take([CHANGES[3]], START_MS).mentions
+    )
+    take(store, model, [CHANGES[4]])
+    store.write(on_its_way)
+    assert (len(on_its_way), drop_void(store, on_its_way), stored(store)) == (1, [], [])
+
+
+def test_a_firehoses_deletions_are_forgotten_but_what_we_held_stays_deleted(store, model):
+    held = post("8", "Acme is slow", network="bluesky")
+    take(store, model, [held])
+    take(store, model, [post(key, "", network="bluesky", deleted="post") for key in ("8", "11")])
+    expire_old_records(store, load_config(), START_MS + 3 * DAY_MS)
+    take(store, model, [held])
+    assert (list(store.scan(Withdrawal)), stored(store)) == ([], [])
+
+
+def test_an_author_on_bluesky_can_be_forgotten_by_their_handle(store, model):
+    named = {"author_name": "@pat.example", "text": "Acme"}
+    take(
+        store,
+        model,
+        [post("1", author="did:plc:pat", network="bluesky", **named), post("2", author="other", **named)],
+    )
+    assert forget(store, Forget("pat.example")) == 1
+    assert [mention.post.author for mention in stored(store)] == ["other"]
 
 
 def test_a_brand_that_is_added_later_gets_its_mentions_from_the_same_file(store, model):

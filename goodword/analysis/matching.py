@@ -12,6 +12,7 @@ from ahocorasick_rs import AhoCorasick
 from goodword.analysis.cleaning import Span, find_emails, find_handles, find_urls
 
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
+_OTHER_THAN_SMALL_ASCII = re.compile("[^\x00-@\\[-\x7f]+")
 _IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 _PLAIN_PUNCTUATION = str.maketrans("’‘‐‑–", "''---")
 _SIGNS = "@#＠＃"
@@ -25,9 +26,15 @@ def _fold_character(character: str) -> str:
     return _IGNORED.sub("", plain).translate(_PLAIN_PUNCTUATION)
 
 
+def _fold_run(found: re.Match[str]) -> str:
+    return "".join(map(_fold_character, found[0]))
+
+
 def fold(text: str) -> str:
     """One spelling for every letter case, Unicode form, accent and run of spaces."""
-    return _SPACES.sub(" ", text.lower() if text.isascii() else "".join(map(_fold_character, text)))
+    folded = text.lower() if text.isascii() else _OTHER_THAN_SMALL_ASCII.sub(_fold_run, text)
+    # Most texts have nothing to tidy, and these tests are far cheaper than the pattern.
+    return folded if folded.isprintable() and "  " not in folded else _SPACES.sub(" ", folded)
 
 
 def _origins(text: str) -> list[int]:

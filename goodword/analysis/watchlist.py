@@ -81,6 +81,7 @@ class Watchlist:
             declared,
             self.owner(parent.author if parent else None),
             self.owner(post.reply_to_author),
+            *map(self.owner, post.accounts_named),
         ]
         doubtful, products = [], list[Span]()
         for name in [name for name in brands if name in self._conditions]:

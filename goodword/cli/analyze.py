@@ -3,14 +3,16 @@
 import argparse
 import logging
 from contextlib import closing
+from pathlib import Path
 
 from goodword.cli import options
+from goodword.errors import GoodwordError
 
 log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV or JSON Lines file, or - for standard input")
+    parser.add_argument("file", metavar="FILE", help="a file of posts, or - for standard input")
     options.add_config_options(parser)
     options.add_model_options(parser)
     options.add_post_file_options(parser)
@@ -21,7 +23,6 @@ def run(args: argparse.Namespace) -> None:
     from goodword.analysis.model import open_model
     from goodword.analysis.watchlist import Watchlist
     from goodword.cli.output import progress_bar, write_json_lines
-    from goodword.sources.feed import existing_file
     from goodword.sources.files import STANDARD_INPUT, read_file, read_standard_input
     from goodword.sources.replay import batched
     from goodword.sources.spool import Spool
@@ -33,16 +34,17 @@ def run(args: argparse.Namespace) -> None:
         if args.file == "-":
             spool.add(STANDARD_INPUT, read_standard_input(reading))
         else:
-            spool.add(args.file, read_file(existing_file(args.file), reading))
+            spool.add(args.file, read_file(Path(args.file), reading))
+        if not spool.posts:
+            raise GoodwordError(f"{args.file} holds no posts, only deletions")
         model, rejected = open_model(config), 0
         for letter in spool.dead_letters():
             log.warning("%s, line %d: %s", letter.source, letter.position, letter.reason)
             rejected += 1
-        with progress_bar(spool.rows - rejected) as progress:
+        with progress_bar(spool.posts) as progress:
             for posts in batched(spool.in_input_order()):
                 write_json_lines(analysis_lines(posts, spool.at, watchlist, model))
                 progress.update(len(posts))
-    log.info(
-        "%s read: %s analysed, %s rejected",
-        *(f"{n:,}" for n in (spool.rows, spool.rows - rejected, rejected)),
-    )
+    skipped = spool.rows - spool.posts - rejected
+    not_posts = f"{skipped:,} skipped (not a post), " if skipped else ""
+    log.info("%s", f"{spool.rows:,} read: {spool.posts:,} analysed, {not_posts}{rejected:,} rejected")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from goodword.config import Config
     from goodword.sources.files import ReadOptions
 
+SOURCES = "a file, - for standard input, bluesky, mastodon, x or rss:URL"
 _BRAND_HELP = "a brand and its other terms; a term that starts with @ is one of its own accounts (repeatable)"
 # The setting that each option overrides.
 _SETTINGS = {

@@ -11,10 +11,10 @@ from typing import Any
 import msgspec
 from tqdm import tqdm
 
-from goodword.intake import Fate
+from goodword.records import Fate
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
-_SKIPS: tuple[Fate, ...] = ("no brand", "own post", "erased author")
+_SKIPS: tuple[Fate, ...] = ("no brand", "own post", "erased author", "withdrawn", "not a post")
 
 
 def write_json_lines(rows: Iterable[object]) -> None:
@@ -52,7 +52,8 @@ def progress_bar(total: int | None = None) -> "tqdm[Any]":
 def summary(fates: Counter[Fate]) -> str:
     reasons = ", ".join(f"{reason}: {fates[reason]:,}" for reason in _SKIPS if fates[reason])
     skipped = f"{sum(fates[reason] for reason in _SKIPS):,} skipped" + (f" ({reasons})" if reasons else "")
+    deletions = f"{fates['deletion']:,} deletions, " if fates["deletion"] else ""
     return (
         f"{fates.total():,} read: {fates['stored']:,} stored, {fates['repeated']:,} repeated, {skipped}, "
-        f"{fates['rejected']:,} rejected"
+        f"{deletions}{fates['rejected']:,} rejected"
     )

@@ -1,8 +1,9 @@
 """One run of the monitor from the command line: its parts started, fed, reported on and stopped."""
 
 import logging
-import threading
+import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -15,12 +16,16 @@ from goodword.config import Config
 from goodword.controls import handle
 from goodword.errors import GoodwordError
 from goodword.monitor import Monitor
-from goodword.records import Mention, Record, SourceHealth
+from goodword.records import Cursor, Mention, Record, SourceHealth
+from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store import open_store
 from goodword.store.base import Store
+from goodword.times import now_ms
 
 log = logging.getLogger(__name__)
+
+_START_UP_S = 60
 
 
 def _claim(folder: Path, stack: ExitStack) -> None:
@@ -31,24 +36,26 @@ def _claim(folder: Path, stack: ExitStack) -> None:
         raise GoodwordError(f"another monitor is using {folder}: stop it, or pass another --data") from None
 
 
-def _serve_wall(store: Store, config: Config, stack: ExitStack) -> Callable[[Sequence[Record]], None]:
+def _serve_wall(
+    store: Store, config: Config, accept: Callable[[Batch], None], stack: ExitStack
+) -> Callable[[Sequence[Record]], None]:
     from goodword.wall.server import Wall
 
-    wall: Wall = Wall(store, config, send_control=lambda control: wall.publish(handle(store, control)))
+    wall: Wall = Wall(store, config, lambda control: wall.publish(handle(store, control)), accept)
     stack.enter_context(wall)
     log.info("The wall is at %s", wall.url)
     return wall.publish
 
 
-def _drain(feed: Feed, monitor: Monitor) -> None:
+def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
     try:
         with progress_bar() as progress:
-            for batch in feed:
+            for batch in feed.batches({cursor.key: cursor.value for cursor in store.scan(Cursor)}):
                 monitor.take(batch)
                 if feed.replay:
                     progress.total = feed.replay.rows
                     feed.replay.hurry = bool(monitor.fates["repeated"] and not monitor.fates["stored"])
-                progress.update(len(batch.posts) + len(batch.dead_letters))
+                progress.update(batch.inputs)
     finally:
         if monitor.fates:
             log.info("%s; %s alerts", summary(monitor.fates), f"{monitor.sentry.alerts_opened:,}")
@@ -57,6 +64,13 @@ def _drain(feed: Feed, monitor: Monitor) -> None:
 
 
 def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
+    # The wall is up before the model is.
+    started: Future[Monitor] = Future()
+
+    def accept(batch: Batch) -> None:
+        started.result(_START_UP_S).take(batch)
+        feed.pushed.hear(batch.posts, now_ms())
+
     with ExitStack() as stack:
         if not config.elasticsearch.url:
             _claim(Path(config.data), stack)
@@ -64,7 +78,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
         courier = stack.enter_context(Courier(store, config))
-        publish = _serve_wall(store, config, stack) if serve else None
+        publish = _serve_wall(store, config, accept, stack) if serve else None
 
         def announce(records: Sequence[Record]) -> None:
             if publish:
@@ -72,9 +86,11 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
             if not all(isinstance(record, Mention) for record in records):
                 courier.wake()
 
-        monitor = Monitor(store, open_model(config), config, announce)
-        _drain(feed, monitor)
+        started.set_result(monitor := Monitor(store, open_model(config), config, announce))
+        _drain(feed, monitor, store)
         if not once:
             log.info("Still serving the wall. Press Ctrl-C to stop")
             with suppress(KeyboardInterrupt):
-                threading.Event().wait()
+                while True:
+                    time.sleep(1)
+                    monitor.take(Batch(until_ms=feed.pushed.until_ms(now_ms())))

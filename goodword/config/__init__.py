@@ -14,6 +14,7 @@ from goodword.config.delivery import Delivery
 from goodword.config.elasticsearch import Elasticsearch
 from goodword.config.kafka import Kafka
 from goodword.config.section import Section
+from goodword.config.sources import Bluesky, Mastodon, Rss, X
 from goodword.config.triton import Triton
 from goodword.config.wall import Wall
 from goodword.config.worker import Worker
@@ -23,6 +24,7 @@ DEFAULT_FILE = Path("goodword.toml")
 _ENVIRONMENT = {
     "GOODWORD_ELASTICSEARCH": "elasticsearch.url",
     "GOODWORD_KAFKA": "kafka.address",
+    "GOODWORD_MASTODON_SERVER": "mastodon.server",
     "GOODWORD_METRICS": "worker.metrics_address",
     "GOODWORD_TRITON": "triton.address",
 }
@@ -36,6 +38,10 @@ class Config(Section, frozen=True, kw_only=True):
     # Mentions older than this are deleted. By default, everything is kept.
     retention_days: Annotated[int, msgspec.Meta(ge=1)] | None = None
     brands: dict[Term, Brand] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    bluesky: Bluesky = Bluesky()
+    mastodon: Mastodon = Mastodon()
+    x: X = X()
+    rss: Rss = Rss()
     alerts: Alerts = Alerts()
     delivery: Delivery = Delivery()
     wall: Wall = Wall()

@@ -1,10 +1,10 @@
 """What sources hand on, to the monitor or to Kafka."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from goodword.alerts.records import Notice
-from goodword.records import DeadLetter, Post, SourceHealth
+from goodword.records import Cursor, DeadLetter, Fate, Post, SourceHealth
 from goodword.times import MINUTE_MS, floor_ms
 
 MOST_POSTS_IN_A_BATCH = 256
@@ -16,6 +16,14 @@ class Batch(NamedTuple):
     news: Sequence[SourceHealth | Notice] = ()
     # The tick: once this batch is stored, the minutes that end by this time may be closed.
     until_ms: int = 0
+    # Inputs that the source itself passed over.
+    skipped: Mapping[Fate, int] = {}
+    # To be saved only once the rest is durable.
+    cursors: Sequence[Cursor] = ()
+
+    @property
+    def inputs(self) -> int:
+        return len(self.posts) + len(self.dead_letters) + sum(self.skipped.values())
 
 
 def end_of_last_minute(newest_ms: int, now_ms: int) -> int:

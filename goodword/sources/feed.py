@@ -1,26 +1,47 @@
 """The sources that a command names, as one stream of batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
 from goodword.errors import GoodwordError
 from goodword.sources.batch import Batch
 from goodword.sources.files import STANDARD_INPUT, ReadOptions, read_standard_input
-from goodword.sources.live import live_batches
+from goodword.sources.live import Live, one_by_one
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.bluesky import Bluesky
+from goodword.sources.networks.mastodon import Mastodon
+from goodword.sources.networks.x import X
+from goodword.sources.pulse import Pulse
 from goodword.sources.replay import Replay
+from goodword.sources.supervisor import Haul, Supervisor
 from goodword.times import SECOND_MS
 
+_STREAMS: dict[str, Callable[[Config], Source]] = {"bluesky": Bluesky, "mastodon": Mastodon, "x": X}
+_NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in goodword.toml"
 
-def existing_file(name: str) -> Path:
-    path = Path(name)
-    if not path.is_file():
-        raise GoodwordError(
-            f"{name} is not a file: a source is a CSV or JSON Lines file, or - for standard input"
-        )
-    return path
+
+def _network(name: str, config: Config, once: bool) -> Source | None:
+    if name not in _STREAMS and not name.startswith("rss:"):
+        return None
+    if not config.brands:
+        raise GoodwordError(_NO_BRAND)
+    if name.startswith("rss:"):
+        from goodword.sources.networks.rss import Rss
+
+        return Rss(name.removeprefix("rss:"), config, once)
+    if once:
+        raise GoodwordError(f"{name} never ends, so it can't be read with --once")
+    return _STREAMS[name](config)
+
+
+def _file(name: str) -> Path:
+    if not Path(name).is_file():
+        raise GoodwordError(f"{name} is not a file: a source is a file, -, bluesky, mastodon, x or rss:URL")
+    return Path(name)
 
 
 class Feed:
@@ -34,22 +55,32 @@ class Feed:
         speed: float | None = None,
         once: bool = False,
     ) -> None:
-        paths = [existing_file(name) for name in sources if name != "-"]
+        named = {name: _network(name, config, once) for name in dict.fromkeys(sources) if name != "-"}
+        self.networks = [source for source in named.values() if source]
+        paths = [_file(name) for name in sources if name != "-" and not named[name]]
         self.replay = Replay(paths, options, speed) if paths else None
-        self._live: Iterator[Batch] = iter(())
-        if "-" in sources:
-            rows = read_standard_input(replace(options, live=True))
-            self._live = live_batches(
-                STANDARD_INPUT, rows, config.alerts.lateness_seconds * SECOND_MS, not once
-            )
-        self._has_brands = bool(config.brands)
+        self._piped = replace(options, live=True) if "-" in sources else None
+        self._config, self._once = config, once
+        self._lateness_ms = config.alerts.lateness_seconds * SECOND_MS
+        # The event time of the posts that come by the API, which counts while no source has one.
+        self.pushed = Pulse("the API", self._lateness_ms)
 
-    def __iter__(self) -> Iterator[Batch]:
-        for batch in chain(self.replay or (), self._live):
-            if batch.posts and not self._has_brands:
-                if not any(post.brand for post in batch.posts):
-                    raise GoodwordError(
-                        "no brand is watched: pass --brand NAME, or list brands in goodword.toml"
-                    )
-                self._has_brands = True
+    def _live(self, cursors: Mapping[str, str]) -> Live:
+        watchlist = Watchlist(self._config.brands)
+        sources: dict[str, Iterable[Haul]] = {
+            source.name: Supervisor(source, watchlist, cursors.get(source.name)).hauls(retry=not self._once)
+            for source in self.networks
+        }
+        if self._piped:
+            sources[STANDARD_INPUT] = one_by_one(read_standard_input(self._piped))
+        return Live(sources, self._lateness_ms, not self._once, self.pushed)
+
+    def batches(self, cursors: Mapping[str, str]) -> Iterator[Batch]:
+        """`cursors` are those last saved, by the source's name."""
+        has_brands = bool(self._config.brands)
+        for batch in chain(self.replay or (), self._live(cursors)):
+            if not has_brands and (posts := [post for post in batch.posts if not post.deleted]):
+                if not any(post.brand for post in posts):
+                    raise GoodwordError(_NO_BRAND)
+                has_brands = True
             yield batch

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from typing import Literal
 
 import msgspec
 
@@ -35,12 +36,17 @@ USUAL_COLUMNS = {
         "reply_to_author": "replytoauthor inreplytoscreenname",
         "repost_of": "repostof retweetedstatusid",
         "followers": "followers followerscount followercount userfollowers",
+        "edited_at": "editedat",
         "reposts": "reposts repostcount retweetcount retweets",
     }.items()
 }
 # Beside one of these, a plain `name` is the author's, and not a product's.
 _HANDLE_COLUMNS = ("username", "screenname", "handle")
+_DELETIONS: dict[str, Literal["post", "account"]] = {"True": "post", "post": "post", "account": "account"}
+_MOST_EDITS = 1000
+_MOST_ACCOUNTS_NAMED = 100
 _NETWORK_ALIASES = {"twitter": "x"}
+_NOT_PLAIN = (dict, list, bool)
 _NO_VALUE = {"", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "-"}
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
@@ -69,27 +75,27 @@ def decode_json_row(line: str | bytes) -> dict[str, object]:
 
 
 def _plain(field: str, value: object) -> str | None:
-    if isinstance(value, dict | list | bool):
-        raise BadRowError(f"{field} should be text or a number")
     if value is None:
         return None
+    if type(value) is not str and isinstance(value, _NOT_PLAIN):
+        raise BadRowError(f"{field} should be text or a number")
     text = str(value)
     limit = MAX_TEXT_CHARACTERS if field == "text" else MAX_FIELD_CHARACTERS
     if len(text) > limit:
         raise BadRowError(f"{field} is longer than {limit:,} characters")
     if field == "text":
         return text
-    return None if text.strip() in _NO_VALUE else text.strip()
+    return None if (text := text.strip()) in _NO_VALUE else text
 
 
 def _identifier(value: str | None) -> str | None:
-    whole = _WHOLE_NUMBER_AS_FLOAT.fullmatch(value or "")
+    whole = value and _WHOLE_NUMBER_AS_FLOAT.fullmatch(value)
     return whole[1] if whole else value
 
 
 def _exact(identifier: str | None) -> str | None:
     """An id that a spreadsheet has rounded names many posts, and so none."""
-    return None if _ROUNDED_ID.fullmatch(identifier or "") else identifier
+    return None if identifier and _ROUNDED_ID.fullmatch(identifier) else identifier
 
 
 def _count(field: str, value: str | None) -> int | None:
@@ -103,6 +109,12 @@ def _count(field: str, value: str | None) -> int | None:
     if found := _SHORT_COUNT.fullmatch(value):
         return round(float(found[1]) * (1e3 if found[2] in "kK" else 1e6))
     raise BadRowError(f"{field} is {value[:40]!r}, which is not a count")
+
+
+def _accounts(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        return ()
+    return tuple(filter(None, (_plain("accounts_named", name) for name in value[:_MOST_ACCOUNTS_NAMED])))
 
 
 class PostParser:
@@ -134,6 +146,9 @@ class PostParser:
 
     def __call__(self, row: Mapping[str, object], arrival_ms: int) -> Post:
         """Raises BadRowError."""
+        deleted = _DELETIONS.get(str(row["deleted"])) if "deleted" in row else None
+        if deleted:
+            row = {**row, "text": ""}
         columns = self.columns_in(tuple(row))
         values = {field: _plain(field, row[heading]) for field, heading in columns.items()}
         get = values.get
@@ -151,6 +166,8 @@ class PostParser:
         network = _NETWORK_ALIASES.get(network or "", network)
         if network and _exact(post_id):
             key = f"{network}:{post_id}"
+        elif deleted:
+            raise BadRowError("a deletion needs the post's network and id")
         else:
             key = digest(post_id, account(author or ""), claimed_ms, text.strip())
 
@@ -162,7 +179,9 @@ class PostParser:
             id=post_id or key,
             text=text,
             time_ms=arrival_ms if claimed_ms is None else min(claimed_ms, arrival_ms),
-            dated=self._live if claimed_ms is None else claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
+            dated=self._live and not deleted
+            if claimed_ms is None
+            else claimed_ms <= arrival_ms + _CLOCK_SKEW_MS,
             author=author,
             author_name=get("author_name") if author and get("author_name") != author else None,
             network=network,
@@ -173,4 +192,13 @@ class PostParser:
             repost_of=_exact(_identifier(get("repost_of"))),
             followers=_count("followers", get("followers")),
             reposts=_count("reposts", get("reposts")),
+            accounts_named=_accounts(row.get("accounts_named")),
+            version=self._version(row.get("edit"), get("edited_at")),
+            deleted=deleted,
         )
+
+    def _version(self, number: object, edited_at: str | None) -> int:
+        """X numbers its edits, and the other networks time them."""
+        if edited_at and self._read_time:
+            return self._read_time(edited_at)
+        return number if isinstance(number, int) and 0 < number < _MOST_EDITS else 0

@@ -1,56 +1,136 @@
-"""A source that delivers posts as they come, such as standard input."""
+"""Sources that deliver posts as they come, each in a thread of its own, as one stream of batches."""
 
+import logging
 import threading
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from queue import Empty, Queue
 
-from goodword.records import DeadLetter, Post, SourceHealth
+from goodword.alerts.records import Notice
+from goodword.errors import GoodwordError
+from goodword.records import Cursor, Fate, SourceHealth
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH, Batch
+from goodword.sources.files import STANDARD_INPUT, Input
+from goodword.sources.health import Health
 from goodword.sources.pulse import Pulse
+from goodword.sources.supervisor import Haul
 from goodword.times import now_ms
 
+log = logging.getLogger(__name__)
+
 _TICK_S = 1.0
-# A full queue stops the reader, which pushes back on whatever feeds it.
-_QUEUED_ROWS = 4 * MOST_POSTS_IN_A_BATCH
+# A full queue stops the readers, which pushes back on whatever feeds them.
+_QUEUED_HAULS = MOST_POSTS_IN_A_BATCH
 
-_Item = Post | DeadLetter | Exception | None
+# A source's name, with a haul, or else with its end: by an error, or by None.
+_Item = tuple[str, Haul | Exception | None]
 
 
-def _read_into(queue: Queue[_Item], rows: Iterable[Post | DeadLetter]) -> None:
+def one_by_one(inputs: Iterable[Input]) -> Iterator[Haul]:
+    for item in inputs:
+        (haul := Haul()).add(item)
+        yield haul
+
+
+def _read_into(queue: Queue[_Item], name: str, hauls: Iterable[Haul]) -> None:
     try:
-        for row in rows:
-            queue.put(row)
-    except Exception as error:  # raised again by the consumer, once the rows before it are handed on
-        queue.put(error)
+        for haul in hauls:
+            queue.put((name, haul))
+    except Exception as error:  # for the consumer, once what came before it is handed on
+        queue.put((name, error))
     else:
-        queue.put(None)
+        queue.put((name, None))
 
 
-def live_batches(
-    name: str, rows: Iterable[Post | DeadLetter], lateness_ms: int, endless: bool
-) -> Iterator[Batch]:
-    """A batch as soon as there are rows, or else a tick a second. An `endless` source that ends is down."""
-    queue: Queue[_Item] = Queue(_QUEUED_ROWS)
-    threading.Thread(target=_read_into, args=(queue, rows), daemon=True).start()
-    pulse = Pulse(name, lateness_ms)
-    while True:
-        items = []
+class Live:
+    """A batch as soon as there are posts, or else a tick a second. It ends when all of its sources have.
+
+    If `endless`, standard input that ends is down. `pushed` is told of the posts that come by the API.
+    """
+
+    def __init__(
+        self, sources: Mapping[str, Iterable[Haul]], lateness_ms: int, endless: bool, pushed: Pulse
+    ) -> None:
+        self._sources, self._lateness_ms, self._endless, self._pushed = sources, lateness_ms, endless, pushed
+        self._queue: Queue[_Item] = Queue(_QUEUED_HAULS)
+        self._piped = Pulse(STANDARD_INPUT, lateness_ms)
+        self._networks: dict[str, Health] = {}
+        self._running = set(sources)
+        self._troubles: dict[str, str | None] = {}
+        self._error: Exception | None = None
+
+    def __iter__(self) -> Iterator[Batch]:
+        for name, hauls in self._sources.items():
+            if name != STANDARD_INPUT:
+                self._networks[name] = Health(name, now_ms())
+            threading.Thread(target=_read_into, args=(self._queue, name, hauls), daemon=True).start()
+        while self._running:
+            yield self._batch(self._waiting())
+        if self._error:
+            raise self._error
+        if not self._endless and (
+            failures := [f"{name}: {trouble}" for name, trouble in self._troubles.items() if trouble]
+        ):
+            raise GoodwordError("; ".join(failures))
+
+    def _waiting(self) -> list[_Item]:
+        items, rows = list[_Item](), 0
         with suppress(Empty):
-            items.append(queue.get(timeout=_TICK_S))
-            while len(items) < MOST_POSTS_IN_A_BATCH:
-                items.append(queue.get_nowait())
-        now = now_ms()
-        posts = [item for item in items if isinstance(item, Post)]
-        pulse.hear(posts, now)
-        dead_letters = [item for item in items if isinstance(item, DeadLetter)]
-        yield Batch(posts, dead_letters, pulse.news(now), pulse.until_ms(now))
+            while rows < MOST_POSTS_IN_A_BATCH:
+                items.append(item := self._queue.get(block=not items, timeout=_TICK_S))
+                rows += max(len(item[1].posts), 1) if isinstance(item[1], Haul) else 1
+        return items
 
-        if items and not isinstance(items[-1], Post | DeadLetter):
-            ended = [SourceHealth(key=name, time_ms=now, state="ended", replay=False)]
-            yield Batch(
-                news=pulse.news(now, ended=True) if endless else ended, until_ms=pulse.closing_ms(now)
-            )
-            if items[-1]:
-                raise items[-1]
+    def _batch(self, items: list[_Item]) -> Batch:
+        now, cursors, news = now_ms(), {}, list[SourceHealth | Notice]()
+        hauls = [(name, haul) for name, haul in items if isinstance(haul, Haul)]
+        for name, haul in hauls:
+            self._hear(name, haul, now)
+            if haul.mark and haul.mark.cursor:
+                cursors[name] = Cursor(key=name, time_ms=now, value=haul.mark.cursor)
+        if STANDARD_INPUT in self._running:
+            news += self._piped.news(now)
+        for name, end in items:
+            if not isinstance(end, Haul):
+                news += self._end(name, end, now)
+        return Batch(
+            [post for _, haul in hauls for post in haul.posts],
+            [letter for _, haul in hauls for letter in haul.dead_letters],
+            news + [each for health in self._networks.values() for each in health.news(now)],
+            self._until_ms(now),
+            sum((haul.skipped for _, haul in hauls if haul.skipped), Counter[Fate]()),
+            list(cursors.values()),
+        )
+
+    def _hear(self, name: str, haul: Haul, now: int) -> None:
+        if name == STANDARD_INPUT:
+            self._piped.hear(haul.posts, now)
             return
+        if haul.mark:
+            self._networks[name].note_progress(haul.mark.until_ms)
+        if haul.trouble:
+            self._networks[name].note_trouble(haul.trouble, now)
+        self._troubles[name] = haul.trouble
+
+    def _end(self, name: str, error: Exception | None, now: int) -> list[SourceHealth | Notice]:
+        self._running.remove(name)
+        if error and self._running:
+            log.warning("%s; the other sources go on", error)
+        self._error = error or self._error
+        if name != STANDARD_INPUT:
+            self._networks[name].note_end()
+            return []
+        if self._endless:
+            return self._piped.news(now, ended=True)
+        return [SourceHealth(key=name, time_ms=now, state="ended", replay=False)]
+
+    def _until_ms(self, now: int) -> int:
+        """The slowest network sets the pace, so that one that is catching up is judged on whole minutes."""
+        times = [until for health in self._networks.values() if (until := health.until_ms(now)) is not None]
+        if times:
+            return max(min(times) - self._lateness_ms, 0)
+        piped_ms = (
+            self._piped.until_ms(now) if STANDARD_INPUT in self._running else self._piped.closing_ms(now)
+        )
+        return piped_ms or self._pushed.until_ms(now)

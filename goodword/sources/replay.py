@@ -56,6 +56,7 @@ class Replay:
                 spool.add(str(path), read_file(path, self._options))
             self.rows = spool.rows
             yield Batch(news=[SourceHealth(key="files", time_ms=now_ms(), state="reading", replay=True)])
+            yield Batch(skipped={"not a post": spool.skipped})
             yield from (Batch(dead_letters=letters) for letters in batched(spool.dead_letters()))
             newest_ms = 0
             for posts in self._paced(spool.in_time_order()):

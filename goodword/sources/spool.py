@@ -19,15 +19,19 @@ class Spool:
         self._database.executescript(
             "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body);"
         )
-        self.rows = 0
+        self.rows = self.posts = self.skipped = 0
 
-    def add(self, name: str, rows: Iterable[Post | DeadLetter]) -> None:
+    def add(self, name: str, rows: Iterable[Post | DeadLetter | None]) -> None:
         """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
         accepted, rejected, first_rejected = 0, 0, None
         for row in rows:
+            self.rows += 1
+            if row is None:
+                self.skipped += 1
+                continue
             body = msgspec.msgpack.encode(row)
             if isinstance(row, Post):
-                accepted += 1
+                accepted, self.posts = accepted + 1, self.posts + (not row.deleted)
                 self._database.execute(
                     "INSERT INTO posts VALUES (?, ?, ?, ?)", (row.time_ms, row.key, row.address, body)
                 )
@@ -37,12 +41,12 @@ class Spool:
         # A few bad rows in a tiny file are no sign that the whole of it is misread.
         if first_rejected and (not accepted or rejected > max(accepted, 10)):
             raise GoodwordError(
-                f"{name}: {rejected:,} of {accepted + rejected:,} rows can't be read; "
+                f"{name}{'' if accepted else ' holds no posts'}: "
+                f"{rejected:,} of {accepted + rejected:,} rows can't be read; "
                 f"line {first_rejected.position}: {first_rejected.reason}"
             )
         if not accepted:
             raise GoodwordError(f"{name} holds no posts")
-        self.rows += accepted + rejected
 
     def dead_letters(self) -> Iterator[DeadLetter]:
         return (
@@ -50,14 +54,14 @@ class Spool:
         )
 
     def in_input_order(self) -> Iterator[Post]:
-        return self._posts("ORDER BY rowid")
+        return (post for post in self._posts("ORDER BY rowid") if not post.deleted)
 
     def in_time_order(self) -> Iterator[Post]:
         return self._posts("ORDER BY time_ms, key, rowid")
 
     def at(self, address: str) -> Post | None:
         self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
-        return next(self._posts("WHERE address = ? LIMIT 1", address), None)
+        return next((post for post in self._posts("WHERE address = ?", address) if not post.deleted), None)
 
     def _posts(self, clause: str, *parameters: object) -> Iterator[Post]:
         return (

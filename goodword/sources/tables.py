@@ -10,7 +10,7 @@ from typing import NamedTuple
 from goodword.sources.text import MAX_LINE_CHARACTERS
 
 _DELIMITERS = ",;\t|"
-_MAX_TITLE_LINES = 30
+MAX_TITLE_LINES = 30
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
@@ -62,17 +62,20 @@ def _rows(lines: Iterator[str], delimiter: str, number: int, header: list[str]) 
 def read_table(lines: Iterable[str], is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first lines' widest header, or None. `is_header` gets each `column_name`."""
     lines = iter(lines)
-    top = list(islice(lines, _MAX_TITLE_LINES))
-    splits = [
-        (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []), delimiter, index)
-        for index, line in enumerate(top)
-        for delimiter in _DELIMITERS
-    ]
-    headers = [split for split in splits if is_header([column_name(cell) for cell in split[0]])]
-    if not headers:
-        return None
-    # A title may be a lone word that is also a column's name.
-    index = next((index for cells, _, index in headers if sum(map(bool, cells)) > 1), headers[0][2])
+    top, headers = [], []
+    for index, line in enumerate(islice(lines, MAX_TITLE_LINES)):
+        top.append(line)
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            if is_header([column_name(cell) for cell in cells]):
+                headers.append((cells, delimiter, index))
+        # A title may be a lone word that is also a column's name. After a wider header, wait for no more.
+        if any(sum(map(bool, cells)) > 1 for cells, _, _ in headers):
+            break
+    else:
+        if not headers:
+            return None
+        index = headers[0][2]
     header, delimiter, _ = max(
         (split for split in headers if split[2] == index), key=lambda split: len(split[0])
     )

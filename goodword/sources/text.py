@@ -3,49 +3,86 @@
 import io
 import lzma
 import sys
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from charset_normalizer import from_bytes
 from xopen import xopen
 
 from goodword.errors import GoodwordError
 
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
 MAX_LINE_CHARACTERS = 2_000_000
 _SAMPLE_BYTES = 4_000_000
 
 
-def _lines_of(stream: io.TextIOWrapper, name: str) -> Iterator[str]:
-    """Lines that end in a line feed. A stray carriage return inside a line becomes a space."""
+def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
+    files = [
+        each for each in archive.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX")
+    ]
+    if len(files) != 1 or files[0].flag_bits & 1:
+        raise GoodwordError(f"{archive.filename} should hold one file, with no password: unzip it first")
+    return archive.open(files[0])
+
+
+@contextmanager
+def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
     try:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
-            if len(line) > MAX_LINE_CHARACTERS:
-                raise GoodwordError(f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
-            yield line.lstrip("\ufeff").rstrip("\r\n").replace("\r", " ") + "\n"
+        if unzip and path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive, _only_member(archive) as member:
+                yield member
+        else:
+            with xopen(path, "rb", threads=0) as file:
+                yield file
+    except (EOFError, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
+        raise GoodwordError(f"{path} is damaged or cut short: {error}") from error
+
+
+def _pieces_of(stream: io.TextIOWrapper, name: str) -> Iterator[str]:
+    try:
+        yield from iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), "")
     except UnicodeError as error:
         raise GoodwordError(
             f"{name} is not {stream.encoding} text: name its encoding with --encoding"
         ) from error
 
 
+def whole_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
+    """Lines that end in a line feed. A stray carriage return inside a line becomes a space."""
+    for number, line in enumerate(pieces, 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise GoodwordError(f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
+        yield line.lstrip("\ufeff").rstrip("\r\n").replace("\r", " ") + "\n"
+
+
+def read_pieces(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """The lines as they are, except that one over the limit comes in several pieces."""
+    with open_bytes(path) as file:
+        sample = file.read(_SAMPLE_BYTES)
+    if len(sample) == _SAMPLE_BYTES:
+        # A character that is cut in half would rule its own encoding out.
+        sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b" ")) // 2 * 2].rstrip(
+            bytes(range(128, 256))
+        )
+    guess = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1.0).best()
+    chosen, newline = encoding or (guess.encoding if guess else "utf_8"), "\n" if b"\n" in sample else "\r"
+    with open_bytes(path) as file:
+        yield from _pieces_of(io.TextIOWrapper(file, chosen, newline=newline), str(path))
+
+
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            sample = file.read(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:
-            # A character that is cut in half would rule its own encoding out.
-            sample = sample[: sample.rfind(b"\n") // 2 * 2].rstrip(bytes(range(128, 256)))
-        guess = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-        newline = "\n" if b"\n" in sample else "\r"
-        with xopen(path, "rb", threads=0) as file:
-            chosen = encoding or (guess.encoding if guess else "utf_8")
-            yield from _lines_of(io.TextIOWrapper(file, chosen, newline=newline), str(path))
-    except (EOFError, lzma.LZMAError, zlib.error) as error:
-        raise GoodwordError(f"{path} is damaged or cut short: {error}") from error
+    return whole_lines(read_pieces(path, encoding), str(path))
 
 
-def standard_input_lines(encoding: str | None = None) -> Iterator[str]:
+def standard_input_pieces(encoding: str | None = None) -> Iterator[str]:
     # Not sys.stdin itself: a thread that is still waiting on that would abort the interpreter's exit.
     with open(sys.stdin.fileno(), encoding=encoding or "utf-8", newline="\n", closefd=False) as stream:
-        yield from _lines_of(stream, "standard input")
+        yield from _pieces_of(stream, "standard input")

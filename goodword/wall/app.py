@@ -15,11 +15,13 @@ from fastapi.staticfiles import StaticFiles
 from goodword.config import Config
 from goodword.controls import Handle
 from goodword.errors import GoodwordError, UnavailableError
+from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.wall.answers import answer_routes
 from goodword.wall.api import alert_routes, brand_routes
 from goodword.wall.client import Client
 from goodword.wall.hub import Hub
+from goodword.wall.inbox import inbox_routes
 
 _PAGE = Path(__file__).with_name("page")
 
@@ -30,7 +32,13 @@ async def _report_failure(_: Request, error: Exception) -> Response:
     return JSONResponse({"detail": str(error)}, 500)
 
 
-def create_app(store: Store, config: Config, hub: Hub, send_control: Callable[[Handle], None]) -> FastAPI:
+def create_app(
+    store: Store,
+    config: Config,
+    hub: Hub,
+    send_control: Callable[[Handle], None],
+    accept: Callable[[Batch], None],
+) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         relay = asyncio.create_task(hub.run())
@@ -51,6 +59,7 @@ def create_app(store: Store, config: Config, hub: Hub, send_control: Callable[[H
         brand_routes(store, config),
         answer_routes(store, config),
         alert_routes(store, send_control),
+        inbox_routes(accept),
     ):
         # This only tells OpenAPI of the token. The guard is what checks it.
         app.include_router(routes, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])

@@ -70,7 +70,13 @@ def status_row(store: Store) -> Row:
         "replay": any(source.replay for source in current),
         "newest_post_at": iso(newest) if newest else None,
         "sources": [
-            {"name": source.key, "state": source.state, "since": iso(source.time_ms), "replay": source.replay}
+            {
+                "name": source.key,
+                "state": source.state,
+                "since": iso(source.time_ms),
+                "replay": source.replay,
+                "reason": source.reason,
+            }
             for source in sources
         ],
     }

@@ -13,6 +13,7 @@ from goodword.config import Config
 from goodword.controls import Handle
 from goodword.errors import GoodwordError
 from goodword.records import Record
+from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.wall.access import TOKEN_VARIABLE, Guard, token_from_environment
 from goodword.wall.app import create_app
@@ -47,16 +48,22 @@ class Wall:
     """Entering binds the port or raises GoodwordError. Requests made from then on are answered.
 
     `send_control` applies or forwards an acknowledgement or a mute. It is called from a worker thread, and
-    the alert must be published again once the control has taken effect.
+    the alert must be published again once the control has taken effect. `accept` takes posts from the API.
     """
 
     # Set on entering. It has no trailing slash, and never holds the token.
     url: str
 
-    def __init__(self, store: Store, config: Config, send_control: Callable[[Handle], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        send_control: Callable[[Handle], None],
+        accept: Callable[[Batch], None],
+    ) -> None:
         self._settings = config.wall
         self._hub = Hub(store, config)
-        self._app = create_app(store, config, self._hub, send_control)
+        self._app = create_app(store, config, self._hub, send_control, accept)
 
     def publish(self, records: Sequence[Record]) -> None:
         """Tell the clients of records that have been stored. Safe from any thread, and never blocks."""

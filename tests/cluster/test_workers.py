@@ -5,6 +5,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
+import httpx
 import pytest
 from aiokafka import AIOKafkaProducer
 
@@ -16,6 +17,7 @@ from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso, now_ms
 from streams.codec import Incoming, encode, rejection
 from streams.topics import Partition, Topic, topic_name
 from tests.cluster.pipeline import PATIENCE_S, brand_tables, running, story
+from tests.sources.stand_ins import Bluesky, jetstream_post
 from tests.support import AIRLINES, START_MS, dataset, lost_luggage_crisis, write_posts
 
 pytestmark = pytest.mark.timeout(900)
@@ -86,6 +88,45 @@ def test_a_forgotten_author_stays_forgotten(live):
     assert not traces()
     live.produce({"id": "2", "author": "Pat", "text": "I still love Acme"})
     assert not traces()
+
+
+def test_the_api_edits_and_deletions_reach_the_store_and_the_scores(live):
+    def traces():
+        live.wait_until_idle()
+        scores = [score.score for score in live.store.scan(AdvocateScore) if score.person == "kim"]
+        return [row["label"] for row in live.rows("mentions") if row["author"] == "kim"], [
+            s > 50 for s in scores
+        ]
+
+    wall = live.stack.start_wall()
+    url = live.wait_for(lambda: wall.address("The wall is at")) + "/api/posts"
+    post = {"network": "shop", "id": "1", "author": "kim"}
+    for change, expected in (
+        ({"text": "I love Acme"}, (["positive"], [True])),
+        ({"text": "I hate Acme", "edited_at": iso(START_MS)}, (["negative"], [False])),
+        ({"deleted": True}, ([], [])),
+        ({"text": "I love Acme"}, ([], [])),
+    ):
+        assert httpx.post(url, json=post | change, trust_env=False).json()["accepted"] == 1
+        assert traces() == expected
+    wall.terminate()
+
+
+def test_the_feed_reads_a_network_and_keeps_its_cursor(live):
+    with Bluesky() as bluesky:
+        settings = live.stack.directory / "bluesky.toml"
+        data = f'data = "{live.stack.directory}/cursors"\n'
+        settings.write_text(data + live.stack.config_file.read_text() + bluesky.settings())
+        bluesky.scripts.append([jetstream_post("1", "Nice weather"), jetstream_post("2", "Rival is late")])
+        feed = live.stack.start_feed("bluesky", "--config", settings)
+        live.wait_for(
+            lambda: [row for row in live.rows("mentions", "Rival") if row["id"].startswith("at://")]
+        )
+        feed.kill()
+        feed = live.stack.start_feed("bluesky", "--config", settings)
+        live.wait_for(lambda: len(bluesky.connections) == 2)
+        feed.terminate()
+        assert "cursor=" in bluesky.connections[1]
 
 
 def test_dead_letters_are_replayed_once(live):

@@ -34,7 +34,7 @@ def start_wall(store):
         def start(port=0, **settings):
             brands = {"Acme": Brand(), "Globex": Brand(competitor=True)}
             config = Config(brands=brands, wall=WallSettings(port=port, **settings))
-            wall = Wall(store, config, lambda control: wall.publish(handle(store, control)))
+            wall = Wall(store, config, lambda control: wall.publish(handle(store, control)), print)
             return running.enter_context(wall)
 
         yield start

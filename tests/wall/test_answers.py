@@ -58,5 +58,5 @@ def test_matches_need_a_catalogue(store, http, tmp_path):
     store.write([replace(MENTIONS[0], time_ms=0)])
     assert http.get("/api/matches").status_code == 404
     (tmp_path / "products.csv").write_text("name\nPremium plan with friendly staff\n")
-    with Wall(store, Config(catalogue="products.csv", wall=WallSettings(port=0)), lambda _: None) as wall:
+    with Wall(store, Config(catalogue="products.csv", wall=WallSettings(port=0)), print, print) as wall:
         assert [row["id"] for row in request(wall, "/api/matches").json()] == ["1"]

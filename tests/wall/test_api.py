@@ -106,7 +106,9 @@ def test_status_is_a_replay_only_until_a_live_source_starts(store, http):
     assert http.get("/api/status").json() == {
         "replay": True,
         "newest_post_at": iso(START_MS),
-        "sources": [{"name": "files", "state": "ended", "since": iso(START_MS), "replay": True}],
+        "sources": [
+            {"name": "files", "state": "ended", "since": iso(START_MS), "replay": True, "reason": None}
+        ],
     }
     store.write([SourceHealth(key="stdin", time_ms=START_MS - 1, state="reading", replay=False)])
     assert not http.get("/api/status").json()["replay"]

@@ -21,7 +21,7 @@ def test_a_port_in_use_is_one_clear_line(start_wall):
 
 
 def test_leaving_closes_clients_and_frees_the_port(store, start_wall):
-    wall = Wall(store, Config(wall=WallSettings(port=0)), print)
+    wall = Wall(store, Config(wall=WallSettings(port=0)), print, print)
     wall.publish([made_up_mention(1)])
     wall.__enter__()
     with listen(wall) as websocket:

@@ -93,7 +93,10 @@ def _size(alert: Row, zone: tzinfo) -> str:
 
 
 def _quote(post: Row, zone: tzinfo) -> list[Block]:
-    byline = f"{_short(post['author'] or 'Unknown author', _NAME_LENGTH)}, {_time(post['created_at'], zone)}"
+    author = post["author"] or "Unknown author"
+    # On Bluesky the author is a DID, and the name is their handle.
+    author = (author.startswith("did:") and post["author_name"]) or author
+    byline = f"{_short(author, _NAME_LENGTH)}, {_time(post['created_at'], zone)}"
     return [
         section(f"“{_short(post['text'], _QUOTE_LENGTH)}”"),
         footnote(byline, post["url"], "See the post on {host}"),

@@ -7,8 +7,8 @@ import { authorName } from "./posts.js";
 export const ADVOCATES_SHOWN = 4;
 const INDIFFERENT_SCORE = 50;
 
-const advocate = ({ author, brand, score, posts }) =>
-  el("li", "advocate card", el("strong", "", score), authorName(author), el("span", "quiet", `${brand} · ${count(posts, "post")}`));
+const advocate = ({ author, name, brand, score, posts }) =>
+  el("li", "advocate card", el("strong", "", score), authorName(author, name), el("span", "quiet", `${brand} · ${count(posts, "post")}`));
 
 export function showAdvocates(advocates) {
   showRows(byId("advocates"), advocates.filter(({ score }) => score > INDIFFERENT_SCORE), advocate);

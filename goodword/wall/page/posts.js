@@ -10,14 +10,15 @@ const LONGEST_TEXT = 600;
 const SIGNS = { negative: "−", neutral: "○", positive: "+", unscored: "?" };
 
 // bdi and dir keep right-to-left text from rearranging what stands beside it.
-export const authorName = (author) => el("bdi", "author", author ?? "Unknown author");
+// On Bluesky the author is a DID, which means nothing to a reader, and the name is their handle.
+export const authorName = (author, name) => el("bdi", "author", (author?.startsWith("did:") && name) || (author ?? "Unknown author"));
 
 function postText(text) {
   const shown = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
   return withProperties(el("p", "text", shown), { dir: "auto" });
 }
 
-const byline = (post) => el("p", "byline", authorName(post.author), postLink(post.url, moment(post.created_at)));
+const byline = (post) => el("p", "byline", authorName(post.author, post.author_name), postLink(post.url, moment(post.created_at)));
 
 export const quote = (post) => el("blockquote", "", postText(post.text), byline(post));
 

@@ -28,7 +28,7 @@ export function showStatus(connection, status) {
 
   const outages = (status?.sources ?? [])
     .filter((source) => source.state === "down")
-    .map(({ name, since }) => `${name} has been down since ${moment(since)}.`);
+    .map(({ name, since, reason }) => `${name} has been down since ${moment(since)}${reason ? `: ${reason}` : ""}.`);
   const notices = outages.length ? [`${outages.join(" ")} Posts are missing here.`] : [];
   if (connection in TROUBLES) notices[0] = TROUBLES[connection];
   showRows(byId("notices"), notices, (notice) => el("p", "notice", notice));

@@ -1,0 +1,47 @@
+"""Mastodon: statuses, and the events of its stream."""
+
+import msgspec
+
+from goodword.sources.formats.common import Json, paragraphs, text_of_html
+
+_NETWORK = "mastodon"
+
+
+def status_row(status: Json) -> Json:
+    shown, account = status.get("reblog") or status, status["account"]
+    named = {each["id"]: each["acct"] for each in shown.get("mentions", ())} | {
+        account.get("id"): account["acct"]
+    }
+    answered_id = status.get("in_reply_to_account_id")
+    return {
+        "network": _NETWORK,
+        # The server's own id and not the federated `uri`, since replies and deletions give only that.
+        "id": status["id"],
+        "text": paragraphs(shown.get("spoiler_text"), text_of_html(shown["content"])),
+        "created_at": status["created_at"],
+        "edited_at": status.get("edited_at"),
+        "author": account["acct"],
+        "author_name": account.get("display_name"),
+        "followers": account.get("followers_count"),
+        "reposts": shown.get("reblogs_count"),
+        "url": status.get("url") or shown.get("url"),
+        "reply_to": status.get("in_reply_to_id"),
+        "reply_to_author": answered_id and named.get(answered_id),
+        "repost_of": shown["id"] if shown is not status else None,
+        # The text shows a handle without its server.
+        "accounts_named": [each["acct"] for each in shown.get("mentions", ())],
+    }
+
+
+def rows(value: Json) -> list[Json] | None:
+    if "content" in value and isinstance(value.get("account"), dict):
+        return [status_row(value)]
+    if "event" in value and isinstance(value.get("stream"), list):
+        if value["event"] in ("update", "status.update"):
+            return [status_row(msgspec.json.decode(value["payload"]))]
+        return (
+            [{"network": _NETWORK, "id": value["payload"], "deleted": "post"}]
+            if value["event"] == "delete"
+            else []
+        )
+    return None

@@ -1,0 +1,138 @@
+"""Keeps a network source connected, and sifts from it the posts that concern a brand."""
+
+import logging
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from goodword.analysis.watchlist import Watchlist
+from goodword.backoff import backoff
+from goodword.errors import GoodwordError
+from goodword.records import DeadLetter, Fate, Post
+from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
+from goodword.sources.files import Input, ReadOptions, RowParser
+from goodword.sources.networks.base import Mark, Source, SourceError, network_faults
+
+log = logging.getLogger(__name__)
+
+_FIRST_WAIT_S, _LONGEST_WAIT_S = 1, 320
+# A connection that has lasted this long starts the waits afresh.
+_STEADY_S = 60
+_REPORT_EVERY_S = 1
+_PARENTS_REMEMBERED = 10_000
+
+
+@dataclass
+class Haul:
+    """What a live source has brought since its last."""
+
+    posts: list[Post] = field(default_factory=list)
+    dead_letters: list[DeadLetter] = field(default_factory=list)
+    skipped: Counter[Fate] = field(default_factory=Counter)
+    mark: Mark | None = None
+    trouble: str | None = None
+
+    def add(self, item: Input) -> None:
+        if item is None:
+            self.skipped["not a post"] += 1
+        elif isinstance(item, Post):
+            self.posts.append(item)
+        else:
+            self.dead_letters.append(item)
+
+
+class Supervisor:
+    def __init__(
+        self,
+        source: Source,
+        watchlist: Watchlist,
+        cursor: str | None,
+        pause: Callable[[float], object] = time.sleep,
+    ) -> None:
+        self._source, self._watchlist, self._cursor, self._pause = source, watchlist, cursor, pause
+        self._haul = Haul()
+        self._parents_in_hand: OrderedDict[str, None] = OrderedDict()
+
+    def hauls(self, retry: bool = True) -> Iterator[Haul]:
+        """It ends only with its source. Each failure is a haul with a `trouble`."""
+        delays = backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S)
+        while True:
+            started_s, wait_s = time.monotonic(), 0.0
+            try:
+                with network_faults():
+                    yield from self._connection()
+                yield self._take()
+                return
+            except SourceError as error:
+                trouble, wait_s = str(error), error.wait_s
+            except GoodwordError as error:
+                trouble, retry = str(error), False
+            except Exception as error:  # a server can answer anything, and must not stop the other sources
+                trouble = f"its answer was not understood ({type(error).__name__})"
+            log.warning("%s: %s%s", self._source.name, trouble, "; trying again" * retry)
+            self._haul.trouble = trouble
+            yield self._take()
+            if not retry:
+                return
+            if time.monotonic() - started_s > _STEADY_S:
+                delays = backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S)
+            self._pause(max(wait_s, next(delays)))
+
+    def _take(self) -> Haul:
+        haul, self._haul = self._haul, Haul()
+        return haul
+
+    def _connection(self) -> Iterator[Haul]:
+        parse, due_s = RowParser(self._source.name, ReadOptions(live=True)), 0.0
+        for item in self._source.read(self._cursor):
+            if isinstance(item, Mark):
+                self._haul.mark, self._cursor = item, item.cursor or self._cursor
+                # A mark with no time is a poll's last, after which nothing comes for long.
+                if not (self._haul.posts or item.until_ms is None or time.monotonic() >= due_s):
+                    continue
+            else:
+                self._sift(parse(item), parse)
+                if len(self._haul.posts) + len(self._haul.dead_letters) < MOST_POSTS_IN_A_BATCH:
+                    continue
+            yield self._take()
+            due_s = time.monotonic() + _REPORT_EVERY_S
+
+    def _renamed(self, post: Post) -> Post:
+        aliases = self._source.aliases
+        if aliases.keys().isdisjoint((post.author, post.reply_to_author, *post.accounts_named)):
+            return post
+        return replace(
+            post,
+            author=aliases.get(post.author or "", post.author),
+            reply_to_author=aliases.get(post.reply_to_author or "", post.reply_to_author),
+            accounts_named=tuple(aliases.get(name, name) for name in post.accounts_named),
+        )
+
+    def _is_new_parent(self, post_id: str) -> bool:
+        is_new = post_id not in self._parents_in_hand
+        self._parents_in_hand[post_id] = None
+        if len(self._parents_in_hand) > _PARENTS_REMEMBERED:
+            self._parents_in_hand.popitem(last=False)
+        return is_new
+
+    def _sift(self, item: Input, parse: RowParser) -> None:
+        if not isinstance(item, Post) or item.deleted:
+            self._haul.add(item)
+            return
+        post, owner = self._renamed(item), self._watchlist.owner
+        if owner(post.author):
+            self._is_new_parent(post.id)
+        elif self._watchlist.request(post).brands:
+            post = self._source.complete(post)
+        # An edit may have taken a brand out of a post that we hold.
+        elif not post.version:
+            self._source.pass_over(post)
+            self._haul.skipped["no brand"] += 1
+            return
+        if post.reply_to and owner(post.reply_to_author) and self._is_new_parent(post.reply_to):
+            parents = map(parse, self._source.parent_of(post))
+            self._haul.posts += [self._renamed(each) for each in parents if isinstance(each, Post)]
+        self._haul.add(post)

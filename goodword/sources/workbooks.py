@@ -1,0 +1,58 @@
+"""Excel and OpenDocument workbooks, as tables."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from goodword.errors import GoodwordError
+from goodword.sources.tables import MAX_TITLE_LINES, Row, Table, column_name
+from goodword.sources.text import open_bytes
+
+MAX_WORKBOOK_BYTES = 1_000_000_000
+_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
+# A spreadsheet keeps 15 digits of a number.
+_LEAST_ROUNDED = 1e15
+
+
+def is_workbook(path: Path) -> bool:
+    return (
+        not _SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes[-2:])
+        and path.suffix.lower() != ".csv"
+    )
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, int | float) and not isinstance(cell, bool) and float(cell).is_integer():
+        return str(int(cell)) if abs(cell) < _LEAST_ROUNDED else f"{cell:.14E}"
+    return str(cell).replace("\r\n", "\n")
+
+
+def _table(cells: Iterator[list[str]], is_header: Callable[[list[str]], bool]) -> Table | None:
+    rows = [Row(line, row, "\t".join(row)) for line, row in enumerate(cells, 1) if any(map(str.strip, row))]
+    headers = [row for row in rows[:MAX_TITLE_LINES] if is_header(list(map(column_name, row.cells)))]
+    # A title may be a lone word that is also a column's name.
+    header = next((row for row in headers if sum(map(bool, row.cells)) > 1), headers[0] if headers else None)
+    if header is None:
+        return None
+    return Table(header.cells, (row for row in rows if row.line > header.line and row.cells != header.cells))
+
+
+def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Table]:
+    """The table of each sheet that has one."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with open_bytes(path, unzip=False) as file:
+        content = io.BytesIO(file.read(MAX_WORKBOOK_BYTES + 1))
+    members = zipfile.ZipFile(content).infolist() if zipfile.is_zipfile(content) else []
+    if max(len(content.getbuffer()), sum(member.file_size for member in members)) > MAX_WORKBOOK_BYTES:
+        raise GoodwordError(f"{path} holds more than {MAX_WORKBOOK_BYTES:,} bytes: save it as CSV")
+    content.seek(0)
+    try:
+        workbook = CalamineWorkbook.from_filelike(content)
+        for name in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            if table := _table((list(map(_text, row)) for row in rows), is_header):
+                yield table
+    except CalamineError as error:
+        raise GoodwordError(f"{path} can't be read as a workbook: {error}") from error
