@@ -97,7 +97,7 @@ def _text_rows(lines: Iterator[str], name: str, columns: Mapping[str, str]) -> I
         return _table_rows(table, name, columns)
     if markup := next((line for line in seen if _MARKUP.match(line)), None):
         raise GoodwordError(
-            f"{name} holds JSON or XML, as in {markup.strip()[:40]!r}, but does not start as JSON: {first[:40]!r}"
+            f"{name} holds JSON or XML ({markup.strip()[:40]!r}), but does not start as JSON: {first[:40]!r}"
         )
     if not may_be_prose or not _is_prose([*seen, first]):
         raise _no_text_column(name, columns, first)
