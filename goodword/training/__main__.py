@@ -8,6 +8,7 @@ import torch
 
 from goodword.analysis.tokens import PostTokeniser
 from goodword.training.calibration import calibrate
+from goodword.training.categories import refit_categories
 from goodword.training.export import export
 from goodword.training.loop import Schedule, train
 from goodword.training.mixture import load_mixture
@@ -33,6 +34,7 @@ def main() -> None:
     schedule = Schedule(epochs=args.epochs, seed=args.seed)
     tokenise, datasets = PostTokeniser(tokenizer), load_mixture(args.datasets)
     train(network, tokenise, datasets, schedule, args.checkpoint)
+    refit_categories(network, tokenise, datasets)
     calibrate(network, tokenise, datasets)
     export(network, tokenizer, args.out)
 

@@ -55,11 +55,15 @@ class Network(nn.Module):
         self.heads = nn.Linear(width, OUTPUT_WIDTH)
         nn.init.normal_(self.heads.weight, std=0.02)
 
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+    def states(self, tokens: torch.Tensor) -> torch.Tensor:
         ids, shapes, segments = tokens.long().unbind(-1)
         embedded = self.encoder.embeddings.word_embeddings(ids) + self.shapes(shapes)
         hidden = self.encoder(inputs_embeds=embedded, token_type_ids=segments, attention_mask=ids != 0)
-        logits: torch.Tensor = self.heads(hidden.last_hidden_state)
+        states: torch.Tensor = hidden.last_hidden_state
+        return states
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        logits: torch.Tensor = self.heads(self.states(tokens))
         return logits.float()
 
     def loss(self, batch: Batch) -> torch.Tensor:

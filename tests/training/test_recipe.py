@@ -16,6 +16,7 @@ from goodword.analysis.runners import Int8Runner
 from goodword.analysis.tokens import PostTokeniser
 from goodword.training import loop
 from goodword.training.calibration import calibrate
+from goodword.training.categories import refit_categories
 from goodword.training.datasets import made_up
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.datasets.sentiment import tweeteval_sentiment
@@ -29,6 +30,7 @@ from tests.support import dataset
 TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
 TOKENISE = PostTokeniser(TOKENIZER)
 EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
+OPINIONS = list(made_up.opinions(Path()))[1::4]
 DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
 SCHEDULE = loop.Schedule(epochs=20, learning_rate=3e-3, steps_per_checkpoint=4)
 
@@ -64,6 +66,14 @@ def test_calibration_tempers_a_head_that_is_too_sure(network):
     before = boastful.heads.weight[rows].norm()
     calibrate(boastful, TOKENISE, [Dataset("unseen", 0, [], unseen)])
     assert boastful.heads.weight[rows].norm() < before / 2
+
+
+def test_refitting_the_categories_improves_them_and_changes_no_other_head(network):
+    refitted, own = deepcopy(network), [Dataset("opinions", 1, OPINIONS, OPINIONS)]
+    refit_categories(refitted, TOKENISE, [*own, Dataset("acos", 1, [], [])])
+    before, after = (dev_scores(each, TOKENISE, own) for each in (network, refitted))
+    assert after.pop("opinions/category") > before.pop("opinions/category")
+    assert after == before
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(network, tmp_path, monkeypatch):
