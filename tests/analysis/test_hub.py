@@ -50,5 +50,5 @@ def test_a_classifier_of_something_else_is_refused(tmp_path):
 
 
 def test_a_mistyped_folder_is_refused(tmp_path):
-    with pytest.raises(GoodwordError, match="is no model folder"):
+    with pytest.raises(GoodwordError, match="not a usable model folder"):
         open_model(Config(model=str(tmp_path / "absent")))
