@@ -1,4 +1,4 @@
-"""Each network's JSON to rows in our own form. Pure: files, live sources, the API and Kafka all use it."""
+"""Each network's JSON to rows in our own form. Pure: files, live sources and the API all use it."""
 
 from collections.abc import Iterator, Mapping
 
