@@ -10,7 +10,8 @@ from goodword.analysis.tokens import PostTokeniser
 from goodword.training.calibration import calibrate
 from goodword.training.categories import refit_categories
 from goodword.training.export import export
-from goodword.training.loop import Schedule, train
+from goodword.training.joint import train
+from goodword.training.loop import Schedule
 from goodword.training.mixture import load_mixture
 from goodword.training.network import from_pretrained
 

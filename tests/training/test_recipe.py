@@ -14,7 +14,7 @@ from goodword.analysis.local import SHIPPED_MODEL, LocalModel
 from goodword.analysis.model import Request
 from goodword.analysis.runners import Int8Runner
 from goodword.analysis.tokens import PostTokeniser
-from goodword.training import loop
+from goodword.training import joint, loop
 from goodword.training.calibration import calibrate
 from goodword.training.categories import refit_categories
 from goodword.training.datasets import made_up
@@ -46,7 +46,7 @@ def trained(checkpoint):
         intermediate_size=64,
     )
     network = Network(BertModel(config, add_pooling_layer=False))
-    loop.train(network, TOKENISE, DATASETS, SCHEDULE, checkpoint)
+    joint.train(network, TOKENISE, DATASETS, SCHEDULE, checkpoint)
     return network
 
 
