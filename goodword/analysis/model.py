@@ -23,6 +23,9 @@ class Request(Struct, frozen=True):
     doubtful: tuple[str, ...] = ()
     # Those of the spans that name a product.
     products: tuple[Span, ...] = ()
+    # Both for `evaluate`. With the first, `brands` are aspects, whose words a model need not hide.
+    about_aspects: bool = False
+    wants_probabilities: bool = False
 
     @property
     def spans(self) -> list[Span]:
@@ -34,6 +37,24 @@ class Request(Struct, frozen=True):
         return replace(
             self, brands={name: spans for name, spans in self.brands.items() if name not in brands}
         )
+
+
+class Probabilities(Struct, frozen=True):
+    """Each list is in the order of SENTIMENTS or of STANCES."""
+
+    sentiment: list[float] | None = None
+    brands: dict[str, list[float]] = {}
+    stance: list[float] | None = None
+    # For the word that starts at each offset, the probability of each type of entity.
+    entities: dict[int, dict[str, float]] = {}
+
+
+class Relation(Struct, frozen=True):
+    """`subject` and `object` are the post's own words."""
+
+    subject: str
+    relation: str
+    object: str
 
 
 class Reading(Struct, frozen=True):
@@ -50,6 +71,9 @@ class Reading(Struct, frozen=True):
     opinions: tuple[Opinion, ...] = ()
     # The doubtful brands that the post turned out not to name.
     ruled_out: tuple[str, ...] = ()
+    # Only a model that was trained on relations finds them.
+    relations: tuple[Relation, ...] = ()
+    probabilities: Probabilities | None = None
 
 
 class Model(Protocol):
