@@ -1,6 +1,7 @@
 """The jobs that only one worker may do: delivery, retention and controls. The control topic has one owner."""
 
 import logging
+import math
 import time
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
@@ -8,12 +9,16 @@ from contextlib import ExitStack
 from agents.announcing import announce
 from agents.stage import Context, Delivery, Stage
 from goodword.alerts.delivery.courier import Courier
+from goodword.claims import RENEW_EVERY_S, Claim, renew
 from goodword.controls import Control, Forget, forget, handle
 from goodword.retention import expire_old_records
 from goodword.times import HOUR_MS, now_ms
 from streams.topics import Partition, Topic
 
 log = logging.getLogger(__name__)
+
+# Kafka chooses among the workers. This keeps `goodword watch` and restores off their store.
+_CLAIM = Claim(key="cluster", time_ms=0, holder="the cluster's workers", granted=True)
 
 
 class Notification(Stage[Control]):
@@ -24,6 +29,7 @@ class Notification(Stage[Control]):
         self._in_charge = Partition(self.topic, 0) in partitions
         self._courier: ExitStack | None = None
         self._expired_ms = 0
+        self._claimed_s = -math.inf
 
     def take(self, deliveries: Sequence[Delivery[Control]]) -> None:
         for *_, control in deliveries:
@@ -40,6 +46,9 @@ class Notification(Stage[Control]):
         if not self._in_charge or self.context.contact.is_lost(time.monotonic()):
             self.close()
             return
+        if time.monotonic() - self._claimed_s >= RENEW_EVERY_S:
+            renew(store, _CLAIM)
+            self._claimed_s = time.monotonic()
         if not self._courier:
             self._courier = ExitStack()
             self._courier.enter_context(Courier(store, config))

@@ -15,8 +15,8 @@ from benchmarks.common import GOODWORD
 from goodword.analysis.watchlist import Watchlist
 from goodword.config import checked_config
 from goodword.records import Post
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
-from goodword.sources.networks.base import Mark
 from goodword.sources.networks.bluesky import Bluesky
 from goodword.sources.supervisor import Supervisor
 from goodword.times import DAY_MS, iso

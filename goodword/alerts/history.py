@@ -12,7 +12,7 @@ from typing import NamedTuple
 from goodword.alerts.counts import Counts
 from goodword.errors import BadRowError, GoodwordError
 from goodword.sources.dates import DateOrder, DateReader
-from goodword.sources.tables import Row, column_name, read_table
+from goodword.sources.tables import Row, find_columns, read_table
 from goodword.sources.text import read_lines
 from goodword.times import DAY_MS, MINUTE_MS, floor_ms, iso
 
@@ -39,7 +39,7 @@ def read_history(
 ) -> list[Counts]:
     """The file's rows, oldest first. Raises GoodwordError at the first row that can't be trusted."""
     table = read_table(read_lines(path, encoding), lambda names: _columns(names) is not None)
-    columns = table and _columns([column_name(heading) for heading in table.header])
+    columns = table and _columns(table.header)
     if not table or not columns:
         raise GoodwordError(f"{path} needs the header timestamp,total,negative or timestamp,value")
     if "negative" not in columns and len(list(filter(None, table.header))) > 2:
@@ -82,11 +82,8 @@ def with_empty_intervals(history: list[Counts]) -> Iterator[Counts]:
         end_ms = counts.start_ms + counts.width_ms
 
 
-def _columns(names: list[str]) -> dict[str, int] | None:
-    columns = {}
-    for field, headings in _HEADINGS.items():
-        if found := [heading for heading in headings if heading in names]:
-            columns[field] = names.index(found[0])
+def _columns(headings: list[str]) -> dict[str, int] | None:
+    columns = find_columns(headings, _HEADINGS)
     return columns if "timestamp" in columns and "total" in columns else None
 
 

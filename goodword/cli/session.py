@@ -5,35 +5,23 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from goodword.alerts.delivery.courier import Courier
 from goodword.analysis.model import open_model
+from goodword.claims import open_alone
 from goodword.cli.output import progress_bar, summary
 from goodword.config import Config
 from goodword.controls import handle
-from goodword.errors import GoodwordError
 from goodword.monitor import Monitor
 from goodword.records import Cursor, Mention, Record, SourceHealth
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
-from goodword.store import open_store
 from goodword.store.base import Store
 from goodword.times import now_ms
 
 log = logging.getLogger(__name__)
 
 _START_UP_S = 60
-
-
-def _claim(folder: Path, stack: ExitStack) -> None:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        stack.enter_context(FileLock(folder / "watch.lock", timeout=0))
-    except Timeout:
-        raise GoodwordError(f"another monitor is using {folder}: stop it, or pass another --data") from None
 
 
 def _serve_wall(
@@ -72,9 +60,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         feed.pushed.hear(batch.posts, now_ms())
 
     with ExitStack() as stack:
-        if not config.elasticsearch.url:
-            _claim(Path(config.data), stack)
-        store = stack.enter_context(open_store(config))
+        store = stack.enter_context(open_alone(config, "watch"))
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
         courier = stack.enter_context(Courier(store, config))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from goodword.errors import GoodwordError
 from goodword.scores.catalogue import Catalogue, Product
-from goodword.sources.tables import column_name, read_table
+from goodword.sources.tables import find_columns, read_table
 from goodword.sources.text import read_lines
 
 MOST_PRODUCTS = 200_000
@@ -15,18 +15,16 @@ _HEADINGS = {
 }
 
 
-def _column(field: str, names: list[str]) -> int | None:
-    return next((names.index(heading) for heading in _HEADINGS[field] if heading in names), None)
-
-
 def read_catalogue(path: str | None, encoding: str | None = None) -> Catalogue:
     """Every column but the name, id and link describes the product."""
     if not path:
         raise GoodwordError("no catalogue is set: pass --catalogue FILE, or set `catalogue` in the settings")
-    table = read_table(read_lines(Path(path), encoding), lambda names: _column("name", names) is not None)
+    table = read_table(
+        read_lines(Path(path), encoding), lambda names: "name" in find_columns(names, _HEADINGS)
+    )
     if not table:
         raise GoodwordError(f"{path} needs a header with a `name` column, and others such as `description`")
-    columns = [_column(field, list(map(column_name, table.header))) for field in _HEADINGS]
+    columns = list(map(find_columns(table.header, _HEADINGS).get, _HEADINGS))
     products = []
     for row in table.rows:
         cells = dict(enumerate(" ".join(cell.split()) for cell in row.cells))

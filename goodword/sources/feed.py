@@ -1,41 +1,37 @@
 """The sources that a command names, as one stream of batches."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
 from goodword.errors import GoodwordError
 from goodword.sources.batch import Batch
 from goodword.sources.files import STANDARD_INPUT, ReadOptions, read_standard_input
-from goodword.sources.live import Live, one_by_one
-from goodword.sources.networks.base import Source
-from goodword.sources.networks.bluesky import Bluesky
-from goodword.sources.networks.mastodon import Mastodon
-from goodword.sources.networks.x import X
+from goodword.sources.haul import Haul, one_by_one
+from goodword.sources.live import Live
 from goodword.sources.pulse import Pulse
 from goodword.sources.replay import Replay
-from goodword.sources.supervisor import Haul, Supervisor
 from goodword.times import SECOND_MS
 
-_STREAMS: dict[str, Callable[[Config], Source]] = {"bluesky": Bluesky, "mastodon": Mastodon, "x": X}
+if TYPE_CHECKING:
+    from goodword.sources.networks.base import Source
+
+_STREAMS = ("bluesky", "mastodon", "x")
 _NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in goodword.toml"
 
 
-def _network(name: str, config: Config, once: bool) -> Source | None:
+def _network(name: str, config: Config, once: bool) -> "Source | None":
     if name not in _STREAMS and not name.startswith("rss:"):
         return None
     if not config.brands:
         raise GoodwordError(_NO_BRAND)
-    if name.startswith("rss:"):
-        from goodword.sources.networks.rss import Rss
+    # Here, so that a replay of files never pays for importing the HTTP and websocket clients.
+    from goodword.sources.networks.choice import open_network
 
-        return Rss(name.removeprefix("rss:"), config, once)
-    if once:
-        raise GoodwordError(f"{name} never ends, so it can't be read with --once")
-    return _STREAMS[name](config)
+    return open_network(name, config, once)
 
 
 def _file(name: str) -> Path:
@@ -65,12 +61,18 @@ class Feed:
         # The event time of the posts that come by the API, which counts while no source has one.
         self.pushed = Pulse("the API", self._lateness_ms)
 
-    def _live(self, cursors: Mapping[str, str]) -> Live:
+    def _supervised(self, cursors: Mapping[str, str]) -> dict[str, Iterable[Haul]]:
+        from goodword.analysis.watchlist import Watchlist
+        from goodword.sources.supervisor import Supervisor
+
         watchlist = Watchlist(self._config.brands)
-        sources: dict[str, Iterable[Haul]] = {
+        return {
             source.name: Supervisor(source, watchlist, cursors.get(source.name)).hauls(retry=not self._once)
             for source in self.networks
         }
+
+    def _live(self, cursors: Mapping[str, str]) -> Live:
+        sources = self._supervised(cursors) if self.networks else {}
         if self._piped:
             sources[STANDARD_INPUT] = one_by_one(read_standard_input(self._piped))
         return Live(sources, self._lateness_ms, not self._once, self.pushed)

@@ -9,7 +9,7 @@ import msgspec
 
 from goodword.errors import BadRowError
 from goodword.records import DeadLetter, Post, account, digest
-from goodword.sources.tables import column_name
+from goodword.sources.tables import column_name, find_columns
 from goodword.times import MINUTE_MS
 
 MAX_TEXT_CHARACTERS = 50_000
@@ -134,10 +134,7 @@ class PostParser:
     def _columns_in(self, headings: tuple[str, ...]) -> dict[str, str]:
         """The heading that fills each field."""
         by_name = {column_name(heading): heading for heading in reversed(headings)}
-        columns = {}
-        for field, names in self._names.items():
-            if found := [by_name[name] for name in names if name in by_name]:
-                columns[field] = found[0]
+        columns = {field: headings[place] for field, place in find_columns(headings, self._names).items()}
         if column_name(columns.get("author", "")) in _HANDLE_COLUMNS and "name" in by_name:
             columns.setdefault("author_name", by_name["name"])
         if column_name(columns.get("created_at", "")) == "date" and "time" in by_name:

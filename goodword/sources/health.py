@@ -1,7 +1,7 @@
 """A network source's event time and health. Pure: what it reports and the time of day go in."""
 
-from goodword.alerts.records import Notice
-from goodword.records import SourceHealth, digest
+from goodword.records import SourceHealth
+from goodword.sources.reporter import News, Reporter
 from goodword.times import MINUTE_MS
 
 # For this long, a lost connection holds time back, since it may yet bring what it missed, and pages nobody.
@@ -12,18 +12,16 @@ class Health:
     def __init__(self, name: str, now_ms: int) -> None:
         self._name = name
         self._until_ms: int | None = 0
-        self._trouble: str | None = None
+        self.trouble: str | None = None
         self._troubled_ms: int | None = now_ms
         self._ended = False
-        self._told: tuple[str, str | None] | None = None
-        # An earlier run may have reported it down. Only those who heard that are told that it is back.
-        self._told_down: bool | None = None
+        self._reporter = Reporter()
 
     def note_progress(self, until_ms: int | None) -> None:
-        self._until_ms, self._trouble, self._troubled_ms = until_ms, None, None
+        self._until_ms, self.trouble, self._troubled_ms = until_ms, None, None
 
     def note_trouble(self, reason: str, now_ms: int) -> None:
-        self._trouble = reason
+        self.trouble = reason
         self._troubled_ms = now_ms if self._troubled_ms is None else self._troubled_ms
 
     def note_end(self) -> None:
@@ -40,24 +38,14 @@ class Health:
             return None
         return now_ms if self._until_ms is None else self._until_ms
 
-    def news(self, now_ms: int) -> list[SourceHealth | Notice]:
+    def news(self, now_ms: int) -> News:
         """What has changed since the last call."""
-        news: list[SourceHealth | Notice] = []
         health = SourceHealth(
             key=self._name,
-            time_ms=self._troubled_ms if self._trouble and self._troubled_ms else now_ms,
-            state="down" if self._trouble else "ended" if self._ended else "reading",
+            time_ms=self._troubled_ms if self.trouble and self._troubled_ms else now_ms,
+            state="down" if self.trouble else "ended" if self._ended else "reading",
             replay=False,
-            reason=self._trouble,
+            reason=self.trouble,
         )
-        if (health.state, health.reason) != self._told:
-            self._told = health.state, health.reason
-            news.append(health)
-        down = self._is_lost(now_ms)
-        if (down or self._troubled_ms is None) and down != self._told_down:
-            self._told_down = down
-            key = digest(self._name, now_ms)
-            news.append(
-                Notice(key=key, time_ms=now_ms, change="opened" if down else "resolved", source=self._name)
-            )
-        return news
+        lost = self._is_lost(now_ms)
+        return self._reporter.news(health, lost if lost or self._troubled_ms is None else None, now_ms)

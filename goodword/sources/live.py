@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from queue import Empty, Queue
 
-from goodword.alerts.records import Notice
 from goodword.errors import GoodwordError
 from goodword.records import Cursor, Fate, SourceHealth
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH, Batch
-from goodword.sources.files import STANDARD_INPUT, Input
+from goodword.sources.files import STANDARD_INPUT
+from goodword.sources.haul import Haul
 from goodword.sources.health import Health
 from goodword.sources.pulse import Pulse
-from goodword.sources.supervisor import Haul
+from goodword.sources.reporter import News
 from goodword.times import now_ms
 
 log = logging.getLogger(__name__)
@@ -25,12 +25,6 @@ _QUEUED_HAULS = MOST_POSTS_IN_A_BATCH
 
 # A source's name, with a haul, or else with its end: by an error, or by None.
 _Item = tuple[str, Haul | Exception | None]
-
-
-def one_by_one(inputs: Iterable[Input]) -> Iterator[Haul]:
-    for item in inputs:
-        (haul := Haul()).add(item)
-        yield haul
 
 
 def _read_into(queue: Queue[_Item], name: str, hauls: Iterable[Haul]) -> None:
@@ -57,7 +51,6 @@ class Live:
         self._piped = Pulse(STANDARD_INPUT, lateness_ms)
         self._networks: dict[str, Health] = {}
         self._running = set(sources)
-        self._troubles: dict[str, str | None] = {}
         self._error: Exception | None = None
 
     def __iter__(self) -> Iterator[Batch]:
@@ -69,9 +62,8 @@ class Live:
             yield self._batch(self._waiting())
         if self._error:
             raise self._error
-        if not self._endless and (
-            failures := [f"{name}: {trouble}" for name, trouble in self._troubles.items() if trouble]
-        ):
+        failures = [f"{name}: {health.trouble}" for name, health in self._networks.items() if health.trouble]
+        if failures and not self._endless:
             raise GoodwordError("; ".join(failures))
 
     def _waiting(self) -> list[_Item]:
@@ -83,7 +75,7 @@ class Live:
         return items
 
     def _batch(self, items: list[_Item]) -> Batch:
-        now, cursors, news = now_ms(), {}, list[SourceHealth | Notice]()
+        now, cursors, news = now_ms(), {}, News()
         hauls = [(name, haul) for name, haul in items if isinstance(haul, Haul)]
         for name, haul in hauls:
             self._hear(name, haul, now)
@@ -111,9 +103,8 @@ class Live:
             self._networks[name].note_progress(haul.mark.until_ms)
         if haul.trouble:
             self._networks[name].note_trouble(haul.trouble, now)
-        self._troubles[name] = haul.trouble
 
-    def _end(self, name: str, error: Exception | None, now: int) -> list[SourceHealth | Notice]:
+    def _end(self, name: str, error: Exception | None, now: int) -> News:
         self._running.remove(name)
         if error and self._running:
             log.warning("%s; the other sources go on", error)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from goodword.alerts.records import Notice
-from goodword.records import Post, SourceHealth, digest
+from goodword.records import Post, SourceHealth
 from goodword.sources.batch import end_of_last_minute
+from goodword.sources.reporter import News, Reporter
 from goodword.times import HOUR_MS, MINUTE_MS
 
 _LEAST_SILENCE_MS = 10 * MINUTE_MS
@@ -25,14 +25,11 @@ class Pulse:
         self._heard_ms = 0
         self._gaps_seen = 0
         self._usual_gap_ms = 0.0
-        self._health: SourceHealth | None = None
-        # An earlier run may have reported it down, so the first live post says that it is back.
-        # Only those who heard that it was down are told.
-        self._told_down: bool | None = None
+        self._reporter = Reporter()
 
     def hear(self, posts: Iterable[Post], now_ms: int) -> None:
         for post in posts:
-            if self._heard_ms and not self._told_down:
+            if self._heard_ms and not self._reporter.told_down:
                 self._gaps_seen = min(self._gaps_seen + 1, _GAPS_REMEMBERED)
                 self._usual_gap_ms += (now_ms - self._heard_ms - self._usual_gap_ms) / self._gaps_seen
             self._heard_ms = now_ms
@@ -46,7 +43,7 @@ class Pulse:
     def closing_ms(self, now_ms: int) -> int:
         return end_of_last_minute(self._newest_ms, now_ms)
 
-    def news(self, now_ms: int, ended: bool = False) -> list[SourceHealth | Notice]:
+    def news(self, now_ms: int, ended: bool = False) -> News:
         """What has changed since the last call."""
         replay = self._lag_ms > _MOST_LIVE_LAG_MS
         patience_ms = max(_LEAST_SILENCE_MS, _USUAL_GAPS_OF_SILENCE * self._usual_gap_ms)
@@ -59,14 +56,4 @@ class Pulse:
             state="down" if down else "ended" if ended else "reading",
             replay=replay,
         )
-        news: list[SourceHealth | Notice] = []
-        if not self._health or (self._health.state, self._health.replay) != (health.state, replay):
-            news.append(health)
-            self._health = health
-        if live and down != self._told_down:
-            self._told_down = down
-            key = digest(self._name, now_ms)
-            news.append(
-                Notice(key=key, time_ms=now_ms, change="opened" if down else "resolved", source=self._name)
-            )
-        return news
+        return self._reporter.news(health, down if live else None, now_ms)

@@ -2,19 +2,19 @@
 
 import logging
 import time
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from goodword.analysis.watchlist import Watchlist
 from goodword.backoff import backoff
 from goodword.errors import GoodwordError
-from goodword.records import DeadLetter, Fate, Post
+from goodword.records import Post
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
 from goodword.sources.files import Input, ReadOptions, RowParser
-from goodword.sources.networks.base import Mark, Source, SourceError, network_faults
+from goodword.sources.haul import Haul, Mark
+from goodword.sources.networks.base import Source, SourceError, network_faults
 
 log = logging.getLogger(__name__)
 
@@ -23,25 +23,6 @@ _FIRST_WAIT_S, _LONGEST_WAIT_S = 1, 320
 _STEADY_S = 60
 _REPORT_EVERY_S = 1
 _PARENTS_REMEMBERED = 10_000
-
-
-@dataclass
-class Haul:
-    """What a live source has brought since its last."""
-
-    posts: list[Post] = field(default_factory=list)
-    dead_letters: list[DeadLetter] = field(default_factory=list)
-    skipped: Counter[Fate] = field(default_factory=Counter)
-    mark: Mark | None = None
-    trouble: str | None = None
-
-    def add(self, item: Input) -> None:
-        if item is None:
-            self.skipped["not a post"] += 1
-        elif isinstance(item, Post):
-            self.posts.append(item)
-        else:
-            self.dead_letters.append(item)
 
 
 class Supervisor:

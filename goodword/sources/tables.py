@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -29,6 +29,25 @@ class Table(NamedTuple):
 def column_name(heading: str) -> str:
     """The one spelling of a heading: `Full Text`, `full_text` and `FullText` are all `fulltext`."""
     return re.sub(r"[\W_]+", "", heading.casefold())
+
+
+def find_columns(headings: Iterable[str], usual: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The place of each field that has a column. `usual` lists each field's column names, best first."""
+    names = list(map(column_name, headings))
+    places = {field: [names.index(name) for name in own if name in names] for field, own in usual.items()}
+    return {field: found[0] for field, found in places.items() if found}
+
+
+def choose_header(rows: Iterable[Row], is_header: Callable[[list[str]], bool]) -> Row | None:
+    """It reads no further than it must. `is_header` gets each `column_name`."""
+    lone = None
+    for row in rows:
+        if is_header(list(map(column_name, row.cells))):
+            if sum(map(bool, row.cells)) > 1:
+                return row
+            # A title may be a lone word that is also a column's name.
+            lone = lone or row
+    return lone
 
 
 def _rows(lines: Iterator[str], delimiter: str, number: int, header: list[str]) -> Iterator[Row]:
@@ -59,27 +78,26 @@ def _rows(lines: Iterator[str], delimiter: str, number: int, header: list[str]) 
             number += 1
 
 
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
 def read_table(lines: Iterable[str], is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table under the first lines' widest header, or None. `is_header` gets each `column_name`."""
+    """The table under the first lines' header, or None. `is_header` gets each `column_name`."""
     lines = iter(lines)
-    top, headers = [], []
-    for index, line in enumerate(islice(lines, MAX_TITLE_LINES)):
-        top.append(line)
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if is_header([column_name(cell) for cell in cells]):
-                headers.append((cells, delimiter, index))
-        # A title may be a lone word that is also a column's name. After a wider header, wait for no more.
-        if any(sum(map(bool, cells)) > 1 for cells, _, _ in headers):
-            break
-    else:
-        if not headers:
-            return None
-        index = headers[0][2]
-    header, delimiter, _ = max(
-        (split for split in headers if split[2] == index), key=lambda split: len(split[0])
-    )
-    if len(header) == 1:
+    top: list[str] = []
+
+    def splits() -> Iterator[Row]:
+        for number, line in enumerate(islice(lines, MAX_TITLE_LINES), 1):
+            top.append(line)
+            widest_first = sorted((_split(line, each) for each in _DELIMITERS), key=len, reverse=True)
+            yield from (Row(number, cells, line) for cells in widest_first)
+
+    if (header := choose_header(splits(), is_header)) is None:
+        return None
+    delimiter = next(each for each in _DELIMITERS if _split(header.raw, each) == header.cells)
+    if len(header.cells) == 1:
         # With one column, a comma can only be part of the text.
         delimiter = "\x1f"
-    return Table(header, _rows(chain(top[index + 1 :], lines), delimiter, index + 2, header))
+    body = chain(top[header.line :], lines)
+    return Table(header.cells, _rows(body, delimiter, header.line + 1, header.cells))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from goodword.errors import GoodwordError
-from goodword.sources.tables import MAX_TITLE_LINES, Row, Table, column_name
+from goodword.sources.tables import MAX_TITLE_LINES, Row, Table, choose_header
 from goodword.sources.text import open_bytes
 
 MAX_WORKBOOK_BYTES = 1_000_000_000
@@ -30,10 +30,7 @@ def _text(cell: object) -> str:
 
 def _table(cells: Iterator[list[str]], is_header: Callable[[list[str]], bool]) -> Table | None:
     rows = [Row(line, row, "\t".join(row)) for line, row in enumerate(cells, 1) if any(map(str.strip, row))]
-    headers = [row for row in rows[:MAX_TITLE_LINES] if is_header(list(map(column_name, row.cells)))]
-    # A title may be a lone word that is also a column's name.
-    header = next((row for row in headers if sum(map(bool, row.cells)) > 1), headers[0] if headers else None)
-    if header is None:
+    if (header := choose_header(rows[:MAX_TITLE_LINES], is_header)) is None:
         return None
     return Table(header.cells, (row for row in rows if row.line > header.line and row.cells != header.cells))
 

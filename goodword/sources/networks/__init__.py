@@ -1,0 +1,1 @@
+"""The live networks. Each is a thin connection loop around its parser in `formats`."""

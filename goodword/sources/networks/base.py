@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import httpx
 from websockets.exceptions import InvalidStatus, WebSocketException
@@ -17,6 +17,7 @@ from goodword.alerts.delivery.sender import retry_after_s
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Post
 from goodword.sources.formats import Unpacker
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow, json_rows
 from goodword.sources.text import MAX_LINE_CHARACTERS
 
@@ -26,14 +27,6 @@ TIMEOUT_S = 20
 _REFUSED_WAIT_S = 300
 _LIMITED_WAIT_S = 60
 _LONGEST_WAIT_S = 3600
-
-
-class Mark(NamedTuple):
-    """`cursor` covers all that was yielded so far, and every post from before `until_ms` has come."""
-
-    cursor: str | None
-    # None where posts are always dated on arrival.
-    until_ms: int | None
 
 
 class SourceError(UnavailableError):

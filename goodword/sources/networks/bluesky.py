@@ -15,9 +15,9 @@ from goodword.config import Config
 from goodword.records import Post, account
 from goodword.sources.formats.bluesky import POST, REPOST, post_row, seen_us
 from goodword.sources.formats.common import Json
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
 from goodword.sources.networks.base import (
-    Mark,
     Source,
     SourceError,
     http_client,

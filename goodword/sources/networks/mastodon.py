@@ -13,9 +13,10 @@ from websockets.sync.client import ClientConnection
 from goodword.config import Config
 from goodword.errors import GoodwordError
 from goodword.records import Post, account
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
 from goodword.sources.networks import base
-from goodword.sources.networks.base import Mark, Source, SourceError
+from goodword.sources.networks.base import Source, SourceError
 from goodword.times import now_ms
 
 TOKEN = "GOODWORD_MASTODON_TOKEN"

@@ -16,9 +16,10 @@ from goodword.errors import GoodwordError
 from goodword.records import digest
 from goodword.sources.fields import MAX_TEXT_CHARACTERS
 from goodword.sources.formats.common import Json, paragraphs, text_of_html
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
 from goodword.sources.networks import base
-from goodword.sources.networks.base import Mark, Source, SourceError
+from goodword.sources.networks.base import Source, SourceError
 from goodword.times import HOUR_MS, SECOND_MS, now_ms
 
 MAX_FEED_BYTES = 20_000_000

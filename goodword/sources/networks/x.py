@@ -11,9 +11,10 @@ from goodword.config import Config
 from goodword.records import Post
 from goodword.sources.formats.common import Json
 from goodword.sources.formats.x import included_posts, v2_rows
+from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
 from goodword.sources.networks import base
-from goodword.sources.networks.base import Mark, Source, SourceError
+from goodword.sources.networks.base import Source, SourceError
 from goodword.sources.networks.x_rules import TAG, rules_for
 from goodword.sources.text import MAX_LINE_CHARACTERS
 from goodword.times import now_ms
