@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from agents.announcing import announce_removal
+from agents.announcing import order_removal
 from agents.outside import OutsideTicker
 from agents.stage import Context, Delivery, Stage
 from goodword import metrics
@@ -55,7 +55,7 @@ class Analysis(Stage[Posts | Post]):
         posts = [
             post for *_, body in deliveries for post in (body.posts if isinstance(body, Posts) else [body])
         ]
-        announce_removal(self.context, self._reading.intake.withdraw(posts, arrival_ms))
+        self._reading.intake.withdraw(posts, arrival_ms, partial(order_removal, self.context))
         is_own = self._reading.intake.watchlist.owner
         alone: list[Post] = []
         conversing: list[Post] = []

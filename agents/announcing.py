@@ -8,20 +8,28 @@ from msgspec.structs import replace
 from agents.stage import Context
 from goodword.alerts.records import Alert
 from goodword.records import Mention, SourceHealth
-from streams.codec import encode, encode_spread
+from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Records
 from streams.topics import Topic
 
 _BRAND = attrgetter("brand")
 
 
-def announce_removal(context: Context, mentions: Sequence[Mention]) -> None:
+def _removals(context: Context, topic: Topic, mentions: Sequence[Mention]) -> list[Outgoing]:
     blank = [
         replace(each, post=replace(each.post, text=""), entities=(), aspects=(), opinions=())
         for each in mentions
     ]
-    spread = context.layout.spread(Topic.EVENTS, blank, _BRAND)
-    context.send(encode_spread(spread, lambda some: Records(removed=some)))
+    return encode_spread(context.layout.spread(topic, blank, _BRAND), lambda some: Records(removed=some))
+
+
+def order_removal(context: Context, mentions: Sequence[Mention]) -> None:
+    """Indexing deletes them, if that is still to do, and then announces it, however often either fails."""
+    context.send(_removals(context, Topic.MENTIONS, mentions))
+
+
+def announce_removal(context: Context, mentions: Sequence[Mention]) -> None:
+    context.send(_removals(context, Topic.EVENTS, mentions))
 
 
 def announce(

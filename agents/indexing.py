@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.announcing import announce
+from agents.announcing import announce, announce_removal
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
 from goodword.erasures import drop_void
@@ -17,7 +17,9 @@ class Indexing(Stage[Records]):
 
     def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
         bodies = [delivery.body for delivery in deliveries]
-        self.context.store.write([record for body in bodies for record in body.all])
+        removed = [each for body in bodies for each in body.removed]
+        self.context.store.write([record for body in bodies for record in body.all], removed)
+        announce_removal(self.context, removed)
         mentions = drop_void(self.context.store, [each for body in bodies for each in body.mentions])
         announce(self.context, mentions, sources=[each for body in bodies for each in body.sources])
         MENTIONS.inc(len(mentions))

@@ -4,10 +4,12 @@ Whoever withdraws a post marks it and then searches for it, and whoever stores o
 the write. So whatever their order, one of the two sees the other.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from goodword.records import (
+    DeadLetter,
     Erasure,
     Fate,
     Mention,
@@ -15,6 +17,7 @@ from goodword.records import (
     Premise,
     WaitingReply,
     Withdrawal,
+    account,
     digest,
     mention_key,
 )
@@ -40,6 +43,12 @@ def void_check(store: Store, posts: Collection[Post]) -> Callable[[Post], Fate |
     return reason
 
 
+def possible_authors(letter: DeadLetter) -> set[str]:
+    """A rejected row has no known author, so it may be any of its cells, between whichever delimiters."""
+    splits = (re.split(delimiters, letter.raw) for delimiters in ('[",;|\t]', '[";|\t]', '["\t]'))
+    return {account(cell) for cells in splits for cell in cells}
+
+
 def drop_void(store: Store, written: Sequence[R]) -> Sequence[R]:
     """Call it after a write. It deletes those that must go, and returns the rest."""
     is_void = void_check(store, [record.post for record in written])
@@ -63,8 +72,12 @@ def withdraw(
     brands: Collection[str],
     is_ours: Callable[[Post], bool],
     now_ms: int,
+    before_deleting: Callable[[Sequence[Mention]], None],
 ) -> list[Mention]:
-    """Apply deletions, and remove what edits replace. Returns the mentions that went. It can be repeated."""
+    """Apply deletions, and remove what edits replace. Returns the mentions that went.
+
+    It can be repeated, but then finds nothing, so whatever must outlast a crash is for `before_deleting`.
+    """
     of_posts = [post for post in changes if post.deleted != "account"]
     marks = store.get(Withdrawal, {post.key for post in of_posts})
     for post in of_posts:
@@ -87,5 +100,6 @@ def withdraw(
         mentions += [
             found for brand in brands for found in store.mentions(MentionQuery(brand=brand, people=people))
         ]
+    before_deleting(mentions)
     store.write([], [*mentions, *threads])
     return mentions

@@ -1,9 +1,10 @@
 """Posts to mentions: matching, joining replies to their parents, and the model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from goodword.aliases import deletions_by_alias, is_aliased
 from goodword.analysis.model import Model, Reading, Request
 from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
@@ -75,16 +76,28 @@ class Intake:
         self._watched = config.brands.keys()
         self._stored_brands: list[str] | None = None
 
-    def withdraw(self, posts: Sequence[Post], arrival_ms: int) -> list[Mention]:
+    def withdraw(
+        self,
+        posts: Sequence[Post],
+        arrival_ms: int,
+        before_deleting: Callable[[Sequence[Mention]], None] = lambda _: None,
+    ) -> list[Mention]:
         """Call it before `take`. It applies the deletions and edits, and returns the mentions that went."""
-        if not (changes := [post for post in posts if post.deleted or post.version]):
-            return []
+
+        def apply(changes: Sequence[Post]) -> list[Mention]:
+            if not changes:
+                return []
+            return withdraw(self._store, changes, self._brands(), self._is_ours, arrival_ms, before_deleting)
+
+        removed = apply([post for post in posts if post.deleted or post.version])
+        aliased = [post for post in posts if is_aliased(post) and (post.reply_to or self._is_ours(post))]
+        return removed + apply(deletions_by_alias(self._store, aliased, posts))
+
+    def _brands(self) -> set[str]:
         # With no brands configured, any post can bring a new one.
         if self._stored_brands is None or not self._watched:
             self._stored_brands = self._store.brands()
-        return withdraw(
-            self._store, changes, {*self._watched, *self._stored_brands}, self._is_ours, arrival_ms
-        )
+        return {*self._watched, *self._stored_brands}
 
     def _is_ours(self, post: Post) -> bool:
         return bool(self.watchlist.request(post).brands or self.watchlist.owner(post.author))

@@ -1,5 +1,6 @@
 """Deleting what has outlived its use."""
 
+from goodword.aliases import Alias
 from goodword.config import Config
 from goodword.controls import expire_mentions
 from goodword.records import DeadLetter, Premise, WaitingReply, Withdrawal
@@ -18,5 +19,5 @@ def expire_old_records(store: Store, config: Config, now_ms: int) -> None:
     if config.retention_days:
         before_ms = now_ms - config.retention_days * DAY_MS
         expire_mentions(store, before_ms)
-        for kind in (Premise, DeadLetter):
+        for kind in (Premise, DeadLetter, Alias):
             store.expire(kind, before_ms)

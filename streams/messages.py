@@ -24,7 +24,7 @@ class Records(Struct, frozen=True, omit_defaults=True):
     """On the mentions topic they are yet to be stored, and on the events topic they have been."""
 
     mentions: Sequence[Mention] = ()
-    # Those that have left the store, without their text.
+    # Those that leave the store, without their text.
     removed: Sequence[Mention] = ()
     alerts: Sequence[Alert] = ()
     sources: Sequence[SourceHealth] = ()

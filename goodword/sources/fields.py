@@ -162,7 +162,8 @@ class PostParser:
             network = "x"
         network = _NETWORK_ALIASES.get(network or "", network)
         if network and _exact(post_id):
-            key = f"{network}:{post_id}"
+            # As a digest, since it may hold the author's name, and a key outlives an erasure.
+            key = f"{network}:{digest(row['global_id']) if row.get('global_id') else post_id}"
         elif deleted:
             raise BadRowError("a deletion needs the post's network and id")
         else:

@@ -4,6 +4,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from agents.analysis import Analysis
 from agents.contact import Contact
@@ -107,6 +108,21 @@ def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_own
         started(Detection, context._replace(send=fail), ending_at(START_MS + HOUR_MS)).tend()
     started(Detection, context).tend()
     assert [alert for _, body in sent for alert in body.alerts] == list(context.store.scan(Alert)) != []
+
+
+def test_a_removal_is_announced_even_if_its_first_try_fails(context, sent):
+    def fail(_):
+        raise UnavailableError("down")
+
+    context.store.write([mention := made_up_mention(1)])
+    deletion = Posts([replace(mention.post, deleted="post")])
+    with pytest.raises(UnavailableError):
+        started(Analysis, context._replace(send=fail), deletion)
+    started(Analysis, context, deletion)
+    started(Indexing, context, *(body for partition, body in sent if partition.topic == Topic.MENTIONS))
+    announced = [each for partition, body in sent if partition.topic == Topic.EVENTS for each in body.removed]
+    assert [(each.key, each.post.text) for each in announced] == [(mention.key, "")]
+    assert not any(context.store.mentions(MentionQuery()))
 
 
 def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):

@@ -160,6 +160,8 @@ class Mastodon(Service):
             return 200, {}, {"configuration": {"urls": {"streaming": self.socket_url}}}
         if "/statuses/" in path:
             return 200, {}, self.statuses[name]
+        if "min_id" not in request.query:
+            return 200, {}, self.timelines.get(name, [])[-1:]
         later = [
             each for each in self.timelines.get(name, ()) if int(each["id"]) > int(request.query["min_id"])
         ]

@@ -133,6 +133,19 @@ def test_mastodon_fills_a_gap_from_the_timelines():
     assert ("rate limit" in run.troubles[0], run.waits[0] > 0.4, run.cursor) == (True, True, "101")
 
 
+def test_mastodon_has_a_cursor_before_its_first_status():
+    with s.Mastodon() as server:
+        started_ms = now_ms()
+        assert (
+            int(Run("mastodon", server.settings()).until(lambda run: run.cursor).cursor) >> 16 >= started_ms
+        )
+        server.timelines["public"] = [status(7, "Acme of old")]
+        first = Run("mastodon", server.settings()).until(lambda run: run.cursor)
+        server.timelines["public"].append(status(8, "Acme meanwhile"))
+        second = Run("mastodon", server.settings(), first.cursor).until_it_has("Acme meanwhile")
+    assert [post.id for post in first.posts + second.posts] == ["8"]
+
+
 def test_mastodon_knows_a_brands_account_on_its_own_server_and_fetches_the_parent():
     mentions = [{"id": "care", "acct": "care"}]
     with s.Mastodon() as server:

@@ -1,5 +1,7 @@
 """Mastodon: statuses, and the events of its stream."""
 
+from urllib.parse import urlsplit
+
 import msgspec
 
 from goodword.sources.formats.common import Json, paragraphs, text_of_html
@@ -7,20 +9,26 @@ from goodword.sources.formats.common import Json, paragraphs, text_of_html
 _NETWORK = "mastodon"
 
 
+def _name(account: Json) -> str:
+    """A server leaves its own name off its accounts, and another server may have the same ones."""
+    name, host = str(account["acct"]), urlsplit(account.get("url") or "").hostname
+    return f"{name}@{host}" if host and "@" not in name else name
+
+
 def status_row(status: Json) -> Json:
     shown, account = status.get("reblog") or status, status["account"]
-    named = {each["id"]: each["acct"] for each in shown.get("mentions", ())} | {
-        account.get("id"): account["acct"]
-    }
+    mentioned = {each["id"]: _name(each) for each in shown.get("mentions", ())}
+    named = mentioned | {account.get("id"): _name(account)}
     answered_id = status.get("in_reply_to_account_id")
     return {
         "network": _NETWORK,
-        # The server's own id and not the federated `uri`, since replies and deletions give only that.
+        # Replies and deletions give only the server's own id, which means another post on another server.
         "id": status["id"],
+        "global_id": status.get("uri"),
         "text": paragraphs(shown.get("spoiler_text"), text_of_html(shown["content"])),
         "created_at": status["created_at"],
         "edited_at": status.get("edited_at"),
-        "author": account["acct"],
+        "author": _name(account),
         "author_name": account.get("display_name"),
         "followers": account.get("followers_count"),
         "reposts": shown.get("reblogs_count"),
@@ -29,7 +37,7 @@ def status_row(status: Json) -> Json:
         "reply_to_author": answered_id and named.get(answered_id),
         "repost_of": shown["id"] if shown is not status else None,
         # The text shows a handle without its server.
-        "accounts_named": [each["acct"] for each in shown.get("mentions", ())],
+        "accounts_named": list(mentioned.values()),
     }
 
 

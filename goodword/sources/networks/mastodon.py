@@ -21,6 +21,8 @@ from goodword.times import now_ms
 
 TOKEN = "GOODWORD_MASTODON_TOKEN"
 _PAGE = 40
+# An id starts with its time in milliseconds.
+_ID_TIME_SHIFT = 16
 # An admin can turn a public timeline off.
 _TURNED_OFF = (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND, httpx.codes.UNPROCESSABLE_ENTITY)
 _REFUSAL = re.compile(r'\{\s*"error"')
@@ -48,7 +50,7 @@ class Mastodon(Source):
             term for name, brand in config.brands.items() for term in (name, *brand.terms, *brand.products)
         ]
         self._tags = sorted({re.sub(r"\W", "", term).casefold() for term in terms if term[0] != "@"})
-        # The server leaves its own name off its accounts.
+        # For an account of this server's that comes with no address to say so.
         here = f"@{urlsplit(self._server).hostname}"
         self.aliases = {name.removesuffix(here): name for name in map(account, terms) if name.endswith(here)}
         self._rests_until_s = 0.0
@@ -72,6 +74,12 @@ class Mastodon(Source):
                 ).is_success:
                     return self.rows_in(answer.content)
         return []
+
+    def _present(self) -> str:
+        """A first cursor, so that a break before the first status leaves no gap."""
+        answer = self._get("/api/v1/timelines/public", limit=1)
+        statuses = [] if answer.status_code in _TURNED_OFF else base.checked(answer).json()
+        return str(statuses[0]["id"] if statuses else now_ms() << _ID_TIME_SHIFT)
 
     def _pages(self, timeline: str, after: str | None) -> Iterator[list[RawRow]]:
         while after:
@@ -121,6 +129,8 @@ class Mastodon(Source):
                 cursor = item.cursor if isinstance(item, Mark) else cursor
                 yield item
 
+        if cursor is None:
+            yield Mark(cursor := self._present(), 0)
         # A small server can be silent for long, so that is no fault: only a reason to connect afresh.
         while True:
             yield from following(self._catch_up(cursor))
