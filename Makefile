@@ -18,6 +18,7 @@ test-cluster: dev
 lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 dev: .venv/dev.installed

@@ -131,13 +131,14 @@ services:
     <<: *goodword
     command: python -m streams feed ${GOODWORD_FEED:---speed 7200 /demo/week.jsonl}
     environment:
-      <<: *environment
+      <<: [*environment, *store-login]
       GOODWORD_MASTODON_SERVER: ${GOODWORD_MASTODON_SERVER:-}
       GOODWORD_MASTODON_TOKEN: ${GOODWORD_MASTODON_TOKEN:-}
       GOODWORD_X_TOKEN: ${GOODWORD_X_TOKEN:-}
     # The live sources' cursors, and what X has cost this month.
     volumes: [*settings, "feed:/home/goodword"]
     depends_on:
+      users: {condition: service_completed_successfully}
       topics: {condition: service_completed_successfully}
 
   worker:

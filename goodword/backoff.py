@@ -4,12 +4,16 @@ import logging
 import random
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 
 from goodword.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+
+LONGEST_RETRY_AFTER_S = 3600
 
 
 def backoff(first_s: float = 0.25, longest_s: float = 30) -> Iterator[float]:
@@ -21,6 +25,14 @@ def backoff(first_s: float = 0.25, longest_s: float = 30) -> Iterator[float]:
     while True:
         yield random.uniform(delay_s / 2, delay_s)
         delay_s = min(2 * delay_s, longest_s)
+
+
+def retry_after_s(header: str, now_s: float) -> float:
+    """The header is a number of seconds or a date. Anything else asks for no wait."""
+    wait_s = 0.0
+    with suppress(ValueError, OverflowError):
+        wait_s = mktime_tz(date) - now_s if (date := parsedate_tz(header)) else float(header)
+    return min(wait_s, LONGEST_RETRY_AFTER_S) if wait_s > 0 else 0
 
 
 def patiently(call: Callable[[], T], pause: Callable[[float], object] = time.sleep) -> T:

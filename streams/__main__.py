@@ -3,19 +3,18 @@
 import argparse
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, nullcontext
-from pathlib import Path
+from contextlib import closing
 
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.cli.output import progress_bar, write_json_lines
 from goodword.controls import Control, Forget, Handle
 from goodword.errors import GoodwordError, missing_extra
-from goodword.records import Cursor, account
+from goodword.records import account
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
-from goodword.store.sqlite import SqliteStore
 from goodword.views import dead_letter_row
+from streams.cursors import Cursors, open_cursors
 
 log = logging.getLogger("goodword.streams")
 
@@ -28,16 +27,12 @@ def _create_topics(args: argparse.Namespace) -> None:
     log.info("Created %s", ", ".join(created) or "nothing: the topics exist")
 
 
-def _batches(feed: Feed, cursor_folder: Path) -> Iterator[Batch]:
+def _batches(feed: Feed, cursors: Cursors) -> Iterator[Batch]:
     """The next batch is asked for only once Kafka has the last, so its cursors can then be saved."""
-    with (
-        progress_bar() as progress,
-        SqliteStore(cursor_folder) if feed.networks else nullcontext() as cursors,
-    ):
-        for batch in feed.batches({each.key: each.value for each in cursors.scan(Cursor)} if cursors else {}):
+    with progress_bar() as progress:
+        for batch in feed.batches(cursors.at_start):
             yield batch
-            if cursors:
-                cursors.write(batch.cursors)
+            cursors.save(batch.cursors)
             progress.total = feed.replay.rows if feed.replay else None
             progress.update(batch.inputs)
 
@@ -48,10 +43,11 @@ def _feed(args: argparse.Namespace) -> None:
 
     config = options.config_from(args)
     feed = Feed(args.sources, options.read_options_from(args), config, args.speed, args.once)
-    with Publisher(config.kafka) as publisher:
+    networks = [source.name for source in feed.networks]
+    with open_cursors(config, networks) as cursors, Publisher(config.kafka) as publisher:
         feeder = Feeder(publisher)
         try:
-            feeder.feed(_batches(feed, Path(config.data, "feed")))
+            feeder.feed(_batches(feed, cursors))
         finally:
             read = feeder.sent + feeder.skipped + feeder.rejected
             skipped = f"{feeder.skipped:,} skipped, " if feeder.skipped else ""

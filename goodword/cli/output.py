@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from tqdm import tqdm
 
-from goodword.records import Fate
+from goodword.records import Fate, Record
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _SKIPS: tuple[Fate, ...] = ("no brand", "own post", "erased author", "withdrawn", "not a post")
@@ -47,6 +47,10 @@ def write_rows(rows: Iterable[Mapping[str, object]], form: str) -> None:
 def progress_bar(total: int | None = None) -> "tqdm[Any]":
     """Shown only on a terminal."""
     return tqdm(total=total, unit=" posts", disable=None, leave=False)
+
+
+def with_progress(records: Iterable[Record], total: int | None = None) -> Iterable[Record]:
+    return tqdm(records, total=total, unit=" records", disable=None, leave=False)
 
 
 def summary(fates: Counter[Fate]) -> str:

@@ -78,21 +78,29 @@ def _read(path: Path) -> dict[str, Any]:
     return settings
 
 
+def named_file(option: Path | None) -> Path | None:
+    variable = os.environ.get("GOODWORD_CONFIG")
+    return option or (Path(variable) if variable else None)
+
+
+def add_brands(settings: dict[str, Any], brand_options: Sequence[str]) -> dict[str, Any]:
+    brands = settings.setdefault("brands", {})
+    for name, terms in map(parse_brand_option, brand_options):
+        same = next((known for known in brands if known.casefold() == name.casefold()), name)
+        brands.setdefault(same, {}).setdefault("terms", []).extend(terms)
+    return settings
+
+
 def load_config(
     path: Path | None = None, brand_options: Sequence[str] = (), overrides: Mapping[str, object] = {}
 ) -> Config:
     """`overrides` maps dotted names, such as `wall.port`, to values; None leaves a setting alone."""
-    named = path or os.environ.get("GOODWORD_CONFIG")
-    settings = _read(Path(named or DEFAULT_FILE)) if named or DEFAULT_FILE.exists() else {}
+    named = named_file(path)
+    settings = _read(named or DEFAULT_FILE) if named or DEFAULT_FILE.exists() else {}
 
     from_environment = [(name, os.environ.get(variable) or None) for variable, name in _ENVIRONMENT.items()]
     for name, value in (*from_environment, *overrides.items()):
         if value is not None:
             table, _, key = name.rpartition(".")
             (settings.setdefault(table, {}) if table else settings)[key] = value
-
-    brands = settings.setdefault("brands", {})
-    for name, terms in map(parse_brand_option, brand_options):
-        same = next((known for known in brands if known.casefold() == name.casefold()), name)
-        brands.setdefault(same, {}).setdefault("terms", []).extend(terms)
-    return checked_config(settings)
+    return checked_config(add_brands(settings, brand_options))

@@ -9,8 +9,7 @@ from typing import Any
 import httpx
 
 from goodword import __version__
-from goodword.alerts.delivery.sender import retry_after_s
-from goodword.backoff import backoff
+from goodword.backoff import backoff, retry_after_s
 from goodword.errors import GoodwordError
 from goodword.graph.records import Candidate
 from goodword.graph.terms import aligned

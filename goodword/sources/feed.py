@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from goodword.sources.networks.base import Source
 
 _STREAMS = ("bluesky", "mastodon", "x")
-_NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in goodword.toml"
+_NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in the file that `goodword init` writes"
 
 
 def _network(name: str, config: Config, once: bool) -> "Source | None":

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import msgspec
 
@@ -10,6 +11,16 @@ from goodword.records import DeadLetter, Post
 
 _decode_post = msgspec.msgpack.Decoder(Post).decode
 _decode_dead_letter = msgspec.msgpack.Decoder(DeadLetter).decode
+
+
+@contextmanager
+def _room() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise GoodwordError(
+            f"can't sort the posts in a temporary file ({error}): set TMPDIR to a folder with more room"
+        ) from error
 
 
 class Spool:
@@ -21,6 +32,7 @@ class Spool:
         )
         self.rows = self.posts = self.skipped = 0
 
+    @_room()
     def add(self, name: str, rows: Iterable[Post | DeadLetter | None]) -> None:
         """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
         accepted, rejected, first_rejected = 0, 0, None
@@ -60,14 +72,14 @@ class Spool:
         return self._posts("ORDER BY time_ms, key, rowid")
 
     def at(self, address: str) -> Post | None:
-        self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
+        with _room():
+            self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
         return next((post for post in self._posts("WHERE address = ?", address) if not post.deleted), None)
 
     def _posts(self, clause: str, *parameters: object) -> Iterator[Post]:
-        return (
-            _decode_post(body)
-            for (body,) in self._database.execute(f"SELECT body FROM posts {clause}", parameters)
-        )
+        with _room():
+            for (body,) in self._database.execute(f"SELECT body FROM posts {clause}", parameters):
+                yield _decode_post(body)
 
     def close(self) -> None:
         self._database.close()

@@ -15,9 +15,8 @@ from prometheus_client import REGISTRY
 
 from goodword.alerts.delivery import courier, lane, outbox
 from goodword.alerts.delivery.courier import Courier
-from goodword.alerts.delivery.sender import retry_after_s
 from goodword.alerts.records import Notice
-from goodword.backoff import backoff
+from goodword.backoff import backoff, retry_after_s
 from goodword.controls import Forget, Handle, forget, handle
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.store.sqlite import SqliteStore

@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import tzinfo
-from email.utils import mktime_tz, parsedate_tz
 from functools import cache, partial
 
 import httpx
@@ -17,9 +16,9 @@ from goodword.alerts.delivery.news import News
 from goodword.alerts.delivery.routing import Destination
 from goodword.alerts.delivery.slack import slack_message
 from goodword.alerts.delivery.webhook import signed_headers
+from goodword.backoff import retry_after_s
 
 TIMEOUT_S = 10
-LONGEST_RETRY_AFTER_S = 3600
 
 # httpx logs every URL that it requests. Other users of it keep their logs.
 _sending = ContextVar("sending", default=False)
@@ -92,11 +91,3 @@ def _check(response: httpx.Response, url: str) -> None:
     if status in (408, 429) or status >= 500:
         raise TryLaterError(reason, retry_after_s(response.headers.get("retry-after", ""), time.time()))
     raise RefusedError(reason)
-
-
-def retry_after_s(header: str, now_s: float) -> float:
-    """The header is a number of seconds or a date. Anything else asks for no wait."""
-    wait_s = 0.0
-    with suppress(ValueError, OverflowError):
-        wait_s = mktime_tz(date) - now_s if (date := parsedate_tz(header)) else float(header)
-    return min(wait_s, LONGEST_RETRY_AFTER_S) if wait_s > 0 else 0

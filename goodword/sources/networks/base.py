@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from goodword import __version__
-from goodword.alerts.delivery.sender import retry_after_s
+from goodword.backoff import retry_after_s
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Post
 from goodword.sources.formats import Unpacker

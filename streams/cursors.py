@@ -1,0 +1,41 @@
+"""Where a feed's networks resume. It is on the feed's own disk, so an outage of the store stops no feed."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from goodword.backoff import patiently
+from goodword.claims import lock_folder
+from goodword.config import Config
+from goodword.records import Cursor, digest
+from goodword.store import open_store
+from goodword.store.sqlite import SqliteStore
+
+
+class Cursors(NamedTuple):
+    at_start: Mapping[str, str]
+    save: Callable[[Sequence[Cursor]], None]
+
+
+def _moved(config: Config, networks: Collection[str]) -> dict[str, Cursor]:
+    with open_store(config) as store:
+        return store.get(Cursor, networks)
+
+
+@contextmanager
+def open_cursors(config: Config, networks: Collection[str]) -> Iterator[Cursors]:
+    """A network that is new to this feed resumes where the monitor stopped whose store was moved here."""
+    if not networks:
+        yield Cursors({}, lambda _: None)
+        return
+    folder = Path(config.data, "feed")
+    with ExitStack() as stack:
+        for name in networks:
+            complaint = f"another feed is reading {name} from {folder}: stop it first"
+            stack.enter_context(lock_folder(folder, digest(name), complaint))
+        store = stack.enter_context(SqliteStore(folder))
+        found = store.get(Cursor, networks)
+        if config.elasticsearch.url and (new := set(networks) - found.keys()):
+            found |= patiently(lambda: _moved(config, new))
+        yield Cursors({name: cursor.value for name, cursor in found.items()}, store.write)
