@@ -1,6 +1,7 @@
 """What the benchmarks share: the data sets and the installed command."""
 
 import os
+import socket
 import sys
 from pathlib import Path
 
@@ -18,3 +19,8 @@ AIRLINES = [
         "Virgin America=@VirginAmerica",
     )
 ]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])

@@ -6,7 +6,6 @@ on its two models alone, once they are loaded and warm, over an even sample of t
 
 import argparse
 import os
-import socket
 import subprocess
 import tempfile
 import time
@@ -14,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS, GOODWORD
+from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS, GOODWORD, free_port
 from benchmarks.stock import stock_rates
 from goodword.training.datasets.files import read_table
 
@@ -29,8 +28,7 @@ def _wait_for_wall(port: int, process: subprocess.Popen[bytes]) -> None:
 
 def time_command(name: str, arguments: Sequence[object], posts: int, serve: bool = False) -> float:
     """Prints and returns the rate."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        port = listener.getsockname()[1]
+    port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         started, wall = time.perf_counter(), ""
         command = [GOODWORD, *map(str, arguments), *([f"--port={port}"] if serve else [])]

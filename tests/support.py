@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import socket
 import subprocess
 import time
 from random import Random
@@ -13,6 +12,7 @@ import pytest
 from benchmarks.common import AIRLINES as AIRLINES
 from benchmarks.common import DATASETS
 from benchmarks.common import GOODWORD as GOODWORD
+from benchmarks.common import free_port as free_port
 from goodword.records import Mention, Post, Sentiment, mention_key
 from goodword.times import HOUR_MS, MINUTE_MS, iso
 
@@ -47,11 +47,6 @@ def export(what, *options):
 def write_posts(path, posts):
     path.write_text("".join(json.dumps(post) + "\n" for post in posts))
     return path
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def wait_for(condition, timeout_s=90):

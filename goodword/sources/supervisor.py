@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from goodword.analysis.watchlist import Watchlist
 from goodword.backoff import backoff
 from goodword.errors import GoodwordError
-from goodword.records import Post
+from goodword.records import DeadLetter, Post, digest
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
 from goodword.sources.files import Input, ReadOptions, RowParser
 from goodword.sources.haul import Haul, Mark
@@ -66,17 +66,20 @@ class Supervisor:
         haul, self._haul = self._haul, Haul()
         return haul
 
+    def _waiting_rows(self) -> int:
+        return len(self._haul.posts) + len(self._haul.dead_letters)
+
     def _connection(self) -> Iterator[Haul]:
         parse, due_s = RowParser(self._source.name, ReadOptions(live=True)), 0.0
         for item in self._source.read(self._cursor):
             if isinstance(item, Mark):
                 self._haul.mark, self._cursor = item, item.cursor or self._cursor
                 # A mark with no time is a poll's last, after which nothing comes for long.
-                if not (self._haul.posts or item.until_ms is None or time.monotonic() >= due_s):
+                if not (self._waiting_rows() or item.until_ms is None or time.monotonic() >= due_s):
                     continue
             else:
                 self._sift(parse(item), parse)
-                if len(self._haul.posts) + len(self._haul.dead_letters) < MOST_POSTS_IN_A_BATCH:
+                if self._waiting_rows() < MOST_POSTS_IN_A_BATCH:
                     continue
             yield self._take()
             due_s = time.monotonic() + _REPORT_EVERY_S
@@ -100,6 +103,9 @@ class Supervisor:
         return is_new
 
     def _sift(self, item: Input, parse: RowParser) -> None:
+        if isinstance(item, DeadLetter):
+            # Its position counts from this run's start, and it comes again when the source resumes.
+            item = replace(item, key=digest(item.source, item.raw))
         if not isinstance(item, Post) or item.deleted:
             self._haul.add(item)
             return

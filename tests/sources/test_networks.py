@@ -100,6 +100,13 @@ def test_bluesky_gathers_the_brands_own_posts_and_the_replies_to_them():
     ]
 
 
+def test_a_broken_frame_that_comes_again_is_the_same_dead_letter():
+    with s.Bluesky() as server:
+        server.scripts = [["{oops", HANG_UP], ["{oops", jetstream_post("1", "Acme is late")]]
+        first, second = Run("bluesky", server.settings()).until_it_has("Acme is late").letters
+    assert first.key == second.key
+
+
 def test_bluesky_goes_on_without_its_api():
     with s.Bluesky() as server:
         server.faults, server.scripts = [(503, {}, "")], [[jetstream_post("1", "Acme is late")]]

@@ -1,0 +1,1 @@
+"""A long run of `goodword watch` on live stand-in sources, with kills."""
