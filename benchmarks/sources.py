@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ from pathlib import Path
 from random import Random
 from string import ascii_lowercase
 
-from benchmarks.common import GOODWORD
+from benchmarks.common import measure
 from goodword.analysis.watchlist import Watchlist
 from goodword.config import checked_config
 from goodword.records import Post
@@ -96,12 +94,7 @@ def report_replay(folder: Path, size_bytes: int) -> None:
                 "created_at": _START_MS + random.randrange(30 * DAY_MS),
             }
             written, rows = written + output.write(json.dumps(row) + "\n"), rows + 1
-    started = time.perf_counter()
-    process = subprocess.Popen([GOODWORD, "watch", file, "--brand=Acme", "--once"], cwd=folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, peak_mb = time.perf_counter() - started, usage.ru_maxrss / 1000
-    if status:
-        raise SystemExit("the replay failed")
+    seconds, _, peak_mb = measure(["watch", file, "--brand=Acme", "--once"], folder)
     print(f"Replay: {written / 1e9:.1f} GB, {rows:,} shuffled rows, {seconds:.0f} s, peak {peak_mb:.0f} MB")
 
 

@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import socket
 import threading
 import time
@@ -74,7 +75,7 @@ def _outwait_rivals(store: Store, own: Claim) -> None:
 
 @contextmanager
 def claim_store(store: Store, command: str) -> Iterator[None]:
-    """For the main thread, which is interrupted if another process takes over, as after a long stall."""
+    """For the main thread, which gets a SIGTERM if another process takes over, as after a long stall."""
     holder = f"goodword {command} (process {os.getpid()} on {socket.gethostname()})"
     own = Claim(key=uuid.uuid4().hex, time_ms=now_ms(), holder=holder)
     leaving, usurpers = threading.Event(), list[Claim]()
@@ -85,7 +86,8 @@ def claim_store(store: Store, command: str) -> Iterator[None]:
             with suppress(GoodwordError):
                 usurpers.extend(claim for claim in _rivals(store, own) if claim.granted)
                 if usurpers:
-                    _thread.interrupt_main()
+                    # Not SIGINT, which a process that was started in the background ignores.
+                    _thread.interrupt_main(signal.SIGTERM)
                 else:
                     renew(store, replace(own, granted=True))
 

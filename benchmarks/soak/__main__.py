@@ -6,7 +6,6 @@ It fails if the books don't balance. X is left out, since it can't resume.
 
 import argparse
 import asyncio
-import os
 import re
 import subprocess
 import time
@@ -21,8 +20,8 @@ import uvicorn
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
-from benchmarks.common import GOODWORD, free_port
-from benchmarks.soak.ledger import BRANDS, Ledger
+from benchmarks.common import GOODWORD, MADE_UP_BRANDS, free_port, own_environment
+from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.networks import Networks
 from goodword.records import DeadLetter
 from goodword.store.base import MentionQuery
@@ -48,9 +47,11 @@ class Soak:
 
     def _start(self) -> None:
         sources = ["bluesky", "mastodon", f"rss:http://127.0.0.1:{self._port}/feed.xml"]
-        options = [*(f"--brand={brand}" for brand in BRANDS), f"--port={self._wall.rpartition(':')[2]}"]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("GOODWORD_")}
-        environment |= {"GOODWORD_MASTODON_TOKEN": "made-up", "no_proxy": "127.0.0.1"}
+        options = [
+            *(f"--brand={brand}" for brand in MADE_UP_BRANDS),
+            f"--port={self._wall.rpartition(':')[2]}",
+        ]
+        environment = own_environment({"GOODWORD_MASTODON_TOKEN": "made-up", "no_proxy": "127.0.0.1"})
         self._networks.sent = 0
         with (self._folder / "log").open("a") as log:
             self._process = subprocess.Popen(

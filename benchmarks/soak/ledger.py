@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from random import Random
 
+from benchmarks.common import MADE_UP_BRANDS
 from goodword.records import DeadLetter, Mention
 
-BRANDS = ("Acme", "Globex", "Initech")
 _ABOUT_A_BRAND = (
     "I love my {} kettle, it is great",
     "Does {} open tomorrow?",
@@ -43,7 +43,8 @@ class Ledger:
 
     def text(self, about_a_brand: bool = False) -> str:
         if about_a_brand or self.random.random() < _NAMING_SHARE:
-            text = f"{self.random.choice(_ABOUT_A_BRAND).format(self.random.choice(BRANDS))} {self._tag()}"
+            brand = self.random.choice(MADE_UP_BRANDS)
+            text = f"{self.random.choice(_ABOUT_A_BRAND).format(brand)} {self._tag()}"
             self.texts.add(text)
             return text
         self.others["skipped"] += 1

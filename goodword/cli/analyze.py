@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-from contextlib import closing
 from pathlib import Path
 
 from goodword.cli import options
@@ -25,12 +24,12 @@ def run(args: argparse.Namespace) -> None:
     from goodword.cli.output import progress_bar, write_json_lines
     from goodword.sources.files import STANDARD_INPUT, read_file, read_standard_input
     from goodword.sources.replay import batched
-    from goodword.sources.spool import Spool
+    from goodword.sources.spool import open_spool
 
     config, reading = options.config_from(args), options.read_options_from(args, read_times=False)
     watchlist = Watchlist(config.brands, any_declared=True)
     # All posts are set down first, because a reply's parent may come after it.
-    with closing(Spool()) as spool:
+    with open_spool() as spool:
         if args.file == "-":
             spool.add(STANDARD_INPUT, read_standard_input(reading))
         else:

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from goodword.alerts.backtest import backtest
     from goodword.alerts.detectors import Detectors
-    from goodword.alerts.history import read_history, with_empty_intervals
+    from goodword.alerts.history import open_history, with_empty_intervals
     from goodword.cli.output import write_json_lines
 
     if args.plot:
@@ -41,14 +41,15 @@ def run(args: argparse.Namespace) -> None:
         raise GoodwordError(f"{args.file} is not a file")
     # The other commands take NAME=TERM,... and counts have no use for the terms.
     brand = (args.brand or "").partition("=")[0].strip() or args.file.name.partition(".")[0]
-    history = read_history(args.file, args.encoding, args.date_order, args.timezone)
     detectors = Detectors()
-    incidents = backtest(with_empty_intervals(history), detectors, args.sensitivity)
-    if args.plot:
-        plot_backtest(history, incidents, brand, args.plot)
+    with open_history(args.file, args.encoding, args.date_order, args.timezone) as history:
+        incidents = backtest(with_empty_intervals(history), detectors, args.sensitivity)
+        if args.plot:
+            plot_backtest(list(history), incidents, brand, args.plot)
+        rows, has_mood = len(history), any(counts.scored for counts in history)
     write_json_lines(incident.as_line(brand) for incident in incidents)
-    log.info("rows: %s, alerts: %s", f"{len(history):,}", f"{len(incidents):,}")
+    log.info("rows: %s, alerts: %s", f"{rows:,}", f"{len(incidents):,}")
     if not detectors.surge.ready:
         log.warning("the history is too short or too quiet to judge volume, which takes a day to learn")
-    if detectors.learning and any(counts.scored for counts in history):
+    if detectors.learning and has_mood:
         log.warning("the history is too short or too quiet to judge mood, which takes 3 hours and 40 posts")

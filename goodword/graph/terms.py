@@ -1,9 +1,10 @@
 """The graph's vocabularies, and the names of its nodes."""
 
 from functools import lru_cache
+from typing import Any
 from urllib.parse import quote
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
 from goodword.analysis.matching import fold
 
@@ -35,3 +36,17 @@ def node(kind: str, name: str) -> NamedNode:
 def aligned(name: str) -> str:
     """The one spelling of an entity's name, whatever its case, accents, spaces or sign."""
     return "".join(fold(name).lstrip("#@").split())
+
+
+_NUMBERS: dict[NamedNode, type[float]] = {
+    term("xsd:integer"): int,
+    term("xsd:decimal"): float,
+    term("xsd:double"): float,
+}
+
+
+def plain(value: Any) -> str | float | None:
+    """A node's IRI, or a literal's text or number."""
+    if isinstance(value, Literal) and value.datatype in _NUMBERS:
+        return _NUMBERS[value.datatype](value.value)
+    return getattr(value, "value", value and str(value))

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +9,7 @@ from typing import TypeVar
 from goodword.records import Post, SourceHealth
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH, Batch, end_of_last_minute
 from goodword.sources.files import ReadOptions, read_file
-from goodword.sources.spool import Spool
+from goodword.sources.spool import open_spool
 from goodword.times import now_ms
 
 T = TypeVar("T")
@@ -51,7 +50,7 @@ class Replay:
         self.hurry = False
 
     def __iter__(self) -> Iterator[Batch]:
-        with closing(Spool()) as spool:
+        with open_spool() as spool:
             for path in self._paths:
                 spool.add(str(path), read_file(path, self._options))
             self.rows = spool.rows

@@ -8,31 +8,18 @@ import msgspec
 
 from goodword.errors import GoodwordError
 from goodword.records import DeadLetter, Post
+from goodword.scratch import scratch_database
 
+_SCHEMA = "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body)"
 _decode_post = msgspec.msgpack.Decoder(Post).decode
 _decode_dead_letter = msgspec.msgpack.Decoder(DeadLetter).decode
 
 
-@contextmanager
-def _room() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise GoodwordError(
-            f"can't sort the posts in a temporary file ({error}): set TMPDIR to a folder with more room"
-        ) from error
-
-
 class Spool:
-    def __init__(self) -> None:
-        # An empty name makes a private database that is deleted even if the process is killed.
-        self._database = sqlite3.connect("", check_same_thread=False)
-        self._database.executescript(
-            "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body);"
-        )
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
         self.rows = self.posts = self.skipped = 0
 
-    @_room()
     def add(self, name: str, rows: Iterable[Post | DeadLetter | None]) -> None:
         """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
         accepted, rejected, first_rejected = 0, 0, None
@@ -72,14 +59,15 @@ class Spool:
         return self._posts("ORDER BY time_ms, key, rowid")
 
     def at(self, address: str) -> Post | None:
-        with _room():
-            self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
+        self._database.execute("CREATE INDEX IF NOT EXISTS by_address ON posts (address)")
         return next((post for post in self._posts("WHERE address = ?", address) if not post.deleted), None)
 
     def _posts(self, clause: str, *parameters: object) -> Iterator[Post]:
-        with _room():
-            for (body,) in self._database.execute(f"SELECT body FROM posts {clause}", parameters):
-                yield _decode_post(body)
+        rows = self._database.execute(f"SELECT body FROM posts {clause}", parameters)
+        return (_decode_post(body) for (body,) in rows)
 
-    def close(self) -> None:
-        self._database.close()
+
+@contextmanager
+def open_spool() -> Iterator[Spool]:
+    with scratch_database(_SCHEMA) as database:
+        yield Spool(database)

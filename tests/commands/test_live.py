@@ -1,34 +1,17 @@
 """`goodword watch` on several live sources at once."""
 
-import re
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import pytest
 
+from tests.commands.watching import watching
 from tests.sources.stand_ins import Bluesky, Rss, jetstream_event, jetstream_post
-from tests.support import GOODWORD, export, goodword, wait_for
+from tests.support import export, goodword, wait_for
 
 
 @pytest.fixture(autouse=True)
 def _no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
-@contextmanager
-def watching(*sources):
-    """Gives a client of its API, and ends in `kill -9`."""
-    with Path("log").open("w") as log:
-        process = subprocess.Popen([GOODWORD, "watch", *sources, "--brand=Acme", "--port=0"], stderr=log)
-    try:
-        url = wait_for(lambda: re.search(r"The wall is at (\S+)\n", Path("log").read_text()))[1]
-        with httpx.Client(base_url=f"{url}/api", timeout=90) as api:
-            yield api
-    finally:
-        process.kill()
-        process.wait()
 
 
 def texts(api):

@@ -126,7 +126,7 @@ def test_standard_input_is_read_as_it_comes_and_a_second_monitor_is_refused(tmp_
         monitor.stdin.write(json.dumps({"text": "Acme is great", "created_at": iso(now_ms())}) + "\n")
         monitor.stdin.flush()
         wait_for(lambda: stored_mentions(tmp_path / "goodword-data"))
-        assert "another monitor is using" in goodword(*command[1:], input="", check=False).stderr
+        assert "another monitor" in goodword(*command[1:], input="", check=False).stderr
     assert monitor.returncode == 0
 
 
