@@ -22,6 +22,5 @@ def missing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise GoodwordError(
-            f"this needs {error.name}: in Goodword's checkout, run pip install '.[{extra}]'"
-        ) from error
+        # It adds to the Goodword that is installed, whether that came from a checkout, a wheel or a URL.
+        raise GoodwordError(f"this needs {error.name}: run pip install 'goodword[{extra}]'") from error

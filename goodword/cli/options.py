@@ -118,6 +118,9 @@ def config_from(args: argparse.Namespace) -> Config:
     from goodword.config import load_config
 
     overrides = {setting: getattr(args, option, None) for option, setting in _SETTINGS.items()}
+    if overrides["data"] and not overrides["elasticsearch.url"]:
+        # Whoever names a directory means that store, even where the settings name a server.
+        overrides["elasticsearch.url"] = ""
     return load_config(getattr(args, "config", None), getattr(args, "brand", ()), overrides)
 
 

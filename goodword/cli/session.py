@@ -73,10 +73,13 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
                 courier.wake()
 
         started.set_result(monitor := Monitor(store, open_model(config), config, announce))
-        _drain(feed, monitor, store)
-        if not once:
+        if once:
+            _drain(feed, monitor, store)
+            return
+        # Being stopped is how a monitor ends, and no failure for a service manager to report.
+        with suppress(KeyboardInterrupt):
+            _drain(feed, monitor, store)
             log.info("Still serving the wall. Press Ctrl-C to stop")
-            with suppress(KeyboardInterrupt):
-                while True:
-                    time.sleep(1)
-                    monitor.take(Batch(until_ms=feed.pushed.until_ms(now_ms())))
+            while True:
+                time.sleep(1)
+                monitor.take(Batch(until_ms=feed.pushed.until_ms(now_ms())))

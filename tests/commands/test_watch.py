@@ -15,6 +15,7 @@ from tests.support import (
     GOODWORD,
     START_MS,
     export,
+    free_port,
     goodword,
     posts_with_crisis,
     wait_for,
@@ -128,6 +129,14 @@ def test_standard_input_is_read_as_it_comes_and_a_second_monitor_is_refused(tmp_
         wait_for(lambda: stored_mentions(tmp_path / "goodword-data"))
         assert "another monitor" in goodword(*command[1:], input="", check=False).stderr
     assert monitor.returncode == 0
+
+
+def test_a_named_directory_is_the_store_whatever_server_the_settings_name(tmp_path):
+    (tmp_path / "goodword.toml").write_text(f'[elasticsearch]\nurl = "http://127.0.0.1:{free_port()}"')
+    goodword(
+        "watch", write_posts(tmp_path / "posts.jsonl", [{"text": "Acme"}]), *ACME, "--once", "--data=here"
+    )
+    assert stored_mentions(tmp_path / "here") == 1
 
 
 def test_the_demo_has_one_crisis_and_names_it(tmp_path):
