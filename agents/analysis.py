@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from agents.announcing import order_removal
+from agents.announcing import announce_amended, order_removal
 from agents.outside import OutsideTicker
 from agents.stage import Context, Delivery, Stage
 from goodword import metrics
+from goodword.amendments import note_replies
 from goodword.erasures import drop_void
 from goodword.intake import Intake
 from goodword.records import Fate, Post
@@ -30,7 +31,8 @@ class _Reading:
         self._context.send(encode_spread(spread, partial(Records, arrival_ms=arrival_ms)))
         # Not through a topic, since the very next batch may need them.
         self._context.store.write(outcome.threads, outcome.answered)
-        drop_void(self._context.store, outcome.threads)
+        threads = drop_void(self._context.store, outcome.threads)
+        announce_amended(self._context, note_replies(self._context.store, threads))
         return outcome.fates
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from agents.stage import Context
 from goodword.alerts.records import Alert
+from goodword.amendments import Amended
 from goodword.records import Mention, SourceHealth
 from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Records
@@ -30,6 +31,12 @@ def order_removal(context: Context, mentions: Sequence[Mention]) -> None:
 
 def announce_removal(context: Context, mentions: Sequence[Mention]) -> None:
     context.send(_removals(context, Topic.EVENTS, mentions))
+
+
+def announce_amended(context: Context, amended: Amended) -> None:
+    if amended.news:
+        announce(context, amended.changed)
+        announce_removal(context, amended.removed)
 
 
 def announce(

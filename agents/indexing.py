@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from agents.announcing import announce, announce_removal
+from agents.announcing import announce, announce_amended, announce_removal
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
+from goodword.amendments import amend
 from goodword.erasures import drop_void
 from goodword.metrics import INPUTS
 from goodword.times import SECOND_MS, now_ms
@@ -22,6 +23,7 @@ class Indexing(Stage[Records]):
         announce_removal(self.context, removed)
         mentions = drop_void(self.context.store, [each for body in bodies for each in body.mentions])
         announce(self.context, mentions, sources=[each for body in bodies for each in body.sources])
+        announce_amended(self.context, amend(self.context.store, mentions))
         MENTIONS.inc(len(mentions))
         for body in bodies:
             if body.arrival_ms:

@@ -6,11 +6,11 @@ import time
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 
-from agents.announcing import announce
+from agents.announcing import announce, announce_amended
 from agents.stage import Context, Delivery, Stage
 from goodword.alerts.delivery.courier import Courier
 from goodword.claims import RENEW_EVERY_S, Claim, renew
-from goodword.controls import Control, Forget, forget, handle
+from goodword.controls import Amend, Control, Forget, amend_mention, forget, handle
 from goodword.retention import expire_old_records
 from goodword.times import HOUR_MS, now_ms
 from streams.topics import Partition, Topic
@@ -35,6 +35,8 @@ class Notification(Stage[Control]):
         for *_, control in deliveries:
             if isinstance(control, Forget):
                 log.info("Erased %d mentions by a forgotten author", forget(self.context.store, control))
+            elif isinstance(control, Amend):
+                announce_amended(self.context, amend_mention(self.context.store, control))
             elif alerts := handle(self.context.store, control):
                 announce(self.context, alerts=alerts)
             else:

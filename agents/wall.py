@@ -3,6 +3,7 @@
 import logging
 from contextlib import ExitStack, closing, suppress
 
+from goodword.amendments import Amended
 from goodword.backoff import patiently
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
@@ -42,7 +43,7 @@ def serve(config: Config) -> None:
                 # The workers read this topic too, and make the dead letter.
                 with suppress(BadRowError):
                     if records := decode(message):
-                        wall.publish(records.all)
+                        wall.publish([*records.all, *Amended(removed=records.removed).news])
 
 
 def main() -> None:

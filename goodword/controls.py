@@ -1,13 +1,27 @@
 """What people ask of the monitor. Applying a control twice is the same as applying it once."""
 
-import re
-
-from msgspec import Struct, structs
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from goodword.alerts.records import Alert, Handling
-from goodword.records import DeadLetter, Erasure, Mention, Premise, Record, WaitingReply, account, digest
+from goodword.amendments import Amended, reconcile
+from goodword.erasures import drop_void, possible_authors, written_by
+from goodword.records import (
+    Answer,
+    Correction,
+    DeadLetter,
+    Erasure,
+    LastErasure,
+    Mention,
+    Record,
+    Verdict,
+    account,
+    digest,
+)
+from goodword.rollups.upkeep import settle
 from goodword.scores.snapshots import Snapshots, advocate_stub, snapshot_brands
 from goodword.store.base import MentionQuery, Store
+from goodword.store.terms import tag
+from goodword.times import now_ms
 
 
 class Handle(Struct, frozen=True, tag="handle"):
@@ -18,11 +32,19 @@ class Handle(Struct, frozen=True, tag="handle"):
     muted: bool | None = None
 
 
+class Amend(Struct, frozen=True, tag="amend"):
+    """Correct a mention, where None undoes that, or mark it as handled. What is unset stays as it is."""
+
+    mention_key: str
+    correction: Verdict | UnsetType | None = UNSET
+    handled: bool | UnsetType = UNSET
+
+
 class Forget(Struct, frozen=True, tag="forget"):
     author: str
 
 
-Control = Handle | Forget
+Control = Handle | Amend | Forget
 
 
 def handle(store: Store, control: Handle) -> list[Alert]:
@@ -33,36 +55,67 @@ def handle(store: Store, control: Handle) -> list[Alert]:
         before = store.get(Handling, [alert.key]).get(
             alert.key, Handling(key=alert.key, time_ms=alert.time_ms)
         )
-        store.write([structs.replace(before, **flags)])
+        store.write([structs.replace(before, **flags, updated_ms=now_ms())])
     return alerts
+
+
+def find_mention(store: Store, key: str) -> Mention | None:
+    """Even one that is set aside as not about its brand."""
+    if found := store.get(Mention, [key]).get(key):
+        return found
+    return next((correction.mention for correction in store.get(Correction, [key]).values()), None)
+
+
+def amend_mention(store: Store, control: Amend) -> Amended:
+    """Returns nothing where there is no such mention."""
+    if not (mention := find_mention(store, control.mention_key)):
+        return Amended()
+    key, time_ms = mention.key, mention.time_ms
+    if control.handled is not UNSET:
+        store.write([Answer(key=key, time_ms=time_ms, handled=control.handled, updated_ms=now_ms())])
+    if control.correction is not UNSET:
+        correction = Correction(
+            key=key,
+            time_ms=time_ms,
+            group=mention.brand,
+            verdict=control.correction,
+            mention=mention,
+            updated_ms=now_ms(),
+        )
+        store.write([correction])
+        drop_void(store, [correction])
+    return reconcile(store, [key])
+
+
+def apply(store: Store, control: Handle | Amend) -> list[Record]:
+    """Returns what to tell the wall."""
+    return [*handle(store, control)] if isinstance(control, Handle) else amend_mention(store, control).news
 
 
 def forget(store: Store, control: Forget) -> int:
     """Erase all that an author wrote, and refuse their posts from now on. Returns the number of mentions."""
     name = account(control.author)
-    # On Bluesky an author is a DID, but is known by a handle, which is a domain.
-    posts = (mention.post for mention in store.mentions(MentionQuery())) if "." in name else ()
-    dids = {p.person for p in posts if p.network == "bluesky" and account(p.author_name or "") == name}
-    return sum(_forget_person(store, person) for person in {name, *dids})
-
-
-def _forget_person(store: Store, person: str) -> int:
+    # On Bluesky an author is a DID, but is known by a handle.
+    posts = [mention.post for mention in store.mentions(MentionQuery(terms=((tag("handle", name),),)))]
+    posts += [each.post for each in store.scan(Correction) if account(each.post.handle or "") == name]
+    people = {name, *(post.person for post in posts)}
     # First, so that a running monitor stops taking their posts before we look for them.
-    store.write([Erasure(key=digest(person), time_ms=0)])
-    brands, scored_brands = store.brands(), snapshot_brands(store)
-    mentions = [m for brand in brands for m in store.mentions(MentionQuery(brand=brand, person=person))]
-    others: list[Record] = [reply for reply in store.scan(WaitingReply) if reply.post.person == person]
-    others += [premise for premise in store.scan(Premise) if premise.post.person == person]
-    # A rejected row has no known author, so it goes if any of its cells is the name.
-    as_cell = re.compile(rf'(?:^|[",;|\t])\s*@?{re.escape(person)}\s*(?:$|[",;|\t])')
-    others += [letter for letter in store.scan(DeadLetter) if as_cell.search(letter.raw.casefold())]
+    store.write([Erasure(key=digest(person), time_ms=0) for person in people])
+    mentions, others = written_by(store, people)
+    others += [letter for letter in store.scan(DeadLetter) if people & possible_authors(letter)]
     # For every brand, since a score can outlive its mentions until the next flush.
-    scores = [advocate_stub(brand, person) for brand in {*brands, *scored_brands}]
+    scored_brands = snapshot_brands(store)
+    scores = [
+        advocate_stub(brand, person) for brand in {*store.brands(), *scored_brands} for person in people
+    ]
     store.write([], [*scores, *mentions, *others])
     if scored_brands:
         snapshots = Snapshots(store)
         snapshots.note(mentions)
         snapshots.flush()
+    # The roll-ups hold the words of their opinions.
+    settle(store)
+    store.write([LastErasure(time_ms=now_ms())])
     store.purge()
     return len(mentions)
 
@@ -72,5 +125,6 @@ def expire_mentions(store: Store, before_ms: int) -> None:
     snapshots = Snapshots(store)
     if snapshot_brands(store):
         snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
-    store.expire(Mention, before_ms)
+    for kind in (Correction, Answer, Mention):
+        store.expire(kind, before_ms)
     snapshots.flush()

@@ -9,12 +9,14 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from goodword.records import (
+    Correction,
     DeadLetter,
     Erasure,
     Fate,
     Mention,
     Post,
     Premise,
+    Record,
     WaitingReply,
     Withdrawal,
     account,
@@ -23,7 +25,7 @@ from goodword.records import (
 )
 from goodword.store.base import MentionQuery, Store
 
-R = TypeVar("R", bound=Mention | Premise | WaitingReply)
+R = TypeVar("R", bound=Mention | Correction | Premise | WaitingReply)
 
 # These send every deletion on the network, and nearly all are of posts that we never held.
 _FIREHOSES = ("bluesky", "mastodon")
@@ -47,6 +49,13 @@ def possible_authors(letter: DeadLetter) -> set[str]:
     """A rejected row has no known author, so it may be any of its cells, between whichever delimiters."""
     splits = (re.split(delimiters, letter.raw) for delimiters in ('[",;|\t]', '[";|\t]', '["\t]'))
     return {account(cell) for cells in splits for cell in cells}
+
+
+def written_by(store: Store, people: Collection[str]) -> tuple[list[Mention], list[Record]]:
+    """Their mentions, and whatever else holds their words. Each look-up is in an index."""
+    mentions = list(store.mentions(MentionQuery(people=tuple(people))))
+    kinds: tuple[type[Record], ...] = (WaitingReply, Premise, Correction, DeadLetter)
+    return mentions, [found for kind in kinds for found in store.written_by(kind, people)]
 
 
 def drop_void(store: Store, written: Sequence[R]) -> Sequence[R]:
@@ -94,12 +103,15 @@ def withdraw(
     mentions = [
         found for found in store.get(Mention, keys).values() if marks[found.post.key].voids(found.post)
     ]
-    threads = [*store.get(Premise, marks).values(), *store.get(WaitingReply, marks).values()]
-    threads = [found for found in threads if marks[found.key].voids(found.post)]  # type: ignore[attr-defined]
-    if people:
-        mentions += [
-            found for brand in brands for found in store.mentions(MentionQuery(brand=brand, people=people))
-        ]
-    before_deleting(mentions)
-    store.write([], [*mentions, *threads])
+    copies: list[Premise | WaitingReply | Correction] = [
+        *store.get(Premise, marks).values(),
+        *store.get(WaitingReply, marks).values(),
+        *store.get(Correction, keys).values(),
+    ]
+    others: list[Record] = [found for found in copies if marks[found.post.key].voids(found.post)]
+    theirs, their_others = written_by(store, people) if people else ([], [])
+    before_deleting(mentions := mentions + theirs)
+    store.write([], [*mentions, *others, *their_others])
+    if theirs or their_others:
+        store.purge()
     return mentions

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from goodword import views
 from goodword.alerts.records import Alert
 from goodword.answers.brands import brand_rows
+from goodword.answers.corrections import correction_rows
 from goodword.answers.mentions import selected_mentions
 from goodword.answers.opinions import aspect_rows, label_rows
 from goodword.answers.people import advocate_rows, detractor_rows, stance_rows
@@ -19,7 +20,7 @@ def _alerts(store: Store, selection: Selection) -> Iterable[views.Row]:
     alerts = (
         alert
         for alert in store.scan(Alert, selection.brands)
-        if (since_ms is None or alert.state != "resolved" or alert.updated_ms >= since_ms)
+        if (since_ms is None or alert.was_open_since(since_ms))
         and (until_ms is None or alert.time_ms < until_ms)
     )
     return views.alert_rows(store, alerts)
@@ -39,6 +40,7 @@ _EXPORTS: dict[str, Callable[[Store, Selection], Iterable[views.Row]]] = {
     "labels": label_rows,
     "aspects": aspect_rows,
     "alerts": _alerts,
+    "corrections": correction_rows,
     "dead-letters": _dead_letters,
 }
 

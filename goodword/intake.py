@@ -5,12 +5,23 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from goodword.aliases import deletions_by_alias, is_aliased
+from goodword.amendments import corrected, irrelevant
 from goodword.analysis.model import Model, Reading, Request
 from goodword.analysis.watchlist import Watchlist
 from goodword.config import Config
 from goodword.erasures import void_check, withdraw
-from goodword.records import Fate, Mention, Post, Premise, WaitingReply, mention_key
-from goodword.store.base import Store
+from goodword.records import (
+    WITH_PARENT,
+    Correction,
+    Fate,
+    Mention,
+    Post,
+    Premise,
+    WaitingReply,
+    likeliest_parent,
+    mention_key,
+)
+from goodword.store.base import ERASED, Store
 
 
 @dataclass
@@ -33,7 +44,7 @@ class _Job:
 
     @property
     def revision(self) -> int:
-        return int(self.parent is not None)
+        return WITH_PARENT if self.parent else 0
 
     def _names(self, brands: Iterable[str]) -> tuple[str, ...]:
         spans = (span for brand in brands for span in self.request.brands[brand])
@@ -153,9 +164,7 @@ class Intake:
 
         jobs = []
         for post in posts:
-            # Files with no network may reuse ids, and then the nearest in time is the likeliest parent.
-            candidates = premises_at.get(post.parent_address, ())
-            parent = min(candidates, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
+            parent = likeliest_parent(post, premises_at.get(post.parent_address, ()))
             request = self.watchlist.request(post, parent.post if parent else None)
             owner = self.watchlist.owner(post.author)
             keys = {
@@ -167,7 +176,9 @@ class Intake:
         return jobs
 
     def _new_mentions(self, jobs: Sequence[_Job]) -> list[Mention]:
-        known = self._store.revisions([key for job in jobs for key in job.keys.values()])
+        keys = [key for job in jobs for key in job.keys.values()]
+        corrections = self._store.get(Correction, keys)
+        known = self._store.revisions(keys) | dict.fromkeys(irrelevant(corrections), ERASED)
         due = [
             (job, brands)
             for job in jobs
@@ -180,5 +191,5 @@ class Intake:
                 if brand in reading.ruled_out:
                     del job.keys[brand]
                 else:
-                    mentions.append(job.mention(brand, reading))
+                    mentions.append(corrected(job.mention(brand, reading), corrections.get(job.keys[brand])))
         return mentions

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 
 from goodword import metrics
 from goodword.alerts.sentry import Sentry
+from goodword.amendments import Amended, amend, note_replies
 from goodword.analysis.model import Model
 from goodword.backoff import patiently
 from goodword.config import Config
+from goodword.controls import Amend, amend_mention
 from goodword.erasures import drop_void
 from goodword.intake import Intake
 from goodword.records import Fate, Record
@@ -64,14 +66,13 @@ class Monitor:
 
     def _keep(self, batch: Batch) -> None:
         removed = self._intake.withdraw(batch.posts, now_ms())
-        if self._snapshots:
-            self._snapshots.note(removed)
+        self._tell(Amended(removed=removed))
         outcome = self._intake.take(batch.posts, now_ms())
         self._store.write(
             [*outcome.mentions, *outcome.threads, *batch.dead_letters, *batch.news], outcome.answered
         )
-        drop_void(self._store, outcome.threads)
-        mentions = drop_void(self._store, outcome.mentions)
+        threads, mentions = drop_void(self._store, outcome.threads), drop_void(self._store, outcome.mentions)
+        amended = [amend(self._store, mentions), note_replies(self._store, threads)]
         self._store.write(batch.cursors)
         outcome.fates.update({"rejected": len(batch.dead_letters), **batch.skipped})
         self.fates += outcome.fates
@@ -80,6 +81,18 @@ class Monitor:
         if self._snapshots:
             self._snapshots.note(mentions)
         self._announce([*mentions, *batch.news])
+        for each in amended:
+            self._tell(each)
+
+    def amend(self, control: Amend) -> None:
+        """It waits for no batch."""
+        self._tell(amend_mention(self._store, control))
+
+    def _tell(self, amended: Amended) -> None:
+        if news := amended.news:
+            if self._snapshots:
+                self._snapshots.note([*amended.changed, *amended.removed])
+            self._announce(news)
 
     def _detect(self, until_ms: int) -> None:
         alerts = self.sentry.advance(self._store.brands(), until_ms, now_ms())

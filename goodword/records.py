@@ -1,12 +1,15 @@
 """Posts, what the model reads in them, and what the store keeps of them."""
 
 import hashlib
+import re
 import zlib
+from collections.abc import Iterable
 from typing import ClassVar, Literal
 
 from msgspec import Struct
 
 Label = Literal["negative", "neutral", "positive"]
+Verdict = Literal["negative", "neutral", "positive", "irrelevant"]
 Stance = Literal["entailment", "neutral", "contradiction"]
 # What became of an input. Each has exactly one fate.
 Fate = Literal[
@@ -21,10 +24,19 @@ Fate = Literal[
     "not a post",
 ]
 
+# The revision of a mention that was read with its parent. Those below it are for amendments.
+WITH_PARENT = 2**24
+_DID = re.compile(r"did:(?:plc|web):[\w.%-]+")
+
 
 def digest(*parts: object) -> str:
     """A short, stable name for some values."""
     return hashlib.blake2b("\x1f".join(map(str, parts)).encode(), digest_size=12).hexdigest()
+
+
+def code(*parts: str) -> int:
+    """A stable number of 64 bits for some texts."""
+    return int.from_bytes(hashlib.blake2b("\x1f".join(parts).encode(), digest_size=8).digest())
 
 
 def account(name: str) -> str:
@@ -71,6 +83,15 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Who wrote it. A post with no author counts as a person of its own."""
         return account(self.author) if self.author else self.key
 
+    @property
+    def handle(self) -> str | None:
+        """What to call the author. On Bluesky they are a DID, and their name is their handle."""
+        return self.author and ((self.author.startswith("did:") and self.author_name) or self.author)
+
+    @property
+    def source(self) -> str:
+        return self.network or "other"
+
 
 class Sentiment(Struct, frozen=True):
     label: Label
@@ -102,8 +123,23 @@ class Record(Struct, frozen=True, kw_only=True):
     # What `Store.scan` can select by.
     group: str = ""
 
+    @property
+    def writer(self) -> str | None:
+        """The person whose words it holds, which `Store.written_by` selects by."""
+        post: Post | None = getattr(self, "post", None)
+        return post.person if post else None
 
-class Mention(Record, frozen=True, kw_only=True):
+    @property
+    def unresolved(self) -> bool:
+        """What `Store.latest` can select by."""
+        return False
+
+
+class Derived(Record, frozen=True, kw_only=True):
+    """A record that follows from the mentions, and that no copy of a store needs."""
+
+
+class Mention(Record, frozen=True, kw_only=True, omit_defaults=True):
     """One post, as it concerns one brand."""
 
     collection = "mentions"
@@ -124,12 +160,26 @@ class Mention(Record, frozen=True, kw_only=True):
     recommends: float | None = None
     opinions: tuple[Opinion, ...] = ()
     model: str
-    # The store keeps the highest: 0 at first, 1 once read again with its parent.
+    # Where a person has set `toward`, the model's is kept here.
+    corrected: bool = False
+    uncorrected: Sentiment | None = None
+    # Of a complaint: whether the brand has replied to it, and whether a person has ticked it off.
+    replied: bool = False
+    handled: bool = False
+    # The store keeps the highest: 0 or WITH_PARENT when it is read, and more with each amendment.
     revision: int = 0
 
     @property
     def label(self) -> Label | None:
         return self.toward.label if self.toward else None
+
+    @property
+    def is_amended(self) -> bool:
+        return self.revision % WITH_PARENT > 0
+
+    @property
+    def model_toward(self) -> Sentiment | None:
+        return self.uncorrected if self.corrected else self.toward
 
     @property
     def mark(self) -> int:
@@ -149,11 +199,61 @@ class Premise(Record, frozen=True, kw_only=True):
     post: Post
 
 
+def likeliest_parent(post: Post, premises: Iterable[Premise]) -> Premise | None:
+    """Files with no network may reuse ids, and then it is the nearest in time."""
+    at_its_address = (premise for premise in premises if premise.group == post.parent_address)
+    return min(at_its_address, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
+
+
 class WaitingReply(Record, frozen=True, kw_only=True):
     """A reply whose parent may yet come, grouped by the parent's address and timed by its arrival."""
 
     collection = "waiting_replies"
     post: Post
+
+
+class Correction(Record, frozen=True, kw_only=True):
+    """A person's verdict on the mention with the same key, time and brand, which is its group."""
+
+    collection = "corrections"
+    # None once it is undone.
+    verdict: Verdict | None
+    # A copy, since one that is not about its brand leaves the mentions.
+    mention: Mention
+    updated_ms: int
+
+    @property
+    def post(self) -> Post:
+        return self.mention.post
+
+
+class Answer(Record, frozen=True, kw_only=True):
+    """A brand's reply, keyed by `reply_key`, or a person's tick, keyed as the mention that it handles."""
+
+    collection = "answers"
+    # The key of the reply's Premise.
+    premise: str | None = None
+    handled: bool = False
+    updated_ms: int = 0
+
+    def follows(self, post: Post) -> bool:
+        """Files with no network may reuse ids, and then an earlier post is no reply."""
+        return self.time_ms >= post.time_ms or bool(post.network) or not post.dated
+
+
+def reply_key(brand: str, address: str) -> str:
+    return digest("reply", brand, address)
+
+
+class Removal(Derived, frozen=True, kw_only=True):
+    """Word that the mention with this key has left the store. It is announced, and never stored."""
+
+
+class LastErasure(Derived, frozen=True, kw_only=True):
+    """When an author was last forgotten, by which the walls of other processes learn of it."""
+
+    collection = "last_erasure"
+    key: str = "latest"
 
 
 class Erasure(Record, frozen=True, kw_only=True):
@@ -189,6 +289,11 @@ class DeadLetter(Record, frozen=True, kw_only=True):
     position: int
     reason: str
     raw: str
+
+    @property
+    def writer(self) -> str | None:
+        """Known only of Bluesky's events, which name their author first."""
+        return account(found[0]) if (found := _DID.search(self.raw)) else None
 
 
 class SourceHealth(Record, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Deleting what has outlived its use."""
 
+from goodword.alerts.records import Forecast
 from goodword.aliases import Alias
 from goodword.config import Config
 from goodword.controls import expire_mentions
@@ -19,5 +20,5 @@ def expire_old_records(store: Store, config: Config, now_ms: int) -> None:
     if config.retention_days:
         before_ms = now_ms - config.retention_days * DAY_MS
         expire_mentions(store, before_ms)
-        for kind in (Premise, DeadLetter, Alias):
+        for kind in (Premise, DeadLetter, Alias, Forecast):
             store.expire(kind, before_ms)

@@ -6,11 +6,13 @@ from typing import Any
 import msgspec
 
 from goodword.alerts.records import Alert, Handling
-from goodword.records import DeadLetter, Mention
+from goodword.records import DeadLetter, Mention, Post
 from goodword.store.base import MentionQuery, Store
 from goodword.times import iso
 
 Row = dict[str, Any]
+
+_MOST_STRAY_POSTS = 100
 
 
 def mention_row(mention: Mention) -> Row:
@@ -21,10 +23,12 @@ def mention_row(mention: Mention) -> Row:
         "label": mention.label,
         "score": mention.toward.score if mention.toward else None,
         "author": post.author,
+        "handle": post.handle,
         "author_name": post.author_name,
         "created_at": iso(mention.time_ms),
         "text": post.text,
         "url": post.url,
+        "source": post.source,
         "followers": post.followers,
         "reply_to": post.reply_to,
         "stance": {"label": mention.stance} if mention.stance else None,
@@ -35,6 +39,10 @@ def mention_row(mention: Mention) -> Row:
         "recommends": mention.recommends,
         "opinions": msgspec.to_builtins(list(mention.opinions)),
         "aspects": list(mention.aspects),
+        "corrected": mention.corrected,
+        "model_label": mention.model_toward.label if mention.model_toward else None,
+        "replied": mention.replied,
+        "handled": mention.handled,
         "model": mention.model,
         "key": mention.key,
     }
@@ -42,8 +50,26 @@ def mention_row(mention: Mention) -> Row:
 
 def newest_ms(store: Store) -> int:
     """The time that scores are as of. A stray post stamped in the future must not age all the others."""
-    newest = list(store.mentions(MentionQuery(order="newest", limit=100)))
-    return max(((mention.post.dated, mention.time_ms) for mention in newest), default=(False, 0))[1]
+    for limit in (1, _MOST_STRAY_POSTS):
+        newest = list(store.mentions(MentionQuery(order="newest", limit=limit)))
+        dated, time_ms = max(((each.post.dated, each.time_ms) for each in newest), default=(True, 0))
+        if dated:
+            break
+    return time_ms
+
+
+def incident_row(alert: Alert) -> Row:
+    return {
+        "id": alert.key,
+        "brand": alert.brand,
+        "kind": alert.kind,
+        "state": alert.state,
+        "severity": alert.severity,
+        "opened_at": iso(alert.time_ms),
+        "since": iso(alert.since_ms),
+        "escalated_at": None if alert.escalated_ms is None else iso(alert.escalated_ms),
+        "resolved_at": None if alert.unresolved else iso(alert.updated_ms),
+    }
 
 
 def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
@@ -53,14 +79,7 @@ def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
     for alert in alerts:
         handling, why = handlings.get(alert.key), alert.explanation
         yield {
-            "id": alert.key,
-            "brand": alert.brand,
-            "kind": alert.kind,
-            "state": alert.state,
-            "severity": alert.severity,
-            "opened_at": iso(alert.time_ms),
-            "since": iso(alert.since_ms),
-            "resolved_at": iso(alert.updated_ms) if alert.state == "resolved" else None,
+            **incident_row(alert),
             "observed": alert.observed,
             "expected": alert.expected,
             "authors": why.authors,
@@ -69,15 +88,22 @@ def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
             "reason": why.reason,
             "score_before": why.score_before,
             "score_after": why.score_after,
-            "posts": [quote_row(quoted[key]) for key in why.examples if key in quoted],
+            "posts": [mention_row(quoted[key]) for key in why.examples if key in quoted],
             "acknowledged": bool(handling and handling.acknowledged),
             "muted": bool(handling and handling.muted),
         }
 
 
-def quote_row(mention: Mention) -> Row:
-    row = mention_row(mention)
-    return {name: row[name] for name in ("id", "author", "author_name", "created_at", "text", "url")}
+def quote_row(post: Post) -> Row:
+    return {
+        "id": post.id,
+        "author": post.author,
+        "handle": post.handle,
+        "author_name": post.author_name,
+        "created_at": iso(post.time_ms),
+        "text": post.text,
+        "url": post.url,
+    }
 
 
 def dead_letter_row(letter: DeadLetter) -> Row:

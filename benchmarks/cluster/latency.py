@@ -38,8 +38,8 @@ def _listen(socket: ClientConnection, posts: int) -> dict[str, float]:
     deadline = time.perf_counter() + posts / POSTS_A_SECOND + _PATIENCE_S
     while len(heard) < posts:
         event = json.loads(socket.recv(deadline - time.perf_counter()))
-        if event["type"] == "mention":
-            heard.setdefault(event["mention"]["id"], time.perf_counter())
+        for mention in event.get("mentions", ()):
+            heard.setdefault(mention["id"], time.perf_counter())
     return heard
 
 

@@ -5,6 +5,7 @@ import math
 import msgspec
 
 from goodword.alerts.counts import log_odds, mood_error, share_of
+from goodword.alerts.records import Expected
 from goodword.alerts.rhythm import Rhythm, Spread
 from goodword.times import DAY_MS, HOUR_MS
 
@@ -60,6 +61,17 @@ class Baseline(msgspec.Struct):
         if self.mood:
             self.log_odds, self.mood_variance = self.mood.forecast(hour)
             self.slide = max(0.0, self.mood.lag - _ORDINARY_LAG)
+
+    def expected(self, posts_a_person: float) -> Expected | None:
+        """The forecast for the current hour, once there is one."""
+        if not self.mood:
+            return None
+        posts, share = self.people_an_hour * posts_a_person, share_of(self.log_odds)
+        variance = self.volume_variance + _VOLUME_UNREST
+        mood_variance = (1 - share) ** 2 * (self.mood_variance + _MOOD_UNREST)
+        return Expected(
+            *(round(each, 4) for each in (posts, variance, posts * share, variance + mood_variance))
+        )
 
     def learn_hour(self, spike_age_ms: int | None) -> None:
         """Learn from the hour so far. `spike_age_ms` is the age of a spike that touched it, if one did."""

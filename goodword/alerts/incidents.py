@@ -87,6 +87,11 @@ def updated_alert(store: Store, brand: str, sighting: Sighting, before: Alert | 
                 observed=signal.observed,
                 expected=signal.expected,
                 explanation=Explanation(),
+                escalated_ms=signal.at_ms
+                if signal.change == "escalated"
+                else before.escalated_ms
+                if before
+                else None,
             )
             return _explained(store, alert)
     return None

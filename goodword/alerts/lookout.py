@@ -10,6 +10,7 @@ from goodword.alerts.detectors import Counts, Detectors, Signal
 from goodword.alerts.dip import Dip
 from goodword.alerts.notable import Cause, Notable, NotableRules
 from goodword.alerts.people import People
+from goodword.alerts.records import Expected
 from goodword.alerts.spike import Spike
 from goodword.alerts.surge import Surge
 from goodword.records import Mention, digest
@@ -23,6 +24,8 @@ _GROWTH = 1.25
 _NOTABLE_MS = HOUR_MS
 # The same story is raised again only after this long.
 _STORY_MS = DAY_MS
+_REMEMBERED_POSTS = 2000
+_LEAST_VOICES_A_POST = 0.01
 
 
 class Detected(NamedTuple):
@@ -55,6 +58,11 @@ class Lapsed(NamedTuple):
 Sighting = Detected | Grown | Noted | Lapsed
 
 
+class Foreseen(NamedTuple):
+    hour_ms: int
+    expected: Expected
+
+
 class Rules(NamedTuple):
     brand: str
     sensitivity: float
@@ -70,10 +78,14 @@ class Lookout(Struct):
     reported: dict[str, int] = {}
     open_notables: dict[Cause, tuple[str, int]] = {}
     story_raised_ms: dict[str, int] = {}
+    # The detectors count people, and charts count posts.
+    new_voices_a_post: float = 1.0
+    posts_heard: int = 0
+    foreseen_hour: int = 0
 
     def advance(
         self, mentions: Iterable[Mention], since_ms: int, until_ms: int, people: People, rules: Rules
-    ) -> Iterator[Sighting]:
+    ) -> Iterator[Sighting | Foreseen]:
         """Close the minutes from `since_ms` to `until_ms`, whose mentions come oldest first.
 
         The sightings are the same however a stretch of time is split between calls.
@@ -90,7 +102,7 @@ class Lookout(Struct):
             if mention.post.dated:
                 yield mention
 
-    def _pass_silence(self, since_ms: int, until_ms: int, rules: Rules) -> Iterator[Sighting]:
+    def _pass_silence(self, since_ms: int, until_ms: int, rules: Rules) -> Iterator[Sighting | Foreseen]:
         if self.last_post_minute_ms is not None:
             for minute_ms in range(
                 since_ms, min(until_ms, self.last_post_minute_ms + _LONGEST_SILENCE_MS), MINUTE_MS
@@ -99,16 +111,21 @@ class Lookout(Struct):
                     yield from self._lapse_notables(minute_ms)
                 if signals := self.detectors.step(Counts(minute_ms, MINUTE_MS, 0, 0, 0), rules.sensitivity):
                     yield from self._incidents(signals, rules)
+                if minute_ms // HOUR_MS != self.foreseen_hour:
+                    yield from self._foresee(minute_ms)
 
     def _close_minute(
         self, minute_ms: int, mentions: Iterable[Mention], people: People, rules: Rules
-    ) -> Iterator[Sighting]:
+    ) -> Iterator[Sighting | Foreseen]:
         yield from self._lapse_notables(minute_ms)
         total = scored = negative = 0
         for mention in mentions:
             if mention.model != self.model:
                 yield from self._start_afresh(mention.model, minute_ms)
-            if people.admit(mention):
+            is_new_voice = people.admit(mention)
+            self.posts_heard = min(self.posts_heard + 1, _REMEMBERED_POSTS)
+            self.new_voices_a_post += (is_new_voice - self.new_voices_a_post) / (self.posts_heard + 1)
+            if is_new_voice:
                 total += 1
                 scored += mention.toward is not None
                 negative += mention.label == "negative"
@@ -117,6 +134,15 @@ class Lookout(Struct):
         counts = Counts(minute_ms, MINUTE_MS, total, scored, negative)
         yield from self._incidents(self.detectors.step(counts, rules.sensitivity), rules)
         yield from self._growth(minute_ms)
+        if minute_ms // HOUR_MS != self.foreseen_hour:
+            yield from self._foresee(minute_ms)
+
+    def _foresee(self, minute_ms: int) -> Iterator[Foreseen]:
+        self.foreseen_hour = minute_ms // HOUR_MS
+        if expected := self.detectors.baseline.expected(
+            1 / max(self.new_voices_a_post, _LEAST_VOICES_A_POST)
+        ):
+            yield Foreseen(floor_ms(minute_ms, HOUR_MS), expected)
 
     def _growth(self, at_ms: int) -> Iterator[Grown]:
         detectors = self.detectors

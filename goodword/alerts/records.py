@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from goodword.records import Record
+from goodword.records import Record, digest
 
 Kind = Literal["negative_spike", "reputation_dip", "volume_surge", "notable_post"]
 Severity = Literal["warning", "critical"]
@@ -36,6 +36,14 @@ class Alert(Record, frozen=True, kw_only=True):
     observed: int
     expected: float
     explanation: Explanation
+    escalated_ms: int | None = None
+
+    @property
+    def unresolved(self) -> bool:
+        return self.state != "resolved"
+
+    def was_open_since(self, time_ms: int) -> bool:
+        return self.unresolved or self.updated_ms >= time_ms
 
 
 class Handling(Record, frozen=True, kw_only=True):
@@ -44,6 +52,7 @@ class Handling(Record, frozen=True, kw_only=True):
     collection = "handlings"
     acknowledged: bool = False
     muted: bool = False
+    updated_ms: int = 0
 
 
 class Notice(Record, frozen=True, kw_only=True):
@@ -54,6 +63,26 @@ class Notice(Record, frozen=True, kw_only=True):
     alert: Alert | None = None
     # "opened" means that the source went down, and "resolved" that it is back.
     source: str | None = None
+
+
+class Expected(Struct, frozen=True, array_like=True):
+    """An hour's posts, and the variance of that forecast's logarithm."""
+
+    mentions: float
+    variance: float
+    negative: float
+    negative_variance: float
+
+
+class Forecast(Record, frozen=True, kw_only=True):
+    """What was expected of the day that starts at `time_ms`, by each hour's start. Grouped by brand."""
+
+    collection = "forecasts"
+    hours: dict[int, Expected]
+
+
+def forecast_key(brand: str, day_ms: int) -> str:
+    return digest(brand, day_ms)
 
 
 class BrandWatch(Record, frozen=True, kw_only=True):

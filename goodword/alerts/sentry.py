@@ -1,14 +1,15 @@
 """Runs each brand's lookout over the stored mentions, and stores what it sees."""
 
 from collections.abc import Collection, Iterable
+from itertools import groupby
 
 import msgspec
 
 from goodword.alerts.incidents import updated_alert
-from goodword.alerts.lookout import Grown, Lookout, Rules, Sighting
+from goodword.alerts.lookout import Foreseen, Grown, Lookout, Rules, Sighting
 from goodword.alerts.notable import NotableRules
 from goodword.alerts.people import WINDOW_MS, People
-from goodword.alerts.records import Alert, BrandWatch, Change, Notice
+from goodword.alerts.records import Alert, BrandWatch, Change, Forecast, Notice, forecast_key
 from goodword.config import Config
 from goodword.metrics import ALERT_CHANGES
 from goodword.store.base import MentionQuery, Store
@@ -41,6 +42,7 @@ class Sentry:
         watches = self._store.get(BrandWatch, brands)
         updates: list[tuple[Alert, bool]] = []
         advanced = []
+        forecasts: list[Forecast] = []
         for brand in brands:
             watch = watches.get(brand)
             closed_ms = watch.time_ms if watch else 0
@@ -48,20 +50,24 @@ class Sentry:
                 lookout = msgspec.json.decode(watch.state, type=Lookout) if watch else Lookout()
                 if watch and watch.learning:
                     self._learn_any_archive(brand, lookout, closed_ms)
-                updates += self._updates(brand, self._close(brand, lookout, closed_ms, until_ms))
+                seen = self._close(brand, lookout, closed_ms, until_ms)
+                updates += self._updates(brand, [each for each in seen if not isinstance(each, Foreseen)])
+                forecasts += self._forecasts(brand, [each for each in seen if isinstance(each, Foreseen)])
                 state = msgspec.json.encode(lookout).decode()
                 advanced.append(
                     BrandWatch(key=brand, time_ms=until_ms, learning=lookout.detectors.learning, state=state)
                 )
         changes = [alert for alert, changed in updates if changed]
         notices = [_notice(alert, now_ms) for alert in changes if self._is_news(alert, now_ms)]
-        self._store.write([*{alert.key: alert for alert, _ in updates}.values(), *notices, *advanced])
+        self._store.write(
+            [*{alert.key: alert for alert, _ in updates}.values(), *notices, *forecasts, *advanced]
+        )
         for alert in changes:
             ALERT_CHANGES.labels(alert.kind, alert.state).inc()
             self.alerts_opened += alert.state == "open"
         return [alert for alert, _ in updates]
 
-    def _close(self, brand: str, lookout: Lookout, since_ms: int, until_ms: int) -> list[Sighting]:
+    def _close(self, brand: str, lookout: Lookout, since_ms: int, until_ms: int) -> list[Sighting | Foreseen]:
         kept_ms, people = self._people.pop(brand, (None, People()))
         if kept_ms != since_ms:
             people = People()
@@ -96,6 +102,14 @@ class Sentry:
             if alert := updated_alert(self._store, brand, sighting, latest.get(sighting.alert_key)):
                 latest[alert.key] = alert
                 yield alert, not isinstance(sighting, Grown)
+
+    def _forecasts(self, brand: str, foreseen: list[Foreseen]) -> Iterable[Forecast]:
+        for day_ms, own in groupby(foreseen, lambda each: floor_ms(each.hour_ms, DAY_MS)):
+            key = forecast_key(brand, day_ms)
+            earlier = self._store.get(Forecast, [key]).get(key)
+            yield Forecast(
+                key=key, time_ms=day_ms, group=brand, hours=(earlier.hours if earlier else {}) | dict(own)
+            )
 
     def _is_news(self, alert: Alert, now_ms: int) -> bool:
         if alert.kind == "notable_post" and alert.state == "resolved":

@@ -1,67 +1,78 @@
 """The rows of `brands`: each one's image, beside the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from goodword.answers.selection import Selection
+from goodword.rollups.history import Excerpt
+from goodword.rollups.view import MOVERS, View
 from goodword.scores.history import weighed_hours
-from goodword.scores.image import NEUTRAL_SCORE, History, Weighed, image_at, image_of, roll
-from goodword.scores.weights import movers
+from goodword.scores.image import COUNTS, Hour, Image, image_of
+from goodword.scores.labels import CognitiveLabel
+from goodword.scores.weeks import Hours, Moment, weeks_of
+from goodword.scores.weights import MOST_MOVERS, MOST_MOVING_MENTIONS, movers
 from goodword.store.base import MentionQuery, Store
-from goodword.times import DAY_MS, HOUR_MS, floor_ms
 from goodword.views import Row
 
-_MOST_MOVERS = 5
-_MOST_MENTIONS_READ = 20_000
+
+def brand_row(brand: str, counts: Hour, image: Image) -> Row:
+    totals = {name: getattr(counts, name) for name in COUNTS}
+    return {
+        "brand": brand,
+        **totals,
+        "image_score": image.score,
+        "image_low": image.low,
+        "image_high": image.high,
+    }
 
 
-def brand_row(brand: str, history: History, since_ms: int | None = None) -> Row:
-    """The counts are from `since_ms` on, and the image is the latest."""
-    hours = [hour for hour, _ in history if since_ms is None or hour.start_ms >= since_ms]
-    counts = ("mentions", "negative", "neutral", "positive", "unscored")
-    totals = {name: sum(getattr(hour, name) for hour in hours) for name in counts}
-    score, low, high = image_at(history)
-    return {"brand": brand, **totals, "image_score": score, "image_low": low, "image_high": high}
+def _scored_row(
+    brand: str, history: Excerpt, hours: Hours, voices: int, moved_by: Sequence[tuple[CognitiveLabel, float]]
+) -> Row:
+    counts, *weights = hours.totals(history.moment)
+    return brand_row(brand, counts, history.moment(hours.until_ms).image) | {
+        "period_score": image_of(*weights).score,
+        "net_sentiment": round((counts.positive - counts.negative) / counts.scored, 3)
+        if counts.scored
+        else None,
+        "share_of_voice": round(counts.mentions / voices, 3) if voices else None,
+        "change": hours.change(history.moment)[1],
+        "moved_by": [
+            {
+                "label": label.name,
+                "points": round(points, 1),
+                "posts": label.posts,
+                "examples": label.examples,
+            }
+            for label, points in moved_by[:MOST_MOVERS]
+        ],
+    }
 
 
-def _moved_by(store: Store, query: MentionQuery, before: int, change: int | None) -> list[Row]:
-    parts = movers(store.mentions(query), before / NEUTRAL_SCORE - 1, change) if change else []
-    return [
-        {"label": label.name, "points": round(points, 1), "posts": label.posts, "examples": label.examples}
-        for label, points in parts[:_MOST_MOVERS]
-    ]
+def whole_history(store: Store, brand: str) -> Excerpt:
+    return Excerpt(list(weeks_of(brand, Moment(), weighed_hours(store, brand))))
 
 
-def _period_score(weighed: list[Weighed]) -> int:
-    return image_of(*(sum(getattr(each, mood) for each in weighed) for mood in Weighed._fields[1:])).score
-
-
-def brand_rows(store: Store, selection: Selection) -> Iterator[Row]:
+def brand_rows(store: Store, selection: Selection, with_movers: bool = True) -> Iterator[Row]:
     """The period is taken in whole hours. With no start, the change is that of its last day."""
-    since_ms, until_ms = (
-        None if time_ms is None else floor_ms(time_ms, HOUR_MS)
-        for time_ms in (selection.since_ms, selection.until_ms)
-    )
-    compared_ms = floor_ms(selection.end_ms(store), HOUR_MS) - DAY_MS if since_ms is None else since_ms
-
-    def in_period(start_ms: int) -> bool:
-        return (since_ms is None or start_ms >= since_ms) and (until_ms is None or start_ms < until_ms)
-
-    voices = sum(
-        hour.mentions for brand in store.brands() for hour in store.hours(brand) if in_period(hour.start_ms)
-    )
+    hours = Hours.of(*selection.times, selection.end_ms(store))
+    voices = store.count(MentionQuery(since_ms=hours.since_ms, until_ms=hours.until_ms))
     for brand in selection.brands_in(store):
-        weighed = weighed_hours(store, brand, until_ms)
-        history = list(roll(weighed))
-        row, before = brand_row(brand, history, since_ms), image_at(history, compared_ms).score
-        scored = row["mentions"] - row["unscored"]
-        change = row["image_score"] - before if history and history[0][0].start_ms < compared_ms else None
+        history = whole_history(store, brand)
+        net_before, change = hours.change(history.moment)
         recent = MentionQuery(
-            brand=brand, since_ms=compared_ms, until_ms=until_ms, order="newest", limit=_MOST_MENTIONS_READ
+            brand=brand,
+            since_ms=hours.compared_ms,
+            until_ms=hours.until_ms,
+            order="newest",
+            limit=MOST_MOVING_MENTIONS,
         )
-        yield row | {
-            "period_score": _period_score([each for each in weighed if in_period(each.hour.start_ms)]),
-            "net_sentiment": round((row["positive"] - row["negative"]) / scored, 3) if scored else None,
-            "share_of_voice": round(row["mentions"] / voices, 3) if voices else None,
-            "change": change,
-            "moved_by": _moved_by(store, recent, before, change),
-        }
+        moved_by = movers(store.mentions(recent), net_before, change) if change and with_movers else []
+        yield _scored_row(brand, history, hours, voices, moved_by)
+
+
+def rolled_brand_rows(view: View, selection: Selection) -> list[Row]:
+    hours, brands = view.hours(selection.times), selection.brands_of(view)
+    histories = view.excerpts_for({*brands, *view.ledgers}, hours)
+    voices = sum(hours.totals(history.moment).hour.mentions for history in histories.values())
+    moved_by = view.ask(MOVERS, brands, selection.times, MOST_MOVERS)
+    return [_scored_row(brand, histories[brand], hours, voices, moved_by[brand]) for brand in brands]

@@ -1,46 +1,53 @@
 """The posts behind an answer."""
 
-from collections.abc import Iterator
-from itertools import islice
-from typing import Literal
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from goodword.answers.opinions import brand_labels
 from goodword.answers.selection import Selection
 from goodword.records import Mention
-from goodword.scores.aspects import judgements, term_of
-from goodword.scores.labels import Sense, senses
-from goodword.store.base import Store
+from goodword.rollups.view import LABELS, SUMMARISED_ROWS, View
+from goodword.scores.labels import MOST_WORDINGS, CognitiveLabel
+from goodword.store.base import MentionQuery, Order, Store
+from goodword.store.terms import sense_tag
+
+_MENTIONS_A_READ = 1000
 
 
-def _senses_worded(store: Store, selection: Selection, wording: str) -> set[tuple[str, Sense]]:
+def _terms_saying(wording: str, labels: Iterable[tuple[CognitiveLabel, Iterable[str]]]) -> tuple[str, ...]:
     wording = " ".join(wording.casefold().split())
-    return {
-        (brand, sense)
-        for brand in selection.brands_in(store)
-        for label in brand_labels(store, selection.only(brand).period())
-        if wording in label.wordings
-        for sense in label.senses
-    }
+    return tuple(term for label, terms in labels if wording in label.wordings for term in terms)
 
 
-def _judges(mention: Mention, aspect: str) -> bool:
-    wanted = {("category", aspect.strip().casefold()), ("term", term_of(aspect))}
-    return any(judgement[:2] in wanted for judgement in judgements(mention))
+def saying(query: MentionQuery, terms: Iterable[str]) -> MentionQuery:
+    return replace(query, terms=(*query.terms, tuple(terms)))
 
 
-def selected_mentions(
-    store: Store,
-    selection: Selection,
-    order: Literal["oldest", "newest"] = "oldest",
-    limit: int | None = None,
-) -> Iterator[Mention]:
-    is_sifted = selection.stance or selection.aspect or selection.says or len(selection.brands or ()) > 1
-    found = selection.read(store, order, None if is_sifted else limit)
-    if selection.stance:
-        found = (mention for mention in found if mention.stance == selection.stance)
-    if aspect := selection.aspect:
-        found = (mention for mention in found if _judges(mention, aspect))
+def selected_mentions(store: Store, selection: Selection, order: Order = "oldest") -> Iterator[Mention]:
+    query = selection.query(order)
     if selection.says:
-        meant = _senses_worded(store, selection, selection.says)
-        found = (m for m in found if any((m.brand, sense) in meant for sense, _ in senses(m)))
-    return islice(found, limit)
+        labels = (
+            (label, (sense_tag(brand, sense) for sense in label.senses))
+            for brand in selection.brands_in(store)
+            for label in brand_labels(store, selection.only(brand).period())
+        )
+        query = saying(query, _terms_saying(selection.says, labels))
+    return store.mentions(query)
+
+
+def terms_saying(view: View, selection: Selection, wording: str) -> tuple[str, ...]:
+    """Those of the labels with this wording. The leading ones are quicker to find, and usually meant."""
+    for limit in (SUMMARISED_ROWS, MOST_WORDINGS):
+        found = view.ask(LABELS, selection.brands_of(view), selection.times, limit)
+        if terms := _terms_saying(wording, (each for own in found.values() for each in own)):
+            return terms
+    return ()
+
+
+def every_match(store: Store, query: MentionQuery) -> Iterator[Mention]:
+    """Newest first, page by page, so that a slow reader holds nothing open in the store."""
+    query = replace(query, order="newest", limit=_MENTIONS_A_READ)
+    while page := list(store.mentions(query)):
+        yield from page
+        query = replace(query, before=(page[-1].time_ms, page[-1].key))

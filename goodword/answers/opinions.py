@@ -1,9 +1,14 @@
-"""The rows of `labels`, `aspects` and `matches`."""
+"""The rows of `labels`, `aspects`, `emotions`, `sources` and `matches`."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
+
+from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
-from goodword.scores.aspects import aspect_scores
+from goodword.rollups.view import ASPECTS, LABELS, SUBJECTS, SUMMARISED_ROWS, View
+from goodword.scores.aspects import Kind, aspect_scores
 from goodword.scores.catalogue import Catalogue
 from goodword.scores.labels import CognitiveLabel, rank_labels
 from goodword.scores.opinions import complains
@@ -17,20 +22,33 @@ def brand_labels(store: Store, one_brand: Selection) -> list[CognitiveLabel]:
     return rank_labels(lambda: one_brand.read(store, "person"))
 
 
+def label_row(brand: str, rank: int, label: CognitiveLabel) -> Row:
+    return {
+        "brand": brand,
+        "rank": rank,
+        "label": label.name,
+        "sentiment": label.polarity,
+        "tf_mf": float(f"{label.tf_mf:.3g}"),
+        "posts": label.posts,
+        "authors": label.authors,
+        "wordings": label.wordings[:_MOST_WORDINGS],
+        "examples": label.examples,
+    }
+
+
 def label_rows(store: Store, selection: Selection) -> Iterator[Row]:
     for brand in selection.brands_in(store):
         for rank, label in enumerate(brand_labels(store, selection.only(brand)), 1):
-            yield {
-                "brand": brand,
-                "rank": rank,
-                "label": label.name,
-                "sentiment": label.polarity,
-                "tf_mf": float(f"{label.tf_mf:.3g}"),
-                "posts": label.posts,
-                "authors": label.authors,
-                "wordings": label.wordings[:_MOST_WORDINGS],
-                "examples": label.examples,
-            }
+            yield label_row(brand, rank, label)
+
+
+def rolled_label_rows(view: View, selection: Selection, limit: int) -> list[Row]:
+    found = view.ask(LABELS, selection.brands_of(view), selection.times, limit)
+    return [
+        label_row(brand, rank, label)
+        for brand, own in found.items()
+        for rank, (label, _) in enumerate(own[:limit], 1)
+    ]
 
 
 def aspect_rows(store: Store, selection: Selection) -> Iterator[Row]:
@@ -39,12 +57,47 @@ def aspect_rows(store: Store, selection: Selection) -> Iterator[Row]:
             yield {"brand": brand, **score._asdict()}
 
 
+def rolled_aspect_rows(view: View, selection: Selection, kind: Kind | None, limit: int) -> list[Row]:
+    brands = selection.brands_of(view)
+    by_kind = [
+        view.ask(ASPECTS[each], brands, selection.times, limit) for each in ([kind] if kind else ASPECTS)
+    ]
+    return [
+        {"brand": brand, **score._asdict()}
+        for brand in brands
+        for score in islice((score for found in by_kind for score in found[brand]), limit)
+    ]
+
+
+def emotion_rows(view: View, selection: Selection) -> list[Row]:
+    found = view.ask(SUBJECTS["emotion"], selection.brands_of(view), selection.times, SUMMARISED_ROWS)
+    return [
+        {
+            "brand": brand,
+            "emotion": each.name,
+            "posts": each.posts,
+            "share": round(each.posts / sum(e.posts for e in own), 3),
+        }
+        for brand, own in found.items()
+        for each in own
+    ]
+
+
+def source_rows(view: View, selection: Selection) -> list[Row]:
+    posts = Counter[str]()
+    for own in view.ask(
+        SUBJECTS["source"], selection.brands_of(view), selection.times, SUMMARISED_ROWS
+    ).values():
+        posts.update({each.name: each.posts for each in own})
+    return [{"source": source, "posts": count} for source, count in posts.most_common()]
+
+
 def match_rows(store: Store, selection: Selection, catalogue: Catalogue) -> Iterator[Row]:
     """The complaints that some product answers, newest first."""
-    for complaint in filter(complains, selection.read(store, "newest")):
+    for complaint in filter(complains, replace(selection, label="negative").read(store, "newest")):
         if answers := catalogue.answers(complaint):
             products = [
                 {"name": product.name, "id": product.id, "url": product.url, "similarity": round(cosine, 3)}
                 for product, cosine in answers
             ]
-            yield {"brand": complaint.brand, **quote_row(complaint), "products": products}
+            yield {"brand": complaint.brand, **quote_row(complaint.post), "products": products}

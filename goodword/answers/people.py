@@ -3,8 +3,9 @@
 import heapq
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import get_args
 
 import msgspec
@@ -12,11 +13,14 @@ from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
 from goodword.records import Mention, Stance
-from goodword.scores.advocates import Advocacy, advocacy
+from goodword.rollups.view import AUTHORS, STANCES, View
+from goodword.scores.advocates import Advocacy, Standing, advocacy
 from goodword.scores.opinions import by_author
 from goodword.store.base import Store
 from goodword.times import iso
 from goodword.views import Row, newest_ms
+
+_SPARE_AUTHORS = 10
 
 
 def authors(store: Store, selection: Selection) -> Iterator[tuple[list[Mention], Advocacy]]:
@@ -26,56 +30,99 @@ def authors(store: Store, selection: Selection) -> Iterator[tuple[list[Mention],
         yield theirs, advocacy(theirs, as_of_ms)
 
 
-def _advocate_row(theirs: list[Mention], found: Advocacy) -> Row:
+def advocate_row(theirs: Sequence[Mention], posts: int, found: Advocacy) -> Row:
+    """`theirs` come oldest first, and need only be their latest with a name, with followers, and of all."""
     latest = theirs[-1]
+    name = next((m.post.author_name for m in reversed(theirs) if m.post.author_name), None)
     return {
         "brand": latest.brand,
         "author": latest.post.author,
         "score": found.score,
-        "posts": len(theirs),
+        "posts": posts,
         **found._asdict(),
-        "name": next((m.post.author_name for m in reversed(theirs) if m.post.author_name), None),
+        "handle": replace(latest.post, author_name=name).handle,
+        "name": name,
         "reach": next((m.post.followers for m in reversed(theirs) if m.post.followers is not None), None),
         "last_post_at": iso(latest.time_ms),
     }
 
 
-def _ranked(rows: Iterable[Row], sign: int, limit: int | None) -> Iterator[Row]:
-    """By score times `sign`, then by posts. With no limit there may be millions, which go to disk."""
-    if limit is not None:
-        yield from heapq.nsmallest(limit, rows, key=lambda row: (-sign * row["score"], -row["posts"]))
-        return
+Merit = tuple[int, int, int, str]
+
+
+def _merit(standing: Standing | None, found: Advocacy, posts: int, last_ms: int, last_key: str) -> Merit:
+    """The highest comes first: the best, but of detractors the worst."""
+    return -found.score if standing == "detractor" else found.score, posts, last_ms, last_key
+
+
+def _merited_rows(store: Store, selection: Selection) -> Iterator[tuple[Merit, Row]]:
+    for theirs, found in authors(store, selection):
+        if theirs[-1].post.author and selection.standing in (None, found.standing):
+            merit = _merit(selection.standing, found, len(theirs), theirs[-1].time_ms, theirs[-1].key)
+            yield merit, advocate_row(theirs, len(theirs), found)
+
+
+def advocate_rows(store: Store, selection: Selection) -> Iterator[Row]:
+    """There may be millions, which are sorted on disk."""
     with closing(sqlite3.connect("")) as scratch:
-        scratch.execute("CREATE TABLE rows (score, posts, body)")
-        values = ((sign * row["score"], row["posts"], msgspec.json.encode(row)) for row in rows)
-        scratch.executemany("INSERT INTO rows VALUES (?, ?, ?)", values)
-        for (body,) in scratch.execute("SELECT body FROM rows ORDER BY score DESC, posts DESC, rowid"):
+        scratch.execute("CREATE TABLE rows (score, posts, last_ms, last_key, body)")
+        values = ((*merit, msgspec.json.encode(row)) for merit, row in _merited_rows(store, selection))
+        scratch.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
+        order = "score DESC, posts DESC, last_ms DESC, last_key DESC"
+        for (body,) in scratch.execute(f"SELECT body FROM rows ORDER BY {order}"):
             yield msgspec.json.decode(body)
 
 
-def advocate_rows(store: Store, selection: Selection, limit: int | None = None) -> Iterator[Row]:
-    """Best first, but detractors worst first."""
-    rows = (
-        _advocate_row(theirs, found)
-        for theirs, found in authors(store, selection)
-        if theirs[-1].post.author and selection.standing in (None, found.standing)
+def leading_rows(
+    store: Store, selection: Selection, standings: Iterable[Standing], limit: int
+) -> dict[Standing, list[Row]]:
+    """The first of each standing, in one reading."""
+    leaders: dict[Standing, list[tuple[Merit, Row]]] = {standing: [] for standing in standings}
+    for theirs, found in authors(store, selection):
+        if theirs[-1].post.author and (heap := leaders.get(found.standing)) is not None:
+            merit = _merit(found.standing, found, len(theirs), theirs[-1].time_ms, theirs[-1].key)
+            push = heapq.heappush if len(heap) < limit else heapq.heappushpop
+            push(heap, (merit, advocate_row(theirs, len(theirs), found)))
+    return {standing: [row for _, row in sorted(heap, reverse=True)] for standing, heap in leaders.items()}
+
+
+def rolled_advocate_rows(view: View, selection: Selection, limit: int) -> list[Row]:
+    if selection.author:
+        return list(islice(advocate_rows(view.store, selection), limit))
+    found = view.ask(AUTHORS[selection.standing], selection.brands_of(view), selection.times, limit)
+    # With some to spare, for those whose posts have gone since.
+    best = heapq.nlargest(
+        limit + _SPARE_AUTHORS,
+        (author for own in found.values() for author in own),
+        key=lambda each: _merit(selection.standing, each.advocacy, each.posts, each.last_ms, each.keys[-1]),
     )
-    return _ranked(rows, -1 if selection.standing == "detractor" else 1, limit)
+    mentions = view.store.get(Mention, [key for author in best for key in author.keys])
+    present = ((author, [mentions[key] for key in author.keys if key in mentions]) for author in best)
+    return [advocate_row(theirs, author.posts, author.advocacy) for author, theirs in present if theirs][
+        :limit
+    ]
 
 
-def detractor_rows(store: Store, selection: Selection, limit: int | None = None) -> Iterator[Row]:
-    return advocate_rows(store, replace(selection, standing="detractor"), limit)
+def detractor_rows(store: Store, selection: Selection) -> Iterator[Row]:
+    return advocate_rows(store, replace(selection, standing="detractor"))
+
+
+def _stance_rows(brand: str, of_advocates: Mapping[str, int], of_others: Mapping[str, int]) -> Iterator[Row]:
+    for name, stances in (("advocates", of_advocates), ("others", of_others)):
+        replies = sum(stances.values())
+        shares = {each: round(stances[each] / replies, 3) if replies else None for each in get_args(Stance)}
+        yield {"brand": brand, "group": name, "replies": replies, **shares}
 
 
 def stance_rows(store: Store, selection: Selection) -> Iterator[Row]:
     for brand in selection.brands_in(store):
-        groups: dict[str, Counter[str]] = {"advocates": Counter(), "others": Counter()}
+        of_advocates, of_others = Counter[str](), Counter[str]()
         for theirs, found in authors(store, selection.only(brand)):
-            group = groups["advocates" if found.standing == "advocate" else "others"]
+            group = of_advocates if found.standing == "advocate" else of_others
             group.update(mention.stance for mention in theirs if mention.stance)
-        for name, stances in groups.items():
-            replies = stances.total()
-            shares = {
-                each: round(stances[each] / replies, 3) if replies else None for each in get_args(Stance)
-            }
-            yield {"brand": brand, "group": name, "replies": replies, **shares}
+        yield from _stance_rows(brand, of_advocates, of_others)
+
+
+def rolled_stance_rows(view: View, selection: Selection) -> list[Row]:
+    found = view.ask(STANCES, selection.brands_of(view), selection.times, 0)
+    return [row for brand, groups in found.items() for row in _stance_rows(brand, *groups)]

@@ -7,8 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from goodword.records import Label, Mention, Stance, account
+from goodword.rollups.view import Period, View
 from goodword.scores.advocates import Standing
-from goodword.store.base import MentionQuery, Store
+from goodword.scores.aspects import term_of
+from goodword.scores.subjects import aligned
+from goodword.store.base import MentionQuery, Order, Store
+from goodword.store.terms import Facet, tag, word_terms
 from goodword.times import DAY_MS, HOUR_MS, floor_ms
 from goodword.views import newest_ms
 
@@ -21,12 +25,24 @@ class Selection(Struct, frozen=True, kw_only=True):
     since_ms: int | None = None
     until_ms: int | None = None
     author: str | None = None
-    label: Label | None = None
+    label: Label | Literal["unscored"] | None = None
     stance: Stance | None = None
     standing: Standing | None = None
     # A cognitive label, and an aspect or a category.
     says: str | None = None
     aspect: str | None = None
+    # All must be in the text.
+    words: str | None = None
+    source: str | None = None
+    emotion: str | None = None
+    entity: str | None = None
+
+    @property
+    def times(self) -> Period:
+        return Period(self.since_ms, self.until_ms)
+
+    def brands_of(self, view: View) -> list[str]:
+        return list(view.ledgers if self.brands is None else self.brands)
 
     def brands_in(self, store: Store) -> list[str]:
         return store.brands() if self.brands is None else list(self.brands)
@@ -42,25 +58,41 @@ class Selection(Struct, frozen=True, kw_only=True):
         """`until_ms`, or else the end of the newest post's hour."""
         return floor_ms(newest_ms(store), HOUR_MS) + HOUR_MS if self.until_ms is None else self.until_ms
 
-    def last_days(self, store: Store, days: float | None) -> "Selection":
-        return (
-            replace(self, since_ms=self.end_ms(store) - round(min(days, MOST_DAYS) * DAY_MS))
-            if days
-            else self
-        )
+    def days_before(self, end_ms: int, days: float) -> "Selection":
+        return replace(self, since_ms=end_ms - round(min(days, MOST_DAYS) * DAY_MS))
 
-    def read(
-        self, store: Store, order: Literal["oldest", "newest", "person"], limit: int | None = None
-    ) -> Iterator[Mention]:
-        """By the conditions that a store knows: brands, times, author and label."""
+    def last_days(self, store: Store, days: float | None) -> "Selection":
+        return self.days_before(self.end_ms(store), days) if days else self
+
+    def _terms(self) -> Iterator[tuple[str, ...]]:
+        if self.words and self.words.strip():
+            # Mere punctuation is in no mention.
+            words = word_terms(self.words)
+            yield from zip(words) if words else [()]
+        if self.aspect:
+            yield tag("category", self.aspect.strip().casefold()), tag("term", term_of(self.aspect))
+        facets: dict[Facet, str | None] = {
+            "label": self.label if self.label == "unscored" else None,
+            "stance": self.stance,
+            "source": self.source,
+            "emotion": self.emotion,
+            "entity": self.entity and aligned(self.entity),
+        }
+        yield from ((tag(facet, value),) for facet, value in facets.items() if value)
+
+    def query(self, order: Order) -> MentionQuery:
+        """By every condition but `says` and `standing`, which depend on other mentions."""
         one_brand = self.brands[0] if self.brands and len(self.brands) == 1 else None
-        query = MentionQuery(
+        return MentionQuery(
             brand=one_brand,
+            brands=self.brands if one_brand is None else None,
             person=account(self.author) if self.author else None,
-            label=self.label,
+            label=None if self.label == "unscored" else self.label,
+            terms=tuple(self._terms()),
             since_ms=self.since_ms,
             until_ms=self.until_ms,
             order=order,
-            limit=limit,
         )
-        return (found for found in store.mentions(query) if self.brands is None or found.brand in self.brands)
+
+    def read(self, store: Store, order: Order) -> Iterator[Mention]:
+        return store.mentions(self.query(order))

@@ -8,13 +8,15 @@ from goodword.errors import GoodwordError
 
 _KINDS = (
     *("mentions", "brands", "advocates", "detractors", "stances", "labels"),
-    *("aspects", "matches", "graph", "alerts", "dead-letters"),
+    *("aspects", "matches", "graph", "alerts", "corrections", "dead-letters"),
 )
 _GRAPH_FORMATS = ("turtle", "jsonld", "graphml")
 _FORMAT_ALIASES = {"ttl": "turtle", "json-ld": "jsonld"}
 # The exports that each option means something for.
 _APPLIES_TO = {
-    **dict.fromkeys(("label", "stance", "says", "aspect"), ("mentions",)),
+    **dict.fromkeys(
+        ("label", "stance", "says", "aspect", "words", "source", "emotion", "entity"), ("mentions",)
+    ),
     **dict.fromkeys(("since", "until", "days"), _KINDS[:-1]),
     "author": ("mentions", "advocates", "detractors", "matches", "graph"),
     "standing": ("advocates",),
@@ -39,6 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--stance", choices=("entailment", "neutral", "contradiction"), help="replies with this stance")
     add("--says", metavar="LABEL", help="the mentions behind a cognitive label")
     add("--aspect", help="the mentions behind an aspect or a category")
+    add("--words", help="mentions whose text has all of these")
+    add("--source", help="mentions from this network, or from `other`")
+    add("--emotion", help="mentions with this emotion")
+    add("--entity", help="mentions that name this entity")
     add(
         "--standing", choices=("advocate", "turning", "detractor", "neutral"), help="authors of this standing"
     )
@@ -58,8 +64,6 @@ def run(args: argparse.Namespace) -> None:
     from goodword.answers.opinions import match_rows
     from goodword.cli.output import write_rows
     from goodword.exports import export_rows
-    from goodword.graph.formats import triple_rows, write_graph
-    from goodword.graph.triples import graph_triples
     from goodword.sources.catalogue import read_catalogue
     from goodword.store import open_store
 
@@ -67,10 +71,15 @@ def run(args: argparse.Namespace) -> None:
     config = options.config_from(args)
     with open_store(config, create=False) as store:
         selection = selecting.selection_from(args, store)
-        if args.format in _GRAPH_FORMATS:
-            write_graph(graph_triples(store, config, selection), args.format, sys.stdout.buffer)
-        elif args.what == "graph":
-            write_rows(triple_rows(graph_triples(store, config, selection)), args.format)
+        if args.what == "graph":
+            from goodword.graph.formats import triple_rows, write_graph
+            from goodword.graph.triples import graph_triples
+
+            triples = graph_triples(store, config, selection)
+            if args.format in _GRAPH_FORMATS:
+                write_graph(triples, args.format, sys.stdout.buffer)
+            else:
+                write_rows(triple_rows(triples), args.format)
         elif args.what == "matches":
             catalogue = read_catalogue(config.catalogue, args.encoding)
             write_rows(match_rows(store, selection, catalogue), args.format)

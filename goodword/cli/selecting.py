@@ -52,7 +52,18 @@ def selection_from(args: argparse.Namespace, store: Store) -> Selection:
 
     if None not in (args.since, args.until) and args.since >= args.until:
         raise GoodwordError("--since must be before --until")
-    conditions = ("author", "label", "stance", "standing", "says", "aspect")
+    conditions = (
+        "author",
+        "label",
+        "stance",
+        "standing",
+        "says",
+        "aspect",
+        "words",
+        "source",
+        "emotion",
+        "entity",
+    )
     selection = Selection(
         brands=_stored_brands(store, args.brand) if args.brand else None,
         since_ms=args.since,

@@ -11,9 +11,10 @@ from goodword.analysis.model import open_model
 from goodword.claims import open_alone
 from goodword.cli.output import progress_bar, summary
 from goodword.config import Config
-from goodword.controls import handle
+from goodword.controls import Amend, Handle, handle
 from goodword.monitor import Monitor
 from goodword.records import Cursor, Mention, Record, SourceHealth
+from goodword.rollups.upkeep import settle_any_backlog
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store.base import Store
@@ -25,11 +26,17 @@ _START_UP_S = 60
 
 
 def _serve_wall(
-    store: Store, config: Config, accept: Callable[[Batch], None], stack: ExitStack
+    store: Store, config: Config, accept: Callable[[Batch], None], started: Future[Monitor], stack: ExitStack
 ) -> Callable[[Sequence[Record]], None]:
     from goodword.wall.server import Wall
 
-    wall: Wall = Wall(store, config, lambda control: wall.publish(handle(store, control)), accept)
+    def apply(control: Handle | Amend) -> None:
+        if isinstance(control, Amend):
+            started.result(_START_UP_S).amend(control)
+        else:
+            wall.publish(handle(store, control))
+
+    wall = Wall(store, config, apply, accept)
     stack.enter_context(wall)
     log.info("The wall is at %s", wall.url)
     return wall.publish
@@ -64,7 +71,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
         courier = stack.enter_context(Courier(store, config))
-        publish = _serve_wall(store, config, accept, stack) if serve else None
+        publish = _serve_wall(store, config, accept, started, stack) if serve else None
 
         def announce(records: Sequence[Record]) -> None:
             if publish:
@@ -75,6 +82,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         started.set_result(monitor := Monitor(store, open_model(config), config, announce))
         if once:
             _drain(feed, monitor, store)
+            settle_any_backlog(store)
             return
         # Being stopped is how a monitor ends, and no failure for a service manager to report.
         with suppress(KeyboardInterrupt):

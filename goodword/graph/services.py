@@ -12,7 +12,7 @@ from goodword import __version__
 from goodword.backoff import backoff, retry_after_s
 from goodword.errors import GoodwordError
 from goodword.graph.records import Candidate
-from goodword.graph.terms import aligned
+from goodword.scores.subjects import aligned
 
 GOOGLE_KEY = "GOODWORD_GOOGLE_KEY"
 _ATTEMPTS = 5

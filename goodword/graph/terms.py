@@ -6,8 +6,6 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode
 
-from goodword.analysis.matching import fold
-
 PREFIXES = {
     "schema": "https://schema.org/",
     "gw": "urn:goodword:term:",
@@ -31,11 +29,6 @@ def shortened(iri: str) -> str:
 @lru_cache(maxsize=50_000)
 def node(kind: str, name: str) -> NamedNode:
     return NamedNode(f"urn:goodword:{kind}:{quote(name, safe='')}")
-
-
-def aligned(name: str) -> str:
-    """The one spelling of an entity's name, whatever its case, accents, spaces or sign."""
-    return "".join(fold(name).lstrip("#@").split())
 
 
 _NUMBERS: dict[NamedNode, type[float]] = {

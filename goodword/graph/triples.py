@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from goodword.answers.people import authors
+from goodword.answers.brands import whole_history
+from goodword.answers.people import advocate_row, authors
 from goodword.answers.selection import Selection
 from goodword.config import Config
 from goodword.graph.alignment import same_as
 from goodword.graph.records import Expansion, Lookup
-from goodword.graph.terms import aligned, node, term
-from goodword.records import Entity, Mention, Post, Premise, account
+from goodword.graph.terms import node, term
+from goodword.records import Entity, Mention, Post, Premise, account, likeliest_parent
 from goodword.scores.advocates import Advocacy
 from goodword.scores.aspects import judgements
-from goodword.scores.history import image_history
-from goodword.scores.image import image_at
 from goodword.scores.opinions import complains, recommendation
+from goodword.scores.subjects import aligned
 from goodword.store.base import Store
 from goodword.times import iso
 
@@ -99,7 +99,7 @@ class _Graph:
             ("rdf:type", term("schema:Brand")),
             ("schema:name", brand),
             *(("schema:alternateName", name) for name in settings.terms),
-            ("gw:imageScore", image_at(image_history(self._store, brand, self._selection.until_ms)).score),
+            ("gw:imageScore", whole_history(self._store, brand).moment(self._selection.until_ms).image.score),
             *(
                 [("owl:sameAs", NamedNode(iri)) for iri in settings.same_as]
                 or self._links(brand, settings.context)
@@ -116,14 +116,14 @@ class _Graph:
             )
 
     def _customer(self, subject: NamedNode, theirs: list[Mention], advocacy: Advocacy) -> Iterator[Triple]:
-        newest_first, brand = [mention.post for mention in reversed(theirs)], node("brand", theirs[0].brand)
+        row, brand = advocate_row(theirs, len(theirs), advocacy), node("brand", theirs[0].brand)
         if self._is_new(subject):
             yield from _facts(
                 subject,
                 ("rdf:type", term("schema:Person")),
-                ("schema:alternateName", newest_first[0].author),
-                ("schema:name", next((post.author_name for post in newest_first if post.author_name), None)),
-                ("gw:followers", next((p.followers for p in newest_first if p.followers is not None), None)),
+                ("schema:alternateName", row["handle"]),
+                ("schema:name", row["name"]),
+                ("gw:followers", row["reach"]),
             )
         relation = _RELATIONS.get(advocacy.standing)
         yield from _facts(subject, *([(relation, brand)] if relation else []))
@@ -194,7 +194,7 @@ class _Graph:
 
     def _parent(self, post: NamedNode, mention: Mention) -> Iterator[Triple]:
         premises = self._store.scan(Premise, [mention.post.parent_address or ""])
-        if parent := min(premises, key=lambda each: abs(each.time_ms - mention.time_ms), default=None):
+        if parent := likeliest_parent(mention.post, premises):
             subject = node("post", parent.key)
             yield from _facts(post, ("gw:repliesTo", subject), ("gw:stance", mention.stance))
             if self._is_new(subject):

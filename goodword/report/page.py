@@ -7,15 +7,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec.structs import replace
 
 from goodword.answers.brands import brand_rows
-from goodword.answers.mentions import selected_mentions
-from goodword.answers.opinions import aspect_rows, label_rows
-from goodword.answers.people import advocate_rows, stance_rows
+from goodword.answers.mentions import saying
+from goodword.answers.opinions import aspect_rows, brand_labels
+from goodword.answers.people import leading_rows, stance_rows
 from goodword.answers.selection import Selection
 from goodword.errors import GoodwordError
 from goodword.exports import export_rows
 from goodword.report import charts
 from goodword.scores.history import image_history
+from goodword.scores.labels import CognitiveLabel
 from goodword.store.base import Store
+from goodword.store.terms import sense_tag
 from goodword.times import DAY_MS, HOUR_MS, floor_ms, to_ms
 from goodword.views import Row, quote_row
 
@@ -37,13 +39,15 @@ def _aspect_table(store: Store, period: Selection, brands: list[str]) -> dict[st
     return {aspect: [rows.get(aspect) for rows in own] for aspect in own[0] if aspect != "other"}
 
 
-def _quotes(store: Store, period: Selection, labels: list[Row]) -> list[tuple[Row, Row]]:
-    quotes: dict[str, tuple[Row, Row]] = {}
+def _quotes(
+    store: Store, brand: str, period: Selection, labels: list[CognitiveLabel]
+) -> list[tuple[CognitiveLabel, Row]]:
+    quotes: dict[str, tuple[CognitiveLabel, Row]] = {}
     for label in labels[:_QUOTED_LABELS]:
-        alike = replace(period, says=label["label"], label=label["sentiment"])
-        unquoted = (m for m in selected_mentions(store, alike, "newest") if m.key not in quotes)
-        if found := next(unquoted, None):
-            quotes[found.key] = label, quote_row(found)
+        alike = replace(replace(period, label=label.polarity).query("newest"), limit=_QUOTED_LABELS)
+        found = store.mentions(saying(alike, (sense_tag(brand, sense) for sense in label.senses)))
+        if unquoted := next((mention for mention in found if mention.key not in quotes), None):
+            quotes[unquoted.key] = label, quote_row(unquoted.post)
     return list(quotes.values())
 
 
@@ -52,8 +56,8 @@ def report_page(store: Store, brand: str, selection: Selection) -> str:
         floor_ms(time_ms, HOUR_MS) for time_ms in (selection.since_ms or 0, selection.end_ms(store))
     )
     everyone = Selection(since_ms=since_ms, until_ms=until_ms)
-    period, rows = everyone.only(brand), list(brand_rows(store, everyone))
-    ours = next(row for row in rows if row["brand"] == brand)
+    period, rows = everyone.only(brand), brand_rows(store, everyone, with_movers=False)
+    (ours,) = brand_rows(store, period)
     first, last = (
         charts.moment(since_ms, bool(since_ms % DAY_MS)),
         charts.moment(until_ms - 1, bool(until_ms % DAY_MS)),
@@ -61,10 +65,10 @@ def report_page(store: Store, brand: str, selection: Selection) -> str:
     if not ours["mentions"]:
         raise GoodwordError(f"no mention of {brand} is stored from {first} to {last}: pass --since or --days")
     rivals = sorted(
-        (row for row in rows if row is not ours and row["mentions"]), key=lambda row: -row["mentions"]
+        (row for row in rows if row["brand"] != brand and row["mentions"]), key=lambda row: -row["mentions"]
     )
     compared = [ours, *rivals[:_RIVALS]]
-    labels = list(islice((row for row in label_rows(store, period) if row["authors"] > 1), _LABELS))
+    labels = list(islice((label for label in brand_labels(store, period) if label.authors > 1), _LABELS))
     # Advocacy builds up over all time, and not in the period alone.
     so_far = replace(period, since_ms=None)
 
@@ -80,17 +84,16 @@ def report_page(store: Store, brand: str, selection: Selection) -> str:
         brand=ours,
         first=first,
         last=last,
-        charts=charts.charts(image_history(store, brand, until_ms), since_ms, until_ms),
+        charts=charts.charts(
+            [each for each in image_history(store, brand) if each[0].start_ms < until_ms], since_ms, until_ms
+        ),
         width=charts.WIDTH,
         height=charts.HEIGHT,
         labels=labels,
-        quotes=_quotes(store, period, labels),
+        quotes=_quotes(store, brand, period, labels),
         compared=compared,
         aspects=_aspect_table(store, period, [row["brand"] for row in compared]),
-        people={
-            standing: list(advocate_rows(store, replace(so_far, standing=standing), _PEOPLE))
-            for standing in ("advocate", "turning", "detractor")
-        },
+        people=leading_rows(store, so_far, ("advocate", "turning", "detractor"), _PEOPLE),
         stances=[row for row in stance_rows(store, period) if row["replies"]],
         alerts=[row for row in export_rows(store, "alerts", period) if row["kind"] != "volume_surge"][
             -_ALERTS:

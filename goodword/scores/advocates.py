@@ -11,17 +11,17 @@ from goodword.times import DAY_MS
 
 Standing = Literal["advocate", "turning", "detractor", "neutral"]
 
-_HALF_LIFE_DAYS = 90
+HALF_LIFE_DAYS = 90
 _STANCE_WEIGHT = 0.4
 _RECOMMENDATION_WEIGHT = 0.5
-_STANCE_VALUES = {"entailment": 1, "neutral": 0, "contradiction": -1}
+STANCE_VALUES = {"entailment": 1, "neutral": 0, "contradiction": -1}
 # Every author starts with this many neutral posts, so that one lucky post makes nobody an advocate.
-_PRIOR_POSTS = 2
+PRIOR_POSTS = 2
 # Regular support counts for more than one burst.
-_MOST_POSTS_A_DAY = 2
-_ADVOCATE_SCORE, _DETRACTOR_SCORE = 70, 30
-_LEAST_ADVOCATE_DAYS = 2
-_TURNED_SUPPORT = -0.1
+MOST_POSTS_A_DAY = 2
+ADVOCATE_SCORE, DETRACTOR_SCORE = 70, 30
+LEAST_ADVOCATE_DAYS = 2
+TURNED_SUPPORT = -0.1
 
 
 class Advocacy(NamedTuple):
@@ -47,8 +47,37 @@ class _Day(NamedTuple):
     replying: float
 
 
-def _parts(mention: Mention, sentiment: float) -> tuple[float, ...]:
-    recommending, agreeing = recommendation(mention), _STANCE_VALUES[mention.stance or "neutral"]
+class Sums(NamedTuple):
+    """Over an author's days, each by its faded weight."""
+
+    weight: float = 0.0
+    net: float = 0.0
+    sentiment: float = 0.0
+    recommending: float = 0.0
+    agreeing: float = 0.0
+    replying: float = 0.0
+
+    def advocacy(self, standing: Standing, days: int) -> Advocacy:
+        return Advocacy(
+            _score(self.net, self.weight),
+            standing,
+            sentiment=round(self.sentiment / (self.weight or 1), 2),
+            agreement=round(self.agreeing / self.replying, 2) if self.replying else None,
+            recommending=round(self.recommending / (self.weight or 1), 2),
+            regularity=round(self.weight / (self.weight + PRIOR_POSTS), 2),
+            days=days,
+        )
+
+
+def wording_of(mention: Mention) -> str:
+    """The same for copies of a post."""
+    return " ".join(words(mention.post.text))
+
+
+def post_parts(mention: Mention) -> tuple[float, ...]:
+    """Its support, sentiment, recommending, agreeing and replying."""
+    sentiment = mention.toward.score if mention.toward else 0.0
+    recommending, agreeing = recommendation(mention), STANCE_VALUES[mention.stance or "neutral"]
     support = sentiment + _RECOMMENDATION_WEIGHT * recommending * (1 - sentiment)
     if mention.stance:
         support += _STANCE_WEIGHT * (agreeing - support)
@@ -60,20 +89,20 @@ def _days(mentions: Iterable[Mention]) -> Iterator[_Day]:
     for number, in_day in groupby(mentions, lambda mention: mention.time_ms // DAY_MS):
         posts = []
         for mention in in_day:
-            if mention.toward and (wording := hash(tuple(words(mention.post.text)))) not in seen:
+            if mention.toward and (wording := hash(wording_of(mention))) not in seen:
                 seen.add(wording)
-                posts.append(_parts(mention, mention.toward.score))
+                posts.append(post_parts(mention))
         if posts:
             means = (sum(part) / len(posts) for part in zip(*posts, strict=True))
-            yield _Day(number, min(len(posts), _MOST_POSTS_A_DAY), *means)
+            yield _Day(number, min(len(posts), MOST_POSTS_A_DAY), *means)
 
 
 def _fading(days: int) -> float:
-    return float(0.5 ** (max(days, 0) / _HALF_LIFE_DAYS))
+    return float(0.5 ** (max(days, 0) / HALF_LIFE_DAYS))
 
 
 def _score(net: float, weight: float) -> int:
-    return round(50 * (1 + net / (weight + _PRIOR_POSTS)))
+    return round(50 * (1 + net / (weight + PRIOR_POSTS)))
 
 
 def _is_turning(days: list[_Day]) -> bool:
@@ -84,17 +113,17 @@ def _is_turning(days: list[_Day]) -> bool:
         kept = _fading(day.number - before.number)
         net, weight = kept * net + day.weight * day.support, kept * weight + day.weight
         scores.append(_score(net, weight))
-    best = max(range(_LEAST_ADVOCATE_DAYS - 1, len(days)), key=lambda place: (scores[place], place))
+    best = max(range(LEAST_ADVOCATE_DAYS - 1, len(days)), key=lambda place: (scores[place], place))
     since = [day.support for day in days[best + 1 :]]
-    return scores[best] >= _ADVOCATE_SCORE and sum(since) < _TURNED_SUPPORT * len(since)
+    return scores[best] >= ADVOCATE_SCORE and sum(since) < TURNED_SUPPORT * len(since)
 
 
 def _standing(score: int, days: list[_Day]) -> Standing:
-    if score <= _DETRACTOR_SCORE:
+    if score <= DETRACTOR_SCORE:
         return "detractor"
-    if len(days) > _LEAST_ADVOCATE_DAYS and _is_turning(days):
+    if len(days) > LEAST_ADVOCATE_DAYS and _is_turning(days):
         return "turning"
-    return "advocate" if score >= _ADVOCATE_SCORE and len(days) >= _LEAST_ADVOCATE_DAYS else "neutral"
+    return "advocate" if score >= ADVOCATE_SCORE and len(days) >= LEAST_ADVOCATE_DAYS else "neutral"
 
 
 def advocacy(mentions: Iterable[Mention], as_of_ms: int) -> Advocacy:
@@ -106,13 +135,5 @@ def advocacy(mentions: Iterable[Mention], as_of_ms: int) -> Advocacy:
         weight, net, sentiment = weight + share, net + share * day.support, sentiment + share * day.sentiment
         recommending += share * day.recommending
         agreeing, replying = agreeing + share * day.agreeing, replying + share * day.replying
-    score = _score(net, weight)
-    return Advocacy(
-        score,
-        _standing(score, days),
-        sentiment=round(sentiment / (weight or 1), 2),
-        agreement=round(agreeing / replying, 2) if replying else None,
-        recommending=round(recommending / (weight or 1), 2),
-        regularity=round(weight / (weight + _PRIOR_POSTS), 2),
-        days=len(days),
-    )
+    sums = Sums(weight, net, sentiment, recommending, agreeing, replying)
+    return sums.advocacy(_standing(_score(net, weight), days), len(days))

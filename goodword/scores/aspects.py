@@ -40,29 +40,38 @@ def judgements(mention: Mention) -> Iterator[tuple[Kind, str, str, Label]]:
             yield "term", term, " ".join(opinion.aspect.casefold().split()), opinion.label
 
 
+def verdicts(mention: Mention) -> Iterator[tuple[Kind, str, str, int, int]]:
+    """Each aspect's kind, identity and first wording, with the numbers of opinions for and against it."""
+    said = defaultdict(list)
+    for kind, identity, wording, polarity in judgements(mention):
+        said[kind, identity].append((wording, polarity))
+    for (kind, identity), own in said.items():
+        positive = sum(polarity == "positive" for _, polarity in own)
+        yield kind, identity, own[0][0], positive, len(own) - positive
+
+
 def aspect_scores(mentions: Iterable[Mention]) -> list[AspectScore]:
-    """Of one brand's mentions. The most discussed come first."""
-    # The posts that judge an aspect, by their wording of it and their numbers of opinions for and against.
+    """Of one brand's mentions."""
     tally = Counter[tuple[Kind, str, str, int, int]]()
     scored = 0
     for mention in mentions:
         scored += mention.toward is not None
-        said = defaultdict(list)
-        for kind, identity, wording, polarity in judgements(mention):
-            said[kind, identity].append((wording, polarity))
-        for (kind, identity), own in said.items():
-            positive = sum(polarity == "positive" for _, polarity in own)
-            tally[kind, identity, own[0][0], positive, len(own) - positive] += 1
+        tally.update(verdicts(mention))
         trim(tally)
 
     groups = defaultdict(list)
     for (kind, identity, wording, positive, negative), posts in sorted(tally.items()):
         groups[kind, identity].append((wording, positive, negative, posts))
-    scores = [_score(kind, rows, scored) for (kind, _), rows in groups.items()]
-    return sorted(scores, key=lambda each: (each.kind, -each.posts, each.aspect))
+    return most_discussed(aspect_score(kind, rows, scored) for (kind, _), rows in groups.items())
 
 
-def _score(kind: Kind, rows: list[tuple[str, int, int, int]], scored: int) -> AspectScore:
+def most_discussed(scores: Iterable[AspectScore]) -> list[AspectScore]:
+    """Categories and then terms."""
+    return sorted(scores, key=lambda each: (each.kind, -each.posts, each))
+
+
+def aspect_score(kind: Kind, rows: list[tuple[str, int, int, int]], scored: int) -> AspectScore:
+    """Each row has a wording, numbers of opinions for and against, and the number of such posts."""
     wordings = Counter[str]()
     positive, negative, positivity = 0, 0, 0.0
     for wording, for_it, against, posts in rows:

@@ -1,20 +1,20 @@
 """A brand's image hour by hour, from the store. Only the days that have changed are read again."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from weakref import WeakKeyDictionary
 
 from goodword.scores.image import History, Hour, Weighed, roll
+from goodword.scores.weeks import Week
 from goodword.scores.weights import weigh_hours
 from goodword.store.base import MentionQuery, Store
-from goodword.times import DAY_MS, HOUR_MS
+from goodword.times import DAY_MS, HOUR_MS, floor_ms
 
 # It bounds the memory, and the work that a new post causes, however busy the brand.
 MOST_WEIGHED_TOGETHER = 5000
 
-# By brand and start. An entry is good for as long as the store gives the same hours.
-_kept: WeakKeyDictionary[Store, dict[str, dict[int, list[Weighed]]]] = WeakKeyDictionary()
+# By brand: the last that were weighed.
+_kept: WeakKeyDictionary[Store, dict[str, list[Weighed]]] = WeakKeyDictionary()
 
 
 def _stretches(hours: list[Hour]) -> Iterator[list[Hour]]:
@@ -37,15 +37,30 @@ def _weighed(store: Store, brand: str, stretch: list[Hour]) -> list[Weighed]:
     return weigh_hours(stretch, store.mentions(query) if sum(hour.scored for hour in stretch) > 1 else ())
 
 
+def reweighed(store: Store, brand: str, hours: list[Hour], known: Sequence[Weighed]) -> list[Weighed]:
+    """What is `known` of a stretch is good for as long as the store gives the same hours."""
+    by_start = {each.hour.start_ms: each for each in known}
+    stretches = {stretch[0].start_ms: stretch for stretch in _stretches([each.hour for each in known])}
+    weighed: list[Weighed] = []
+    for stretch in _stretches(hours):
+        is_known = stretches.get(stretch[0].start_ms) == stretch
+        weighed += (
+            [by_start[hour.start_ms] for hour in stretch] if is_known else _weighed(store, brand, stretch)
+        )
+    return weighed
+
+
 def weighed_hours(store: Store, brand: str, until_ms: int | None = None) -> list[Weighed]:
     """Those that start before `until_ms`, as they would be had no later hour come."""
-    kept = _kept.setdefault(store, defaultdict(dict))[brand]
-    weighed = []
-    for stretch in _stretches([h for h in store.hours(brand) if until_ms is None or h.start_ms < until_ms]):
-        known = kept.get(stretch[0].start_ms, [])
-        if [each.hour for each in known] != stretch:
-            known = kept[stretch[0].start_ms] = _weighed(store, brand, stretch)
-        weighed += known
+    kept = _kept.setdefault(store, {})
+    known = kept.get(brand) or [hour for week in store.scan(Week, [brand]) for hour in week.hours]
+    hours = [hour for hour in store.hours(brand) if until_ms is None or hour.start_ms < until_ms]
+    weighed = reweighed(store, brand, hours, known)
+    # A day that `until_ms` cuts was weighed apart from the rest of it, and so is not joined to that.
+    later = [
+        each for each in known if until_ms is not None and floor_ms(each.hour.start_ms, DAY_MS) >= until_ms
+    ]
+    kept[brand] = weighed + later
     return weighed
 
 

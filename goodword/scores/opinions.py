@@ -9,14 +9,14 @@ from goodword.scores.vocabulary import VAGUE, concepts
 
 
 @lru_cache(maxsize=50_000)
-def _is_vague(opinion_words: str) -> bool:
+def is_vague(opinion_words: str) -> bool:
     return VAGUE.issuperset(concepts(opinion_words))
 
 
 def _is_own(opinion: Opinion, mention: Mention) -> bool:
     if opinion.aspect in mention.names:
         # "Thanks, Acme" says only what its sentiment already does.
-        return not _is_vague(opinion.opinion)
+        return not is_vague(opinion.opinion)
     # Where a post names other brands too, an aspect is this one's only if it shares its sentiment.
     return not mention.other_names or (
         opinion.aspect not in mention.other_names and opinion.label == mention.label

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Literal, Self, TypeVar
 
@@ -9,8 +10,11 @@ from msgspec import Struct
 
 from goodword.records import Label, Mention, Record
 from goodword.scores.image import Hour
+from goodword.store.terms import Queue
 
 R = TypeVar("R", bound=Record)
+# Ties in time go by key. "person" is by brand, person and time, and "reach" by followers and then "newest".
+Order = Literal["oldest", "newest", "person", "reach"]
 
 # The revision of a tombstone, which no write can pass.
 ERASED = 2**31 - 1
@@ -18,16 +22,24 @@ ERASED = 2**31 - 1
 
 class MentionQuery(Struct, frozen=True, kw_only=True):
     brand: str | None = None
+    # Any of these.
+    brands: tuple[str, ...] | None = None
     # As `Post.person` spells it.
     person: str | None = None
     # Any of these, spelt the same way.
     people: tuple[str, ...] | None = None
     label: Label | None = None
+    # Complaints that wait for an answer, or that were marked as handled.
+    queue: Queue | None = None
+    # Of `store.terms`: a mention must have one of each group.
+    terms: tuple[tuple[str, ...], ...] = ()
     since_ms: int | None = None
     # The first moment that is left out.
     until_ms: int | None = None
-    # Ties in time go by key. "person" is by brand, then person, then time.
-    order: Literal["oldest", "newest", "person"] = "oldest"
+    # Only those that come after the one with this time and key, in the order "newest".
+    before: tuple[int, str] | None = None
+    order: Order = "oldest"
+    offset: int = 0
     limit: int | None = None
 
 
@@ -53,7 +65,20 @@ class Store(ABC):
         A mention replaces only a lower revision of itself. A deleted mention leaves a tombstone with no
         text or author, so that a replay can't bring it back. A crash may leave a write half done, but
         kinds of record take effect in the order in which they first appear, and deletions last.
+        Whatever changes the mentions also stores a `Change`.
         """
+
+    @abstractmethod
+    def set_aside(self, mentions: Sequence[Mention]) -> None:
+        """Remove these revisions of them, leaving no tombstones."""
+
+    @abstractmethod
+    def bury(self, mention_keys: Collection[str]) -> None:
+        """Delete the mentions with these keys, stored or not."""
+
+    @abstractmethod
+    def tombstones(self) -> Iterator[str]:
+        """The keys of the deleted mentions."""
 
     @abstractmethod
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
@@ -62,6 +87,21 @@ class Store(ABC):
     @abstractmethod
     def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
         """Records of any kind but Mention, by time and then key."""
+
+    @abstractmethod
+    def latest(
+        self,
+        kind: type[R],
+        limit: int,
+        groups: Collection[str] | None = None,
+        until_ms: int | None = None,
+        unresolved: bool = False,
+    ) -> list[R]:
+        """The end of a scan, newest first. It may be cut at a time, or kept to the `unresolved`."""
+
+    @abstractmethod
+    def written_by(self, kind: type[R], people: Collection[str]) -> Iterator[R]:
+        """Records of any kind but Mention, whose `writer` is one of these."""
 
     @abstractmethod
     def expire(self, kind: type[Record], before_ms: int) -> None:
@@ -76,12 +116,21 @@ class Store(ABC):
         """Streams, so that any number takes little memory. Writes made meanwhile may or may not show."""
 
     @abstractmethod
+    def count(self, query: MentionQuery) -> int:
+        """Whatever its offset and limit."""
+
+    @abstractmethod
     def brands(self) -> list[str]:
         """The brands that have a mention, sorted."""
 
     @abstractmethod
-    def hours(self, brand: str) -> list[Hour]:
-        """The brand's mentions counted by hour, oldest first. Empty hours are left out."""
+    def hours(self, brand: str, since_ms: int | None = None, until_ms: int | None = None) -> list[Hour]:
+        """The brand's mentions counted by hour, oldest first, without empty hours. Bounds are whole hours."""
+
+    @contextmanager
+    def snapshot(self) -> Iterator["Store"]:
+        """For one thread to read from. Where the store can, it shows one moment throughout."""
+        yield self
 
     @abstractmethod
     def purge(self) -> None:

@@ -3,13 +3,19 @@ CREATE TABLE records (
     key TEXT NOT NULL,
     time_ms INTEGER NOT NULL,
     grouped_by TEXT NOT NULL,
+    writer TEXT,
+    unresolved INTEGER NOT NULL,
     body TEXT NOT NULL,
     UNIQUE (collection, key)
 );
-CREATE INDEX records_by_group ON records (collection, grouped_by);
+CREATE INDEX records_by_group ON records (collection, grouped_by, time_ms, key);
+CREATE INDEX records_unresolved ON records (collection, time_ms, key) WHERE unresolved;
 CREATE INDEX records_by_time ON records (collection, time_ms, key);
+CREATE INDEX records_by_writer ON records (collection, writer) WHERE writer IS NOT NULL;
 
 CREATE TABLE mentions (
+    -- In time order: see sqlite_queries.py.
+    id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     time_ms INTEGER NOT NULL,
     brand TEXT NOT NULL,
@@ -17,13 +23,23 @@ CREATE TABLE mentions (
     label TEXT,
     revision INTEGER NOT NULL,
     mark INTEGER NOT NULL,
+    queue TEXT,
+    reach INTEGER NOT NULL,
     body TEXT NOT NULL,
+    -- The text index needs them again to delete a row.
+    terms TEXT NOT NULL,
     -- Not a division, which would round a time before 1970 up.
     hour_ms INTEGER AS (time_ms - (time_ms % 3600000 + 3600000) % 3600000)
 );
 CREATE INDEX mentions_by_time ON mentions (time_ms, key);
 CREATE INDEX mentions_by_brand ON mentions (brand, time_ms, key);
 CREATE INDEX mentions_by_person ON mentions (brand, person, time_ms, key);
+CREATE INDEX complaints_by_reach ON mentions (queue, reach, time_ms, key, brand) WHERE queue IS NOT NULL;
+
+-- Filled once a write and not by a trigger, since FTS5 flushes at the end of each statement.
+CREATE VIRTUAL TABLE search USING fts5(
+    terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
+);
 
 CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;
 
@@ -45,4 +61,5 @@ END;
 CREATE TRIGGER uncount_mention AFTER DELETE ON mentions BEGIN
     UPDATE hours SET mentions = mentions - 1, checksum = checksum - old.mark
     WHERE (brand, start_ms, label) = (old.brand, old.hour_ms, coalesce(old.label, 'unscored'));
+    INSERT INTO search (search, rowid, terms) VALUES ('delete', old.id, old.terms);
 END;

@@ -1,8 +1,9 @@
 """The store of one machine: a SQLite file in the data directory."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -13,32 +14,74 @@ from filelock import FileLock
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Mention, Record
 from goodword.scores.image import Hour
+from goodword.store import sqlite_queries as queries
 from goodword.store.base import ERASED, MentionQuery, R, Store, hours_from
+from goodword.store.changes import EARLIEST_MS, LATEST_MS, change_at, expiry
+from goodword.store.sqlite_queries import IDS_A_SECOND, IN_LIST, Sql, as_list, first_id
+from goodword.store.terms import queue_of, reach_of, terms_of
 
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
-# Takes a `_list`, and undoes its escapes.
-_IN_LIST = "IN (SELECT replace(replace(value, char(1, 3), char(0)), char(1, 2), char(1)) FROM json_each(?))"
-_ORDERS = {
-    "oldest": "time_ms, key",
-    "newest": "time_ms DESC, key DESC",
-    "person": "brand, person, time_ms, key",
-}
+_MOST_READ_AT_ONCE = 5000
+_NEXT_ID = f"(SELECT coalesce(max(id) + 1, ?1) FROM mentions WHERE id >= ?1 AND id < ?1 + {IDS_A_SECOND})"
+
+Places = list[tuple[str, int]]
 
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _list(values: Collection[str]) -> str:
-    """Any number of values as one parameter. NUL is escaped, since `json_each` would end a value there."""
-    return _json([value.replace("\1", "\1\2").replace("\0", "\1\3") for value in values])
+def _revisions(connection: sqlite3.Connection, keys: Collection[str]) -> dict[str, int]:
+    sql = (
+        f"SELECT key, revision FROM mentions WHERE key {IN_LIST} "
+        f"UNION ALL SELECT key, {ERASED} FROM tombstones WHERE key {IN_LIST}"
+    )
+    return dict(connection.execute(sql, [as_list(keys)] * 2))
+
+
+def _put_records(connection: sqlite3.Connection, records: Iterable[Record]) -> None:
+    rows = [(r.collection, r.key, r.time_ms, r.group, r.writer, r.unresolved, _json(r)) for r in records]
+    connection.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _remove_mentions(connection: sqlite3.Connection, keys: Collection[str]) -> Places:
+    sql = f"DELETE FROM mentions WHERE key {IN_LIST} RETURNING brand, time_ms"
+    return connection.execute(sql, [as_list(keys)]).fetchall() if keys else []
+
+
+def _bury(connection: sqlite3.Connection, keys: Collection[str]) -> Places:
+    connection.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(key,) for key in keys])
+    return _remove_mentions(connection, keys)
+
+
+def _mention_row(m: Mention) -> tuple[object, ...]:
+    searched = (m.time_ms, m.brand, m.post.person, m.label, m.revision, m.mark, queue_of(m), reach_of(m))
+    return (first_id(m.time_ms), m.key, *searched, _json(m), terms_of(m))
+
+
+def _put_mentions(connection: sqlite3.Connection, mentions: Sequence[Mention]) -> Places:
+    known = _revisions(connection, [mention.key for mention in mentions])
+    stored, latest = set(known), {}
+    for mention in mentions:
+        if mention.revision > known.get(mention.key, -1):
+            known[mention.key], latest[mention.key] = mention.revision, mention
+    replaced = _remove_mentions(connection, stored & latest.keys())
+    connection.executemany(
+        f"INSERT INTO mentions VALUES ({_NEXT_ID}{', ?' * 11})", list(map(_mention_row, latest.values()))
+    )
+    connection.execute(
+        f"INSERT INTO search (rowid, terms) SELECT id, terms FROM mentions WHERE key {IN_LIST} ORDER BY +id",
+        [as_list(latest)],
+    )
+    return replaced + [(mention.brand, mention.time_ms) for mention in latest.values()]
 
 
 class SqliteStore(Store):
     def __init__(self, folder: Path, create: bool = True) -> None:
         self._path = folder / _FILE_NAME
         self._idle: SimpleQueue[sqlite3.Connection] = SimpleQueue()
+        self._held: sqlite3.Connection | None = None
         if not create and not self._path.exists():
             raise GoodwordError(f"nothing is stored in {folder}: run `goodword watch` first, or pass --data")
         # Posts are personal data, so other users of the machine are kept out.
@@ -64,6 +107,9 @@ class SqliteStore(Store):
     def _connection(self) -> Iterator[sqlite3.Connection]:
         """A connection that nothing else is using, so that a half-read query holds up no other call."""
         try:
+            if self._held:
+                yield self._held
+                return
             try:
                 connection = self._idle.get_nowait()
             except Empty:
@@ -74,48 +120,86 @@ class SqliteStore(Store):
                 connection.rollback()
                 self._idle.put(connection)
         except sqlite3.DatabaseError as error:
-            busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
-            raise (UnavailableError if busy else GoodwordError)(f"can't use {self._path}: {error}") from error
+            raise self._fault(error) from error
+
+    def _fault(self, error: Exception) -> GoodwordError:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            return GoodwordError(
+                f"the disk of {self._path.parent} is full or failing: "
+                "free some space, and run the same command again"
+            )
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or isinstance(error, msgspec.DecodeError):
+            return GoodwordError(
+                f"{self._path} is damaged, and was left as it is: `goodword restore BACKUP --data NEW_DIR`"
+            )
+        kind = UnavailableError if name.startswith("SQLITE_BUSY") else GoodwordError
+        return kind(f"can't use {self._path}: {error}")
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[sqlite3.Connection, Places]]:
+        """One transaction, which logs the places of mentions that the caller adds to the list."""
+        with self._connection() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection, (places := Places())
+            if places:
+                _put_records(connection, [change_at(places)])
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Store]:
+        with self._connection() as connection:
+            connection.execute("BEGIN")
+            # The moment is that of the first read.
+            connection.execute("SELECT 1 FROM records LIMIT 1").fetchall()
+            frozen = copy(self)
+            frozen._held = connection
+            yield frozen
 
     def _rows(self, sql: str, *parameters: object) -> Iterator[Any]:
         with self._connection() as connection:
             yield from connection.execute(sql, parameters)
 
+    def _decoded(self, body: str, kind: Any) -> Any:
+        try:
+            return msgspec.json.decode(body, type=kind)
+        except msgspec.DecodeError as error:
+            raise self._fault(error) from error
+
     def _records(self, kind: type[R], sql: str, *parameters: object) -> Iterator[R]:
-        return (msgspec.json.decode(body, type=kind) for (body,) in self._rows(sql, *parameters))
+        return (self._decoded(body, kind) for (body,) in self._rows(sql, *parameters))
+
+    def _few_records(self, kind: type[R], sql: str, *parameters: object) -> list[R]:
+        """As one row. Each row gives up the GIL, and beside a busy thread it is slow to get back."""
+        [(bodies,)] = self._rows(f"SELECT '[' || group_concat(body) || ']' FROM ({sql})", *parameters)
+        return self._decoded(bodies, list[kind]) if bodies else []  # type: ignore[valid-type]
 
     def write(self, put: Sequence[Record], delete: Sequence[Record] = ()) -> None:
         if not put and not delete:
             return
-        with self._connection() as connection:
-            execute = connection.execute
-            execute("BEGIN IMMEDIATE")
-            for record in put:
-                if isinstance(record, Mention):
-                    execute(
-                        "DELETE FROM mentions WHERE key = ? AND revision < ?", (record.key, record.revision)
-                    )
-                    execute(
-                        "INSERT INTO mentions SELECT ?, ?, ?, ?, ?, ?, ?, ? "
-                        "WHERE NOT EXISTS (SELECT 1 FROM tombstones WHERE key = ?) ON CONFLICT DO NOTHING",
-                        (record.key, record.time_ms, record.brand, record.post.person, record.label,
-                         record.revision, record.mark, _json(record), record.key),
-                    )  # fmt: skip
-                else:
-                    execute(
-                        "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?)",
-                        (record.collection, record.key, record.time_ms, record.group, _json(record)),
-                    )
-            for record in delete:
-                if isinstance(record, Mention):
-                    execute("DELETE FROM mentions WHERE key = ?", (record.key,))
-                    execute("INSERT OR IGNORE INTO tombstones VALUES (?)", (record.key,))
-                else:
-                    execute(
-                        "DELETE FROM records WHERE collection = ? AND key = ?",
-                        (record.collection, record.key),
-                    )
-            execute("COMMIT")
+        with self._writing() as (connection, places):
+            if mentions := [record for record in put if isinstance(record, Mention)]:
+                places += _put_mentions(connection, mentions)
+            _put_records(connection, (record for record in put if not isinstance(record, Mention)))
+            places += _bury(connection, [record.key for record in delete if isinstance(record, Mention)])
+            connection.executemany(
+                "DELETE FROM records WHERE collection = ? AND key = ?",
+                [(record.collection, record.key) for record in delete if not isinstance(record, Mention)],
+            )
+
+    def set_aside(self, mentions: Sequence[Mention]) -> None:
+        with self._writing() as (connection, places):
+            known = _revisions(connection, [mention.key for mention in mentions])
+            places += _remove_mentions(
+                connection, [m.key for m in mentions if known.get(m.key) == m.revision]
+            )
+
+    def bury(self, mention_keys: Collection[str]) -> None:
+        with self._writing() as (connection, places):
+            places += _bury(connection, mention_keys)
+
+    def tombstones(self) -> Iterator[str]:
+        return (key for (key,) in self._rows("SELECT key FROM tombstones"))
 
     @staticmethod
     def _table_of(kind: type[Record]) -> str:
@@ -123,54 +207,81 @@ class SqliteStore(Store):
         return "mentions WHERE 1" if kind is Mention else f"records WHERE collection = '{kind.collection}'"
 
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
-        sql = f"SELECT body FROM {self._table_of(kind)} AND key {_IN_LIST}"
-        return {record.key: record for record in self._records(kind, sql, _list(keys))}
+        sql = f"SELECT body FROM {self._table_of(kind)} AND key {IN_LIST}"
+        read = self._few_records if len(keys) <= _MOST_READ_AT_ONCE else self._records
+        return {record.key: record for record in read(kind, sql, as_list(keys))} if keys else {}
 
     def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
-        sql = f"SELECT body FROM {self._table_of(kind)}"
         if groups is None:
-            return self._records(kind, f"{sql} ORDER BY time_ms, key")
+            return self._records(kind, f"SELECT body FROM {self._table_of(kind)} ORDER BY time_ms, key")
+        return self._among(kind, "grouped_by", groups)
+
+    def latest(
+        self,
+        kind: type[R],
+        limit: int,
+        groups: Collection[str] | None = None,
+        until_ms: int | None = None,
+        unresolved: bool = False,
+    ) -> list[R]:
+        sql = Sql(f"SELECT body FROM {self._table_of(kind)}{' AND unresolved' * unresolved}")
+        sql = sql if groups is None else sql.then(f"AND grouped_by {IN_LIST}", as_list(groups))
+        sql = sql if until_ms is None else sql.then("AND time_ms < ?", until_ms)
+        text, parameters = sql.then("ORDER BY time_ms DESC, key DESC LIMIT ?", limit)
+        return self._few_records(kind, text, *parameters)
+
+    def written_by(self, kind: type[R], people: Collection[str]) -> Iterator[R]:
+        return self._among(kind, "writer", people)
+
+    def _among(self, kind: type[R], column: str, values: Collection[str]) -> Iterator[R]:
         # The plus keeps SQLite from walking the whole collection in time order.
-        return self._records(kind, f"{sql} AND grouped_by {_IN_LIST} ORDER BY +time_ms, key", _list(groups))
+        sql = f"SELECT body FROM {self._table_of(kind)} AND {column} {IN_LIST} ORDER BY +time_ms, key"
+        return self._records(kind, sql, as_list(values))
 
     def expire(self, kind: type[Record], before_ms: int) -> None:
-        with self._connection() as connection:
-            connection.execute(f"DELETE FROM {self._table_of(kind)} AND time_ms < ?", (before_ms,))
+        with self._writing() as (connection, _):
+            brands = self.brands() if kind is Mention else []
+            sql = f"DELETE FROM {self._table_of(kind)} AND time_ms < ?"
+            if (count := connection.execute(sql, (before_ms,)).rowcount) and brands:
+                _put_records(connection, [expiry(brands, before_ms, count)])
 
     def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
-        keys = _list(mention_keys)
-        sql = (
-            f"SELECT key, revision FROM mentions WHERE key {_IN_LIST} "
-            f"UNION ALL SELECT key, {ERASED} FROM tombstones WHERE key {_IN_LIST}"
-        )
-        return dict(self._rows(sql, keys, keys))
+        with self._connection() as connection:
+            return _revisions(connection, mention_keys)
 
     def mentions(self, query: MentionQuery) -> Iterator[Mention]:
-        conditions = {
-            "brand = ?": query.brand,
-            "person = ?": query.person,
-            f"person {_IN_LIST}": None if query.people is None else _list(query.people),
-            "label = ?": query.label,
-            "time_ms >= ?": query.since_ms,
-            "time_ms < ?": query.until_ms,
-        }
-        given = {condition: value for condition, value in conditions.items() if value is not None}
-        where = " AND ".join(given) or "1"
-        sql = f"SELECT body FROM mentions WHERE {where} ORDER BY {_ORDERS[query.order]} LIMIT ?"
-        return self._records(Mention, sql, *given.values(), -1 if query.limit is None else query.limit)
+        last = queries.last_wanted(query)
+        last_id = last and max((id_ for (id_,) in self._rows(last.text, *last.parameters)), default=None)
+        text, parameters = queries.bodies(query, last_id)
+        if query.limit is not None and query.limit <= _MOST_READ_AT_ONCE:
+            return iter(self._few_records(Mention, text, *parameters))
+        return self._records(Mention, text, *parameters)
+
+    def count(self, query: MentionQuery) -> int:
+        return sum(count for text, given in queries.counts(query) for (count,) in self._rows(text, *given))
 
     def brands(self) -> list[str]:
-        return [
-            brand for (brand,) in self._rows("SELECT DISTINCT brand FROM hours WHERE mentions ORDER BY brand")
-        ]
+        # From each name to the next, where DISTINCT would read every row.
+        sql = """
+            WITH RECURSIVE names (name) AS (
+                SELECT min(brand) FROM mentions
+                UNION ALL
+                SELECT (SELECT min(brand) FROM mentions WHERE brand > name) FROM names WHERE name NOTNULL
+            ) SELECT name FROM names WHERE name NOTNULL"""
+        return [brand for (brand,) in self._rows(sql)]
 
-    def hours(self, brand: str) -> list[Hour]:
-        columns = "start_ms, label, mentions, checksum"
-        sql = f"SELECT {columns} FROM hours WHERE brand = ? AND mentions ORDER BY start_ms"
-        return hours_from(self._rows(sql, brand))
+    def hours(self, brand: str, since_ms: int | None = None, until_ms: int | None = None) -> list[Hour]:
+        sql = (
+            "SELECT start_ms, label, mentions, checksum FROM hours "
+            "WHERE brand = ? AND start_ms >= ? AND start_ms < ? AND mentions ORDER BY start_ms"
+        )
+        bounds = EARLIEST_MS if since_ms is None else since_ms, LATEST_MS if until_ms is None else until_ms
+        return hours_from(self._rows(sql, brand, *bounds))
 
     def purge(self) -> None:
         with self._connection() as connection:
+            # The text index holds a deleted row's words until its segments are merged.
+            connection.execute("INSERT INTO search (search) VALUES ('optimize')")
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

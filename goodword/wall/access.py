@@ -4,6 +4,7 @@ import base64
 import hmac
 import os
 from ipaddress import ip_address
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -14,6 +15,7 @@ from goodword.config.wall import Wall
 from goodword.errors import GoodwordError
 
 TOKEN_VARIABLE = "GOODWORD_TOKEN"
+READ_TOKEN_VARIABLE = "GOODWORD_READ_TOKEN"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _USUAL_PORTS = (80, 443)
 _RESPONSE_HEADERS = {
@@ -26,15 +28,28 @@ _RESPONSE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "no-store",
 }
 
 
-def token_from_environment() -> str | None:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+class Tokens(NamedTuple):
+    full: str | None
+    read_only: str | None
+
+
+def _token(variable: str) -> str | None:
+    token = os.environ.get(variable, "").strip()
     if not (token.isascii() and token.isprintable()):
-        raise GoodwordError(f"{TOKEN_VARIABLE} travels in a header, so it must be printable ASCII")
+        raise GoodwordError(f"{variable} travels in a header, so it must be printable ASCII")
     return token or None
+
+
+def tokens_from_environment() -> Tokens:
+    tokens = Tokens(_token(TOKEN_VARIABLE), _token(READ_TOKEN_VARIABLE))
+    if tokens.read_only and tokens.full in (None, tokens.read_only):
+        raise GoodwordError(
+            f"{READ_TOKEN_VARIABLE} limits nobody unless {TOKEN_VARIABLE} is set to another value"
+        )
+    return tokens
 
 
 def _server_of(url: str) -> tuple[str, int | None]:
@@ -63,12 +78,21 @@ def _same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(), expected.encode())
 
 
+def _offers(scope: Scope, headers: Headers, token: str) -> bool:
+    scheme, _, bearer = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return _same(bearer.strip(), token)
+    # A browser can set no header on a websocket but this one, and proxies log query strings.
+    encoded = base64.urlsafe_b64encode(token.encode()).decode().rstrip("=")
+    return any(_same(offered, f"bearer.{encoded}") for offered in scope.get("subprotocols", []))
+
+
 class Guard:
     """ASGI middleware, so that it covers the websocket and any route added later."""
 
-    def __init__(self, app: ASGIApp, settings: Wall, token: str | None, bound_to: str) -> None:
+    def __init__(self, app: ASGIApp, settings: Wall, tokens: Tokens, bound_to: str) -> None:
         self._app = app
-        self._token = token
+        self._tokens = tokens
         self._public = _server_of(settings.public_url) if settings.public_url else None
         names = (*_LOOPBACK_NAMES, bound_to, settings.host, *settings.allowed_hosts)
         self._hosts = {name.lower() for name in names} | ({self._public[0]} if self._public else set())
@@ -79,6 +103,10 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
+                # The page's own files hold no data, so a browser may keep them.
+                MutableHeaders(scope=message)["Cache-Control"] = (
+                    "no-cache" if scope["path"].startswith("/page/") else "no-store"
+                )
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
@@ -95,17 +123,14 @@ class Guard:
             return JSONResponse({"detail": "unknown Host: set wall.public_url or wall.allowed_hosts"}, 403)
         if "origin" in headers and _server_of(headers["origin"]) not in ((host, port), self._public):
             return JSONResponse({"detail": "requests from other sites are refused"}, 403)
-        if not _is_public(scope["path"]) and not self._has_token(headers, scope.get("subprotocols", [])):
+        if _is_public(scope["path"]):
+            return None
+        full, read_only = self._tokens
+        may_write = full is None or _offers(scope, headers, full)
+        if not may_write and not (read_only and _offers(scope, headers, read_only)):
             detail = f"send the value of {TOKEN_VARIABLE} as a bearer token"
             return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+        if not may_write and scope.get("method", "GET") not in ("GET", "HEAD"):
+            return JSONResponse({"detail": "this token is read-only"}, 403)
+        scope["state"] = {"read_only": not may_write}
         return None
-
-    def _has_token(self, headers: Headers, subprotocols: list[str]) -> bool:
-        if self._token is None:
-            return True
-        scheme, _, bearer = headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return _same(bearer.strip(), self._token)
-        # A browser can set no header on a websocket but this one, and proxies log query strings.
-        encoded = base64.urlsafe_b64encode(self._token.encode()).decode().rstrip("=")
-        return any(_same(offered, f"bearer.{encoded}") for offered in subprotocols)

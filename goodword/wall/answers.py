@@ -1,117 +1,161 @@
-"""The routes that give the rows of `goodword export`, for a brand and a period."""
+"""The routes that give figures for a brand and a period. FastAPI runs plain functions off the event loop."""
 
 import io
-from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
 from itertools import islice
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from msgspec.structs import replace
 
-from goodword.answers.brands import brand_rows
-from goodword.answers.mentions import selected_mentions
-from goodword.answers.opinions import aspect_rows, label_rows, match_rows
-from goodword.answers.people import advocate_rows, detractor_rows, stance_rows
-from goodword.answers.selection import MOST_DAYS, Selection
+from goodword.answers.author import author_row
+from goodword.answers.brands import rolled_brand_rows
+from goodword.answers.neighbourhood import neighbourhood
+from goodword.answers.opinions import (
+    emotion_rows,
+    match_rows,
+    rolled_aspect_rows,
+    rolled_label_rows,
+    source_rows,
+)
+from goodword.answers.people import rolled_advocate_rows, rolled_stance_rows
+from goodword.answers.selection import MOST_DAYS
+from goodword.answers.timeline import TooManyStepsError, timeline
 from goodword.config import Config
 from goodword.graph.formats import MEDIA_TYPES, write_graph
 from goodword.graph.triples import graph_triples
-from goodword.records import Label, Stance
 from goodword.scores.advocates import Standing
+from goodword.scores.aspects import Kind
 from goodword.sources.catalogue import read_catalogue
-from goodword.store.base import Store
-from goodword.times import to_ms
-from goodword.views import Row, mention_row
-from goodword.wall.cache import AnswerCache
+from goodword.views import Row
+from goodword.wall import schemas
+from goodword.wall.overview import brand_overviews
+from goodword.wall.parameters import Limit, Period, Viewed, only_brand
 
-Limit = Annotated[int, Query(ge=1, le=1000)]
+# It is made in memory, beside the monitor.
+_MOST_MENTIONS_IN_A_GRAPH = 50_000
+
+figures = APIRouter()
 
 
-def _ms(moment: datetime | None) -> int | None:
-    return None if moment is None else to_ms(moment.replace(tzinfo=moment.tzinfo or UTC))
+@figures.get("/timeline", response_model=schemas.Timeline)
+def brand_timeline(
+    view: Viewed,
+    chosen: Period,
+    minutes: Annotated[
+        int | None, Query(ge=1, le=MOST_DAYS * 1440, description="1, 5, 15, or whole hours")
+    ] = None,
+) -> Row:
+    """One brand's score and volume, step by step, with the expected band and its incidents."""
+    if minutes and minutes not in (1, 5, 15) and minutes % 60:
+        raise HTTPException(422, "`minutes` must be 1, 5, 15, or whole hours")
+    try:
+        return timeline(view, only_brand(chosen), chosen.times, minutes)
+    except TooManyStepsError as error:
+        raise HTTPException(422, str(error)) from error
 
 
-def answer_routes(store: Store, config: Config) -> APIRouter:  # noqa: C901 (each route counts as a branch)
-    router, cache = APIRouter(), AnswerCache()
+@figures.get("/scores", response_model=list[schemas.BrandScore])
+def scores(view: Viewed, chosen: Period) -> list[Row]:
+    """Each brand's image, what moved it, its net sentiment and its share of voice."""
+    return rolled_brand_rows(view, chosen)
+
+
+@figures.get("/labels", response_model=list[schemas.CognitiveLabel])
+def labels(view: Viewed, chosen: Period, limit: Limit = 50) -> list[Row]:
+    """Cognitive labels by rank, up to `limit` of each brand."""
+    return rolled_label_rows(view, chosen, limit)
+
+
+@figures.get("/aspects", response_model=list[schemas.Aspect])
+def aspects(view: Viewed, chosen: Period, kind: Kind | None = None, limit: Limit = 50) -> list[Row]:
+    """Categories and then terms, the most discussed first, up to `limit` of each brand."""
+    return rolled_aspect_rows(view, chosen, kind, limit)
+
+
+@figures.get("/emotions", response_model=list[schemas.Emotion])
+def emotions(view: Viewed, chosen: Period) -> list[Row]:
+    """Each brand's, the commonest first."""
+    return emotion_rows(view, chosen)
+
+
+@figures.get("/sources", response_model=list[schemas.SourceCount])
+def sources(view: Viewed, chosen: Period) -> list[Row]:
+    """The networks that the posts came from, the commonest first."""
+    return source_rows(view, chosen)
+
+
+@figures.get("/stances", response_model=list[schemas.Stances])
+def stances(view: Viewed, chosen: Period) -> list[Row]:
+    """The shares of replies that agree and disagree with a brand, for advocates and for the others."""
+    return rolled_stance_rows(view, chosen)
+
+
+@figures.get("/neighbourhood", response_model=schemas.Neighbourhood)
+def brand_neighbourhood(view: Viewed, chosen: Period) -> Row:
+    """The people, aspects and entities that are closest to one brand."""
+    return neighbourhood(view, chosen, only_brand(chosen))
+
+
+@figures.get("/advocates", response_model=list[schemas.Advocate])
+def advocates(
+    view: Viewed,
+    chosen: Period,
+    standing: Standing | None = None,
+    author: str | None = None,
+    limit: Limit = 50,
+) -> list[Row]:
+    """Authors by their advocate score, best first, each with its parts."""
+    return rolled_advocate_rows(view, replace(chosen, standing=standing, author=author), limit)
+
+
+@figures.get("/detractors", response_model=list[schemas.Advocate])
+def detractors(view: Viewed, chosen: Period, limit: Limit = 50) -> list[Row]:
+    """Worst first."""
+    return rolled_advocate_rows(view, replace(chosen, standing="detractor"), limit)
+
+
+@figures.get("/author", response_model=schemas.Author, responses={404: {"model": schemas.Error}})
+def one_author(
+    view: Viewed, chosen: Period, author: Annotated[str, Query(min_length=1)], limit: Limit = 50
+) -> Row:
+    """Their score for each brand, and their newest conversations."""
+    if row := author_row(view.store, replace(chosen, author=author), limit):
+        return row
+    raise HTTPException(404, "no post by that author is stored")
+
+
+def configured_routes(config: Config) -> APIRouter:
+    router = APIRouter()
     catalogue = read_catalogue(config.catalogue) if config.catalogue else None
 
-    def period(
-        brand: str | None = None,
-        since: datetime | None = None,
-        until: Annotated[datetime | None, Query(description="The first moment that is left out")] = None,
-        days: Annotated[float | None, Query(gt=0, le=MOST_DAYS, description="In place of `since`")] = None,
-    ) -> Selection:
-        brands = None if brand is None else (brand,)
-        return Selection(brands=brands, since_ms=_ms(since), until_ms=_ms(until)).last_days(store, days)
+    @router.get("/brands", response_model=list[schemas.BrandOverview])
+    def brands(view: Viewed) -> list[Row]:
+        """Every configured or mentioned brand, with its score, counts and trend."""
+        return brand_overviews(view, config)
 
-    Period = Annotated[Selection, Depends(period)]
-
-    def of_each_brand(
-        rows: Callable[[Store, Selection], Iterable[Row]], chosen: Selection, limit: int
-    ) -> list[Row]:
-        each = (islice(rows(store, chosen.only(brand)), limit) for brand in chosen.brands_in(store))
-        return cache.rows((rows, chosen, limit), lambda: (row for own in each for row in own))
-
-    @router.get("/mentions")
-    def mentions(
-        chosen: Period,
-        label: Label | None = None,
-        author: str | None = None,
-        stance: Stance | None = None,
-        says: Annotated[str | None, Query(description="A cognitive label")] = None,
-        aspect: Annotated[str | None, Query(description="An aspect or a category")] = None,
-        limit: Limit = 50,
-    ) -> list[Row]:
-        """Mentions, newest first. With the same brand and period, these are the posts behind any answer."""
-        chosen = replace(chosen, label=label, author=author, stance=stance, says=says, aspect=aspect)
-        return list(map(mention_row, selected_mentions(store, chosen, "newest", limit)))
-
-    @router.get("/scores")
-    def scores(chosen: Period) -> list[Row]:
-        """Each brand's image, what moved it, its net sentiment and its share of voice."""
-        return cache.rows((brand_rows, chosen), lambda: brand_rows(store, chosen))
-
-    @router.get("/advocates")
-    def advocates(
-        chosen: Period, standing: Standing | None = None, author: str | None = None, limit: Limit = 50
-    ) -> list[Row]:
-        """Authors by their advocate score, best first, each with its parts."""
-        chosen = replace(chosen, standing=standing, author=author)
-        return cache.rows((advocate_rows, chosen, limit), lambda: advocate_rows(store, chosen, limit))
-
-    @router.get("/detractors")
-    def detractors(chosen: Period, limit: Limit = 50) -> list[Row]:
-        """Worst first."""
-        return cache.rows((detractor_rows, chosen, limit), lambda: detractor_rows(store, chosen, limit))
-
-    @router.get("/stances")
-    def stances(chosen: Period) -> list[Row]:
-        """The shares of replies that agree and disagree with a brand, for advocates and for the others."""
-        return cache.rows((stance_rows, chosen), lambda: stance_rows(store, chosen))
-
-    @router.get("/labels")
-    def labels(chosen: Period, limit: Limit = 50) -> list[Row]:
-        """Cognitive labels by rank, up to `limit` of each brand."""
-        return of_each_brand(label_rows, chosen, limit)
-
-    @router.get("/aspects")
-    def aspects(chosen: Period, limit: Limit = 50) -> list[Row]:
-        """Categories and then aspects, the most discussed first, up to `limit` of each brand."""
-        return of_each_brand(aspect_rows, chosen, limit)
-
-    @router.get("/matches")
-    def matches(chosen: Period, limit: Limit = 50) -> list[Row]:
+    @router.get("/matches", response_model=list[schemas.Match], responses={404: {"model": schemas.Error}})
+    def matches(view: Viewed, chosen: Period, limit: Limit = 50) -> list[Row]:
         """Complaints, newest first, with the products of the catalogue that answer them."""
         if not catalogue:
             raise HTTPException(404, "no catalogue is set")
-        return list(islice(match_rows(store, chosen, catalogue), limit))
+        return list(islice(match_rows(view.store, chosen, catalogue), limit))
 
-    @router.get("/graph", response_class=Response)
-    def graph(chosen: Period, format: Literal["turtle", "jsonld", "graphml"] = "jsonld") -> Response:
-        """The knowledge graph."""
+    @router.get(
+        "/graph",
+        response_class=Response,
+        responses={200: {"content": {each: {} for each in MEDIA_TYPES.values()}}},
+    )
+    def graph(
+        view: Viewed, chosen: Period, format: Literal["turtle", "jsonld", "graphml"] = "jsonld"
+    ) -> Response:
+        """The knowledge graph, as a download."""
+        if view.store.count(chosen.query("oldest")) > _MOST_MENTIONS_IN_A_GRAPH:
+            raise HTTPException(
+                413,
+                f"that is over {_MOST_MENTIONS_IN_A_GRAPH:,} mentions: use `goodword export graph`",
+            )
         body = io.BytesIO()
-        write_graph(graph_triples(store, config, chosen), format, body)
+        write_graph(graph_triples(view.store, config, chosen), format, body)
         return Response(
             body.getvalue(), media_type=MEDIA_TYPES[format], headers={"Content-Disposition": "attachment"}
         )

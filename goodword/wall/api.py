@@ -1,17 +1,18 @@
-"""The routes of the wall's brands and alerts. FastAPI runs such plain functions off the event loop."""
+"""The routes of alerts, and of the server's own state."""
 
 from collections.abc import Callable
+from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict
 
 from goodword.alerts.records import Alert
-from goodword.config import Config
+from goodword.answers.timeline import incident_period, timeline
 from goodword.controls import Handle
-from goodword.store.base import Store
 from goodword.views import Row, alert_rows
-from goodword.wall.answers import Limit
-from goodword.wall.overview import brand_overviews, status_row
+from goodword.wall import schemas
+from goodword.wall.overview import status_row
+from goodword.wall.parameters import Limit, Viewed
 
 
 class HandlingChange(BaseModel):
@@ -22,45 +23,57 @@ class HandlingChange(BaseModel):
     muted: bool | None = None
 
 
-def brand_routes(store: Store, config: Config) -> APIRouter:
-    router = APIRouter()
-
-    @router.get("/brands")
-    def brands() -> list[Row]:
-        """Every configured or mentioned brand, with its score, counts and trend."""
-        return brand_overviews(store, config)
-
-    @router.get("/status")
-    def status() -> Row:
-        """The health of the sources, whether this is a replay, and the time of the newest post."""
-        return status_row(store)
-
-    return router
+def _find_alert(view: Viewed, alert_id: str) -> Alert:
+    if found := view.store.get(Alert, [alert_id]).get(alert_id):
+        return found
+    raise HTTPException(404, "there is no such alert")
 
 
-def alert_routes(store: Store, send_control: Callable[[Handle], None]) -> APIRouter:
-    router = APIRouter(prefix="/alerts")
+Found = Annotated[Alert, Depends(_find_alert)]
 
-    def find(alert_id: str) -> Alert:
-        if found := store.get(Alert, [alert_id]).get(alert_id):
-            return found
-        raise HTTPException(404, "there is no such alert")
+state = APIRouter()
 
-    @router.get("")
-    def alerts(brand: str | None = None, limit: Limit = 50) -> list[Row]:
-        """Unresolved alerts and then resolved ones, each newest first."""
-        stored = store.scan(Alert, None if brand is None else [brand])
-        ranked = sorted(stored, key=lambda alert: (alert.state == "resolved", -alert.time_ms))
-        return list(alert_rows(store, ranked[:limit]))
 
-    @router.get("/{alert_id:path}")
-    def alert(alert_id: str) -> Row:
+@state.get("/status", response_model=schemas.Status)
+def status(view: Viewed) -> Row:
+    """The health of the sources, whether this is a replay, and the time of the newest post."""
+    return status_row(view)
+
+
+@state.get("/access", response_model=schemas.Access)
+async def access(request: Request) -> Row:
+    """What the token that asks may do."""
+    return {"read_only": request.state.read_only}
+
+
+@state.get("/alerts", response_model=list[schemas.Alert])
+def alerts(view: Viewed, brand: str | None = None, limit: Limit = 50) -> list[Row]:
+    """Unresolved alerts and then resolved ones, each newest first."""
+    brands, store = None if brand is None else [brand], view.store
+    found = {
+        each.key: each
+        for only in (True, False)
+        for each in store.latest(Alert, limit, brands, unresolved=only)
+    }
+    return list(alert_rows(store, list(found.values())[:limit]))
+
+
+def alert_routes(send_control: Callable[[Handle], None]) -> APIRouter:
+    router = APIRouter(prefix="/alerts/{alert_id:path}", responses={404: {"model": schemas.Error}})
+
+    @router.get("/timeline", response_model=schemas.Timeline)
+    def alert_timeline(view: Viewed, found: Found) -> Row:
+        """Its brand's timeline, from before its start until after its end."""
+        return timeline(view, found.brand, incident_period(view, found), None)
+
+    @router.get("", response_model=schemas.Alert)
+    def alert(view: Viewed, found: Found) -> Row:
         """One alert, with its explanation."""
-        return next(alert_rows(store, [find(alert_id)]))
+        return next(alert_rows(view.store, [found]))
 
-    @router.patch("/{alert_id:path}", status_code=202, response_class=Response)
-    def handle_alert(alert_id: str, change: HandlingChange) -> None:
+    @router.patch("", status_code=202, response_class=Response)
+    def handle_alert(found: Found, change: HandlingChange) -> None:
         """Acknowledge or mute an alert, or undo that. The websocket gives the alert once it has changed."""
-        send_control(Handle(find(alert_id).key, change.acknowledged, change.muted))
+        send_control(Handle(found.key, change.acknowledged, change.muted))
 
     return router

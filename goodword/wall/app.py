@@ -5,38 +5,47 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import prometheus_client
 from fastapi import Depends, FastAPI, Request, Response, WebSocket
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from goodword.config import Config
-from goodword.controls import Handle
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.controls import Amend, Handle
+from goodword.errors import GoodwordError
+from goodword.rollups.keeper import Keeper
 from goodword.sources.batch import Batch
-from goodword.store.base import Store
-from goodword.wall.answers import answer_routes
-from goodword.wall.api import alert_routes, brand_routes
+from goodword.wall import schemas
+from goodword.wall.answers import configured_routes, figures
+from goodword.wall.api import alert_routes, state
 from goodword.wall.client import Client
 from goodword.wall.hub import Hub
 from goodword.wall.inbox import inbox_routes
+from goodword.wall.posts import correcting_routes, finding
 
 _PAGE = Path(__file__).with_name("page")
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": schemas.Error, "description": description}
+    for status, description in (
+        (401, "No token, or a wrong one"),
+        (403, "A foreign Host or Origin, or a change with the read-only token"),
+        (503, "The store is unavailable"),
+    )
+}
 
 
 async def _report_failure(_: Request, error: Exception) -> Response:
-    if isinstance(error, UnavailableError):
-        return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "5"})
-    return JSONResponse({"detail": str(error)}, 500)
+    return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "5"})
 
 
 def create_app(
-    store: Store,
+    keeper: Keeper,
     config: Config,
     hub: Hub,
-    send_control: Callable[[Handle], None],
+    send_control: Callable[[Handle | Amend], None],
     accept: Callable[[Batch], None],
 ) -> FastAPI:
     @asynccontextmanager
@@ -55,14 +64,20 @@ def create_app(
         lifespan=lifespan,
         exception_handlers={GoodwordError: _report_failure},
     )
+    app.state.keeper = keeper
     for routes in (
-        brand_routes(store, config),
-        answer_routes(store, config),
-        alert_routes(store, send_control),
+        configured_routes(config),
+        figures,
+        finding,
+        correcting_routes(send_control),
+        state,
+        alert_routes(send_control),
         inbox_routes(accept),
     ):
         # This only tells OpenAPI of the token. The guard is what checks it.
-        app.include_router(routes, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))])
+        app.include_router(
+            routes, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))], responses=_REFUSALS
+        )
     app.mount("/page", StaticFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)
@@ -74,7 +89,7 @@ def create_app(
         """Whether the server answers. It says nothing of the store, which the wall outlives."""
         return {"status": "ok"}
 
-    @app.get("/metrics", response_class=Response)
+    @app.get("/metrics", response_class=PlainTextResponse)
     def metrics() -> Response:
         """Metrics in Prometheus's text format."""
         return Response(prometheus_client.generate_latest(), media_type=prometheus_client.CONTENT_TYPE_LATEST)

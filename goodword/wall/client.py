@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from prometheus_client import Counter
 from starlette.status import WS_1013_TRY_AGAIN_LATER
@@ -18,23 +19,41 @@ _SKIPPED_MENTIONS = Counter("goodword_wall_skipped_mentions", "Mentions that a s
 _DROPPED_CLIENTS = Counter("goodword_wall_dropped_clients", "Clients closed lest they miss an alert")
 
 
+class Posts(NamedTuple):
+    """A message about some mentions."""
+
+    message: str
+    mentions: int
+    # New ones may be skipped. A client that missed a change would go on showing what is no longer true.
+    may_skip: bool
+
+
 class Client:
     """Takes encoded messages without ever waiting. Used only on the event loop."""
 
     def __init__(self) -> None:
         self._alerts: deque[str] = deque()
-        self._mentions: deque[str] = deque(maxlen=MOST_WAITING_MENTIONS)
+        self._posts: deque[Posts] = deque()
+        self._waiting_mentions = 0
         self._snapshots: dict[str, str] = {}
         self._last_offered: dict[str, str] = {}
         self._has_news = asyncio.Event()
         self._dropped = asyncio.Event()
 
-    def offer_mentions(self, messages: Sequence[str]) -> None:
+    def offer_posts(self, messages: Sequence[Posts]) -> None:
         """The oldest give way."""
-        if (excess := len(self._mentions) + len(messages) - MOST_WAITING_MENTIONS) > 0:
-            _SKIPPED_MENTIONS.inc(excess)
-        self._mentions.extend(messages)
+        self._posts.extend(messages)
+        self._waiting_mentions += sum(each.mentions for each in messages)
+        while self._waiting_mentions > MOST_WAITING_MENTIONS:
+            skipped = self._oldest_posts()
+            _SKIPPED_MENTIONS.inc(skipped.mentions)
+            if not skipped.may_skip:
+                self.drop()
         self._has_news.set()
+
+    def _oldest_posts(self) -> Posts:
+        self._waiting_mentions -= self._posts[0].mentions
+        return self._posts.popleft()
 
     def offer_alerts(self, messages: Sequence[str]) -> None:
         if len(self._alerts) + len(messages) > MOST_WAITING_ALERTS:
@@ -74,7 +93,7 @@ class Client:
             return self._alerts.popleft()
         if self._snapshots:
             return self._snapshots.pop(next(iter(self._snapshots)))
-        return self._mentions.popleft() if self._mentions else None
+        return self._oldest_posts().message if self._posts else None
 
     async def _send_forever(self, websocket: WebSocket) -> None:
         # A send that races with a close raises RuntimeError.

@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import msgspec
@@ -14,14 +14,22 @@ from prometheus_client import Gauge
 from goodword.alerts.records import Alert
 from goodword.config import Config
 from goodword.errors import GoodwordError
-from goodword.records import Mention, Record
+from goodword.records import Mention, Record, Removal, SourceHealth
+from goodword.rollups.keeper import Keeper
 from goodword.store.base import Store
+from goodword.times import iso, now_ms
 from goodword.views import alert_rows, mention_row
-from goodword.wall.client import MOST_WAITING_ALERTS, MOST_WAITING_MENTIONS, Client
+from goodword.wall.client import MOST_WAITING_ALERTS, MOST_WAITING_MENTIONS, Client, Posts
 from goodword.wall.overview import brand_overviews, status_row
 
 # The relays poll, so that publishing needs no system call and a burst is encoded as one batch.
 _RELAY_SECONDS = 0.05
+# A send costs much the same whatever it holds, so many clients get fewer and fuller messages.
+_MOST_SENDS_A_SECOND = 6000
+_LONGEST_RELAY_SECONDS = 0.5
+# Well under the megabyte at which many clients give up.
+_USUAL_MESSAGE_BYTES = 100_000
+_HEARTBEAT_SECONDS = 10
 _SNAPSHOT_SECONDS = 1
 # Other processes change the store too, and publish nothing.
 _UNPROMPTED_SNAPSHOT_SECONDS = 10
@@ -36,6 +44,18 @@ def _message(kind: str, payload: object) -> str:
     return msgspec.json.encode({"type": kind, kind: payload}).decode()
 
 
+def _messages(kind: str, payloads: Iterable[object]) -> Iterator[Posts]:
+    batches: list[list[msgspec.Raw]] = []
+    size = _USUAL_MESSAGE_BYTES
+    for payload in map(msgspec.json.encode, payloads):
+        if size + len(payload) > _USUAL_MESSAGE_BYTES:
+            batches.append([])
+            size = 0
+        batches[-1].append(msgspec.Raw(payload))
+        size += len(payload)
+    return (Posts(_message(kind, batch), len(batch), may_skip=kind == "mentions") for batch in batches)
+
+
 class Hub:
     """Only `publish` may be called off the event loop."""
 
@@ -46,19 +66,28 @@ class Hub:
         self._has_clients = asyncio.Event()
         self._lock = threading.Lock()
         self._mentions: deque[Mention] = deque(maxlen=MOST_WAITING_MENTIONS)
+        self._amended: dict[str, Mention | Removal] = {}
         self._alerts: dict[str, Alert] = {}
         self._changed = False
         self._store_failing = False
+        self.keeper = Keeper(store, self._note_change)
+
+    def _note_change(self) -> None:
+        self._changed = True
 
     def publish(self, records: Sequence[Record]) -> None:
+        if any(isinstance(record, SourceHealth) for record in records):
+            self.keeper.hurry()
         if not self._clients or not records:
             return
         with self._lock:
             self._changed = True
             for record in records:
-                if isinstance(record, Mention):
+                if isinstance(record, Mention) and not record.is_amended:
                     self._mentions.append(record)
-                # One past the limit is enough to have every client dropped, and so catch up.
+                # One past a limit is enough to have every client dropped, and so catch up.
+                elif isinstance(record, Mention | Removal) and len(self._amended) <= MOST_WAITING_MENTIONS:
+                    self._amended[record.key] = record
                 elif isinstance(record, Alert) and len(self._alerts) <= MOST_WAITING_ALERTS:
                     self._alerts[record.key] = record
 
@@ -76,24 +105,40 @@ class Hub:
                 self._has_clients.clear()
                 with self._lock:
                     self._mentions.clear()
+                    self._amended.clear()
                     self._alerts.clear()
 
     async def run(self) -> None:
-        """Relays until cancelled. The three are apart so that a slow store holds up only what needs it."""
-        await asyncio.gather(self._relay_mentions(), self._relay_alerts(), self._relay_snapshots())
+        """Relays until cancelled. They are apart so that a slow store holds up only what needs it."""
+        await asyncio.gather(
+            self._relay_mentions(), self._relay_alerts(), self._relay_snapshots(), self._beat()
+        )
 
     async def _tick(self) -> bool:
         await asyncio.sleep(_RELAY_SECONDS)
         return await self._has_clients.wait()
 
     async def _relay_mentions(self) -> None:
-        while await self._tick():
+        while await self._has_clients.wait():
+            pause_s = len(self._clients) / _MOST_SENDS_A_SECOND
+            await asyncio.sleep(min(max(pause_s, _RELAY_SECONDS), _LONGEST_RELAY_SECONDS))
             with self._lock:
-                mentions = list(self._mentions)
+                mentions, amended, self._amended = list(self._mentions), self._amended.values(), {}
                 self._mentions.clear()
-            if messages := [_message("mention", mention_row(mention)) for mention in mentions]:
+            if messages := [
+                *_messages("mentions", map(mention_row, mentions)),
+                *_messages("changed", (mention_row(each) for each in amended if isinstance(each, Mention))),
+                *_messages("removed", (each.key for each in amended if isinstance(each, Removal))),
+            ]:
                 for client in self._clients:
-                    client.offer_mentions(messages)
+                    client.offer_posts(messages)
+
+    async def _beat(self) -> None:
+        while await self._has_clients.wait():
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
+            message = _message("heartbeat", iso(now_ms()))
+            for client in self._clients:
+                client.offer_snapshot("heartbeat", message)
 
     async def _relay_alerts(self) -> None:
         while await self._tick():
@@ -137,7 +182,8 @@ class Hub:
         return [_message("alert", row) for row in alert_rows(self._store, current.values())]
 
     def _snapshot_messages(self) -> dict[str, str]:
+        view = self.keeper.view()
         return {
-            "brands": _message("brands", brand_overviews(self._store, self._config)),
-            "status": _message("status", status_row(self._store)),
+            "brands": _message("brands", brand_overviews(view, self._config)),
+            "status": _message("status", status_row(view)),
         }

@@ -11,6 +11,7 @@ from goodword.records import DeadLetter, Post
 from goodword.sources.batch import Batch
 from goodword.sources.files import ReadOptions, parse_lines
 from goodword.views import Row
+from goodword.wall import schemas
 
 MAX_REQUEST_BYTES = 5_000_000
 MAX_REQUEST_POSTS = 5000
@@ -51,7 +52,13 @@ def inbox_routes(accept: Callable[[Batch], None]) -> APIRouter:
         rejected = [{"line": letter.position, "reason": letter.reason} for letter in batch.dead_letters]
         return {"accepted": len(batch.posts), "skipped": batch.skipped["not a post"], "rejected": rejected}
 
-    @router.post("/posts", status_code=202, openapi_extra=_BODY)
+    @router.post(
+        "/posts",
+        status_code=202,
+        response_model=schemas.Receipt,
+        responses={413: {"model": schemas.Error}},
+        openapi_extra=_BODY,
+    )
     async def posts(request: Request) -> Row:
         """One post, an array of them, or JSON Lines. Once it has answered, they can't be lost."""
         body = bytearray()

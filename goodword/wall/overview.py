@@ -2,73 +2,70 @@
 
 from goodword.alerts.records import BrandWatch
 from goodword.answers.brands import brand_row
+from goodword.answers.timeline import hourly_counts, image_columns, images_at
 from goodword.config import Config
-from goodword.records import SourceHealth
-from goodword.scores.history import image_history
-from goodword.scores.image import History, Hour, image_at
-from goodword.store.base import Store
-from goodword.times import DAY_MS, HOUR_MS, iso
-from goodword.views import Row, newest_ms
-
-TREND_MS = 7 * DAY_MS
+from goodword.records import LastErasure, SourceHealth
+from goodword.rollups.history import Excerpt
+from goodword.rollups.view import View
+from goodword.scores.weeks import WEEK_MS, Hours
+from goodword.times import DAY_MS, HOUR_MS, floor_ms, iso
+from goodword.views import Row
 
 
-def brand_overviews(store: Store, config: Config) -> list[Row]:
+def brand_overviews(view: View, config: Config) -> list[Row]:
     """In the order of the configuration. Every trend covers the same hours, up to the newest post's."""
-    brands = dict.fromkeys([*config.brands, *store.brands()])
-    histories = {brand: image_history(store, brand) for brand in brands}
-    watches = store.get(BrandWatch, brands)
-    end_ms = max((own[-1][0].start_ms + HOUR_MS for own in histories.values() if own), default=0)
-    first_ms = min((own[0][0].start_ms for own in histories.values() if own), default=0)
-    period = range(max(first_ms, end_ms - TREND_MS), end_ms, HOUR_MS)
+    brands, end_ms = list(dict.fromkeys([*config.brands, *view.ledgers])), view.end_ms
+    first_ms = min(
+        (floor_ms(each.pages[0].first_ms, HOUR_MS) for each in view.ledgers.values()), default=end_ms
+    )
+    week, day = (
+        range(max(first_ms, end_ms - WEEK_MS), end_ms, HOUR_MS),
+        Hours.of(end_ms - DAY_MS, None, end_ms),
+    )
+    histories = view.excerpts(brands, (end_ms - WEEK_MS, None))
+    watches = view.store.get(BrandWatch, brands)
+    counts = {brand: day.totals(own.moment).hour for brand, own in histories.items()}
+    voices = sum(own.mentions for own in counts.values())
     return [
         {
-            **brand_row(brand, own),
+            **brand_row(brand, own.moment(None).totals.hour, own.moment(None).image),
             "competitor": config.brand(brand).competitor,
             "learning": watches[brand].learning if brand in watches else True,
-            "last_day": _last_day(own, end_ms - DAY_MS),
-            "trend": _trend(own, period),
+            "last_day": {
+                "since": iso(day.compared_ms) if week else None,
+                **{
+                    name: getattr(counts[brand], name)
+                    for name in ("mentions", "negative", "neutral", "positive")
+                },
+                "score_change": day.change(own.moment)[1],
+                "share_of_voice": round(counts[brand].mentions / voices, 3) if voices else None,
+            },
+            "trend": _trend(own, week),
         }
         for brand, own in histories.items()
     ]
 
 
-def _last_day(history: History, start_ms: int) -> Row:
-    recent = [hour for hour, _ in history if hour.start_ms >= start_ms]
-    counts = ("mentions", "negative", "neutral", "positive")
-    has_past = len(recent) < len(history)
-    return {
-        **{name: sum(getattr(hour, name) for hour in recent) for name in counts},
-        "score_change": image_at(history).score - image_at(history, start_ms).score if has_past else None,
-    }
-
-
-def _trend(history: History, period: range) -> Row:
+def _trend(history: Excerpt, hours: range) -> Row:
     """Columns with a value an hour, which keeps thirty brands small enough to push every second."""
-    by_start = {hour.start_ms: (hour, image.score) for hour, image in history}
-    score = next((score for at, (_, score) in reversed(by_start.items()) if at < period.start), None)
-    scores, shown = [], []
-    for start_ms in period:
-        # A silent hour keeps the score before it.
-        hour, score = by_start.get(start_ms) or (Hour(start_ms), score)
-        scores.append(score)
-        shown.append(hour)
+    counts = hourly_counts(history, hours)
+    del counts["neutral"]
     return {
-        "start": iso(period.start) if period else None,
-        "scores": scores,
-        "mentions": [hour.mentions for hour in shown],
-        "negative": [hour.negative for hour in shown],
+        "start": iso(hours.start) if hours else None,
+        **image_columns(images_at(history, hours)),
+        **counts,
     }
 
 
-def status_row(store: Store) -> Row:
-    sources = list(store.scan(SourceHealth))
+def status_row(view: View) -> Row:
+    sources = list(view.store.scan(SourceHealth))
     # Files that ended long ago don't make a replay of a run that is live now.
     current = [source for source in sources if source.state != "ended"] or sources[-1:]
-    newest = newest_ms(store)
+    erasure = view.store.get(LastErasure, ["latest"]).get("latest")
     return {
         "replay": any(source.replay for source in current),
-        "newest_post_at": iso(newest) if newest else None,
+        "newest_post_at": iso(view.newest_ms) if view.newest_ms else None,
+        "erased_at": iso(erasure.time_ms) if erasure else None,
         "sources": [
             {
                 "name": source.key,

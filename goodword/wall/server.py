@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from ipaddress import ip_address
@@ -10,16 +11,17 @@ from typing import Self
 import uvicorn
 
 from goodword.config import Config
-from goodword.controls import Handle
+from goodword.controls import Amend, Handle
 from goodword.errors import GoodwordError
 from goodword.records import Record
 from goodword.sources.batch import Batch
 from goodword.store.base import Store
-from goodword.wall.access import TOKEN_VARIABLE, Guard, token_from_environment
+from goodword.wall.access import TOKEN_VARIABLE, Guard, tokens_from_environment
 from goodword.wall.app import create_app
 from goodword.wall.hub import Hub
 
 _GRACE_SECONDS = 1
+_SWITCH_SECONDS = 0.0005
 
 
 def _listen(host: str, port: int, has_token: bool) -> socket.socket:
@@ -47,8 +49,8 @@ def _local_url(listener: socket.socket) -> str:
 class Wall:
     """Entering binds the port or raises GoodwordError. Requests made from then on are answered.
 
-    `send_control` applies or forwards an acknowledgement or a mute. It is called from a worker thread, and
-    the alert must be published again once the control has taken effect. `accept` takes posts from the API.
+    `send_control` applies or forwards what a person asks. It is called from a worker thread, and
+    what it changes must be published once the control has taken effect. `accept` takes posts from the API.
     """
 
     # Set on entering. It has no trailing slash, and never holds the token.
@@ -58,24 +60,29 @@ class Wall:
         self,
         store: Store,
         config: Config,
-        send_control: Callable[[Handle], None],
+        send_control: Callable[[Handle | Amend], None],
         accept: Callable[[Batch], None],
     ) -> None:
         self._settings = config.wall
         self._hub = Hub(store, config)
-        self._app = create_app(store, config, self._hub, send_control, accept)
+
+        def send_and_hurry(control: Handle | Amend) -> None:
+            send_control(control)
+            self._hub.keeper.hurry()
+
+        self._app = create_app(self._hub.keeper, config, self._hub, send_and_hurry, accept)
 
     def publish(self, records: Sequence[Record]) -> None:
         """Tell the clients of records that have been stored. Safe from any thread, and never blocks."""
         self._hub.publish(records)
 
     def __enter__(self) -> Self:
-        token = token_from_environment()
-        listener = _listen(self._settings.host, self._settings.port, token is not None)
+        tokens = tokens_from_environment()
+        listener = _listen(self._settings.host, self._settings.port, tokens.full is not None)
         self.url = _local_url(listener)
         self._server = uvicorn.Server(
             uvicorn.Config(
-                Guard(self._app, self._settings, token, bound_to=listener.getsockname()[0]),
+                Guard(self._app, self._settings, tokens, bound_to=listener.getsockname()[0]),
                 log_config=None,
                 # Lower levels log request headers, and so the token.
                 log_level="warning",
@@ -90,10 +97,14 @@ class Wall:
         self._listener = listener
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="wall", daemon=True)
         self._thread.start()
+        self._hub.keeper.start()
+        # A request waits this long for the monitor's thread at each call to the store. The default is 5 ms.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         return self
 
     def __exit__(self, *_: object) -> None:
         self._server.should_exit = True
         # A call to a store that hangs must not hold up the exit.
         self._thread.join(timeout=5 * _GRACE_SECONDS)
+        self._hub.keeper.stop(_GRACE_SECONDS)
         self._listener.close()

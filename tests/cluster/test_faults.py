@@ -94,8 +94,10 @@ def hear(socket, kind, /, **fields):
     deadline = time.monotonic() + PATIENCE_S
     while True:
         event = json.loads(socket.recv(deadline - time.monotonic()))
-        if event["type"] == kind and fields.items() <= event[kind].items():
-            return event[kind]
+        if event["type"] == kind:
+            for row in event[kind] if isinstance(event[kind], list) else [event[kind]]:
+                if fields.items() <= row.items():
+                    return row
 
 
 def test_with_no_fault_both_workers_share_one_brand_and_the_wall_hears(cluster, slack):
@@ -106,7 +108,7 @@ def test_with_no_fault_both_workers_share_one_brand_and_the_wall_hears(cluster, 
     with wall_socket(cluster) as socket:
         with under_load(cluster, slack) as brand:
             pass
-        hear(socket, "mention", brand=brand)
+        hear(socket, "mentions", brand=brand)
         hear(socket, "alert", brand=brand, kind="negative_spike")
     assert all(now > then for now, then in zip(read_by_each(), before, strict=True))
     with_stance = {row["id"].rpartition("-")[2] for row in cluster.rows("mentions") if row["stance"]}

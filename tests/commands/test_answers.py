@@ -37,7 +37,7 @@ def test_a_label_and_an_aspect_open_onto_their_posts(data):
     assert (label["label"], label["sentiment"], label["examples"]) == (
         "rude employees",
         "negative",
-        ["1", "3"],
+        ["3", "1"],
     )
     for condition in (f"--says={label['label']}", "--aspect=staff"):
         assert [row["id"] for row in export("mentions", data, condition)] == ["1", "3"]

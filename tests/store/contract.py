@@ -22,6 +22,7 @@ from goodword.scores.image import Hour
 from goodword.scores.snapshots import AdvocateScore, ScorePoint, Snapshots
 from goodword.store.base import ERASED, MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS
+from tests.store.rollups import RollupContract
 from tests.store.samples import START_MS, Note, alert, judging, mention, note
 
 Reopen = Callable[..., Store]
@@ -85,7 +86,7 @@ CROWD = [
 ]
 
 
-class StoreContract:
+class StoreContract(RollupContract):
     @pytest.fixture
     def store(self, reopen: Reopen) -> Iterator[Store]:
         with reopen() as store:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
-from goodword.controls import handle
+from goodword.controls import apply
 from goodword.store.sqlite import SqliteStore
 from goodword.wall.server import Wall
 from tests.wall.helpers import HTTP_OPTIONS, PATIENCE_S
@@ -34,7 +34,7 @@ def start_wall(store):
         def start(port=0, **settings):
             brands = {"Acme": Brand(), "Globex": Brand(competitor=True)}
             config = Config(brands=brands, wall=WallSettings(port=port, **settings))
-            wall = Wall(store, config, lambda control: wall.publish(handle(store, control)), print)
+            wall = Wall(store, config, lambda control: wall.publish(apply(store, control)), print)
             return running.enter_context(wall)
 
         yield start

@@ -37,10 +37,10 @@ def store_and_publish(store, wall, *records):
 
 
 def take_store_down(patch, store):
-    def fail(*_):
+    def fail(*_, **__):
         raise UnavailableError("the store is down")
 
-    for name in ("get", "scan", "mentions", "brands", "hours"):
+    for name in ("get", "scan", "mentions", "brands", "hours", "latest", "count"):
         patch.setattr(store, name, fail)
 
 

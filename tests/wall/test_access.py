@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 
 from goodword.config.wall import Wall as WallSettings
 from goodword.errors import GoodwordError
-from goodword.wall.access import Guard
+from goodword.wall.access import Guard, Tokens
 from tests.wall.helpers import listen, receive, request
 
 TOKEN = "made up+token/?>"
@@ -73,7 +73,7 @@ def test_foreign_hosts_are_refused(start_wall):
 
 
 def test_a_wall_on_every_interface_answers_to_any_address_but_no_foreign_name():
-    guard = Guard(Response(), WallSettings(host="0.0.0.0"), TOKEN, bound_to="0.0.0.0")
+    guard = Guard(Response(), WallSettings(host="0.0.0.0"), Tokens(TOKEN, None), bound_to="0.0.0.0")
     in_memory = httpx.ASGITransport(guard)
     for host, status in {"192.0.2.1:8377": 200, "other.example.com": 403}.items():
         asked = httpx.Request("GET", "http://localhost/api/status", headers=BEARER | {"Host": host})

@@ -3,7 +3,6 @@ import pytest
 from goodword.alerts.records import BrandWatch, Explanation
 from goodword.records import SourceHealth
 from goodword.times import DAY_MS, HOUR_MS, iso
-from goodword.wall import cache
 from tests.support import START_MS, made_up_mention
 from tests.wall.helpers import made_up_alert, take_store_down
 
@@ -23,7 +22,10 @@ def test_trends_share_their_hours_and_hold_the_score_through_silence(store, http
     later = START_MS + 2 * HOUR_MS
     store.write([made_up_mention(1), made_up_mention(2, "positive", later, brand="Globex")])
     acme, globex = (row["trend"] for row in http.get("/api/brands").json())
-    assert acme == {"start": iso(START_MS), "scores": [417] * 3, "mentions": [1, 0, 0], "negative": [1, 0, 0]}
+    assert acme == {
+        "start": iso(START_MS), "scores": [417] * 3, "low": [83] * 3, "high": [750] * 3,
+        "mentions": [1, 0, 0], "negative": [1, 0, 0], "positive": [0, 0, 0],
+    }  # fmt: skip
     assert globex["scores"] == [None, None, 583]
 
 
@@ -31,7 +33,10 @@ def test_trend_and_last_day_end_at_the_newest_post(store, http):
     store.write([made_up_mention(1), made_up_mention(2, "positive", START_MS + 30 * DAY_MS)])
     acme = http.get("/api/brands").json()[0]
     assert acme["trend"]["scores"] == [417] * 167 + [500]
-    assert acme["last_day"] == {"mentions": 1, "negative": 0, "neutral": 0, "positive": 1, "score_change": 83}
+    assert acme["last_day"] == {
+        "since": iso(START_MS + 29 * DAY_MS + HOUR_MS), "mentions": 1, "negative": 0, "neutral": 0,
+        "positive": 1, "score_change": 83, "share_of_voice": 1,
+    }  # fmt: skip
 
 
 def test_mentions_come_newest_first_and_can_be_filtered(store, http):
@@ -60,15 +65,6 @@ def test_advocates_come_best_first(store, http):
     store.write([made_up_mention(1, author="critic"), made_up_mention(2, "positive", author="fan")])
     assert [row["author"] for row in http.get("/api/advocates").json()] == ["fan", "critic"]
     assert http.get("/api/advocates?brand=Globex").json() == []
-
-
-def test_a_costly_answer_is_reused(store, http, monkeypatch):
-    monkeypatch.setattr(cache, "_CHEAP_SECONDS", 0)
-    monkeypatch.setattr(cache, "_REUSE_FACTOR", 1e12)
-    assert http.get("/api/advocates").json() == []
-    store.write([made_up_mention(1)])
-    assert http.get("/api/advocates").json() == []
-    assert len(http.get("/api/advocates?brand=Acme").json()) == 1
 
 
 def test_an_old_open_alert_comes_before_newer_resolved_ones(store, http):
@@ -101,11 +97,17 @@ def test_acknowledging_and_muting_can_each_be_undone(store, http):
 
 
 def test_status_is_a_replay_only_until_a_live_source_starts(store, http):
-    assert http.get("/api/status").json() == {"replay": False, "newest_post_at": None, "sources": []}
+    assert http.get("/api/status").json() == {
+        "replay": False,
+        "newest_post_at": None,
+        "erased_at": None,
+        "sources": [],
+    }
     store.write([made_up_mention(1), SourceHealth(key="files", time_ms=START_MS, state="ended", replay=True)])
     assert http.get("/api/status").json() == {
         "replay": True,
         "newest_post_at": iso(START_MS),
+        "erased_at": None,
         "sources": [
             {"name": "files", "state": "ended", "since": iso(START_MS), "replay": True, "reason": None}
         ],

@@ -59,7 +59,7 @@ def test_a_post_and_an_alert_arrive_from_the_real_command(watch, page):
     page.locator("#incidents").get_by_role("button", name="Acknowledge").click()
     expect(page.locator("#alerts")).to_contain_text("Acknowledged")
     # So they came live, and not by catching up.
-    assert {"mention", "alert"} <= {json.loads(frame)["type"] for frame in frames}
+    assert {"mentions", "alert"} <= {json.loads(frame)["type"] for frame in frames}
 
 
 def test_a_link_shows_its_alert_which_can_be_muted(store, wall, page):

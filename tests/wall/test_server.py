@@ -27,7 +27,7 @@ def test_leaving_closes_clients_and_frees_the_port(store, start_wall):
     with listen(wall) as websocket:
         wall.__exit__()
         with pytest.raises(ConnectionClosed):
-            receive(websocket, "mention")
+            receive(websocket, "mentions")
     wall.publish([made_up_mention(2)])
     assert "wall" not in [thread.name for thread in threading.enumerate()]
     assert request(start_wall(port=int(wall.url.rpartition(":")[2])), "/healthz").status_code == 200

@@ -6,7 +6,7 @@ from websockets.exceptions import ConnectionClosed
 
 from goodword.records import SourceHealth
 from goodword.views import mention_row
-from goodword.wall.client import MOST_WAITING_ALERTS, MOST_WAITING_MENTIONS, Client
+from goodword.wall.client import MOST_WAITING_ALERTS, MOST_WAITING_MENTIONS, Client, Posts
 from tests.support import START_MS, made_up_mention
 from tests.wall.helpers import PATIENCE_S, listen, made_up_alert, receive, store_and_publish, take_store_down
 
@@ -17,7 +17,7 @@ def test_each_client_gets_snapshots_and_then_news(store, wall):
             assert receive(websocket, "brands")[0]["mentions"] == 0
             assert receive(websocket, "status")["newest_post_at"] is None
         store_and_publish(store, wall, mention := made_up_mention(1))
-        assert receive(first, "mention") == receive(second, "mention") == mention_row(mention)
+        assert receive(first, "mentions") == receive(second, "mentions") == [mention_row(mention)]
 
 
 def test_only_the_snapshot_that_changed_is_pushed(store, wall):
@@ -49,7 +49,7 @@ def test_a_stalled_client_holds_up_nobody_and_still_gets_the_alert(store, wall):
         # More than the sockets' buffers can hold.
         for number in range(40):
             wall.publish([made_up_mention(number, text="x" * 500_000)])
-        assert [receive(healthy, "mention")["id"] for _ in range(40)] == [str(n) for n in range(40)]
+        assert [receive(healthy, "mentions")[0]["id"] for _ in range(40)] == [str(n) for n in range(40)]
         store_and_publish(store, wall, made_up_alert())
         assert receive(healthy, "alert")["id"] == receive(stalled, "alert")["id"] == "spike"
         # The closing handshake would wait behind what is unread.
@@ -58,12 +58,12 @@ def test_a_stalled_client_holds_up_nobody_and_still_gets_the_alert(store, wall):
 
 def test_a_store_that_hangs_holds_up_no_mention_or_health_check(store, wall, http, monkeypatch):
     entered, released = threading.Event(), threading.Event()
-    monkeypatch.setattr(store, "brands", lambda: (entered.set(), released.wait(), [])[-1])
+    monkeypatch.setattr(store, "mentions", lambda _: (entered.set(), released.wait(), [])[-1])
     try:
         with listen(wall) as websocket:
             assert entered.wait(PATIENCE_S)
             wall.publish([made_up_mention(1)])
-            assert receive(websocket, "mention")["id"] == "1"
+            assert receive(websocket, "mentions")[0]["id"] == "1"
             assert http.get("/healthz").status_code == 200
     finally:
         released.set()
@@ -94,7 +94,7 @@ def test_clients_are_closed_when_alerts_overflow(wall):
 
 def test_a_full_buffer_keeps_the_newest_and_sends_alerts_first():
     client = Client()
-    client.offer_mentions([str(n) for n in range(MOST_WAITING_MENTIONS + 5)])
+    client.offer_posts([Posts(str(n), 1, may_skip=True) for n in range(MOST_WAITING_MENTIONS + 5)])
     client.offer_snapshot("brands", "old brands")
     client.offer_snapshot("brands", "new brands")
     client.offer_alerts(["alert"])

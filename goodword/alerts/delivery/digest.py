@@ -84,5 +84,5 @@ def _new_advocates(store: Store, brand: str, praise: list[Mention], since_ms: in
         mentions = list(store.mentions(query))[::-1]
         before = advocacy((mention for mention in mentions if mention.time_ms < since_ms), since_ms)
         if (now := advocacy(mentions, now_ms)).standing == "advocate" != before.standing:
-            rows.append({"author": mentions[-1].post.author, "score": now.score})
+            rows.append({"author": mentions[-1].post.handle, "score": now.score})
     return sorted(rows, key=lambda row: (-row["score"], row["author"]))[:_MOST_ADVOCATES]

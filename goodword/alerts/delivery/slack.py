@@ -93,9 +93,7 @@ def _size(alert: Row, zone: tzinfo) -> str:
 
 
 def _quote(post: Row, zone: tzinfo) -> list[Block]:
-    author = post["author"] or "Unknown author"
-    # On Bluesky the author is a DID, and the name is their handle.
-    author = (author.startswith("did:") and post["author_name"]) or author
+    author = post["handle"] or "Unknown author"
     byline = f"{_short(author, _NAME_LENGTH)}, {_time(post['created_at'], zone)}"
     return [
         section(f"“{_short(post['text'], _QUOTE_LENGTH)}”"),

@@ -7,16 +7,14 @@ import msgspec
 
 from goodword.alerts.records import Alert
 from goodword.records import Mention, Record, digest
+from goodword.scores.image import COUNTS
 from goodword.scores.snapshots import AdvocateScore, ScorePoint
 from goodword.store.base import R
 from goodword.store.elastic.connection import Json
+from goodword.store.terms import queue_of, reach_of, terms_of
 
 TIME = "@timestamp"
 LONGEST_TERM = 1024
-# It has no time, which keeps it out of every search, Kibana's included.
-TOMBSTONE = b'{"erased":true}'
-
-_COUNTS = ("mentions", "negative", "neutral", "positive", "unscored")
 
 _KEYWORD = {"type": "keyword"}
 _DATE = {"type": "date", "format": "epoch_millis||strict_date_optional_time"}
@@ -35,6 +33,11 @@ def document_id(key: str) -> str:
 def term(value: str) -> str:
     """A stand-in that fits Lucene's limit, is as distinct as the value, and sorts like its start."""
     return value if len(value) <= LONGEST_TERM else value[:LONGEST_TERM] + digest(value)
+
+
+def tombstone(key: str) -> bytes:
+    """It has no time, which keeps it out of every search, Kibana's included."""
+    return msgspec.json.encode({"erased": True, "key": term(key)})
 
 
 class _Layout(NamedTuple):
@@ -63,6 +66,10 @@ def _mention_fields(mention: Mention) -> Json:
         "url": post.url and term(post.url),
         "model": term(mention.model),
         "mark": mention.mark,
+        "corrected": mention.corrected,
+        "queue": queue_of(mention),
+        "reach": reach_of(mention),
+        "terms": terms_of(mention),
     }
 
 
@@ -84,7 +91,7 @@ def _alert_fields(alert: Alert) -> Json:
 
 
 def _point_fields(point: ScorePoint) -> Json:
-    counts = {name: getattr(point.hour, name) for name in _COUNTS}
+    counts = {name: getattr(point.hour, name) for name in COUNTS}
     score, low, high = point.image
     return {"brand": term(point.brand), "image_score": score, "image_low": low, "image_high": high, **counts}
 
@@ -104,7 +111,7 @@ _PLAIN = _Layout({}, lambda _: {})
 _LAYOUTS = {
     Mention.collection: _Layout(
         {
-            **dict.fromkeys(("brand", "person", "label", "entities", "aspects"), _KEYWORD),
+            **dict.fromkeys(("brand", "person", "label", "entities", "aspects", "queue"), _KEYWORD),
             **dict.fromkeys(
                 ("author", "stance", "emotion", "categories", "network", "model"), _UNINDEXED_KEYWORD
             ),
@@ -112,7 +119,9 @@ _LAYOUTS = {
             **dict.fromkeys(("followers", "mark"), _INTEGER),
             "text": {"type": "text", "norms": False},
             "url": _SHOWN_ONLY,
-            "erased": {"type": "boolean"},
+            **{flag: {"type": "boolean"} for flag in ("erased", "corrected")},
+            "reach": {"type": "long"},
+            "terms": {"type": "text", "analyzer": "whitespace", "norms": False, "index_options": "docs"},
         },
         _mention_fields,
     ),
@@ -126,7 +135,7 @@ _LAYOUTS = {
         _alert_fields,
     ),
     ScorePoint.collection: _Layout(
-        {"brand": _KEYWORD, **dict.fromkeys(("image_score", "image_low", "image_high", *_COUNTS), _INTEGER)},
+        {"brand": _KEYWORD, **dict.fromkeys(("image_score", "image_low", "image_high", *COUNTS), _INTEGER)},
         _point_fields,
     ),
     AdvocateScore.collection: _Layout(
@@ -146,6 +155,8 @@ def properties(collection: str) -> Json:
         TIME: _DATE,
         "key": _UNINDEXED_KEYWORD,
         "group": _KEYWORD,
+        "writer": _KEYWORD,
+        "unresolved": {"type": "boolean"},
         "record": {"type": "object", "enabled": False},
         **_LAYOUTS.get(collection, _PLAIN).mapping,
     }
@@ -157,6 +168,9 @@ def encode(record: Record) -> bytes:
     fields["key"] = term(record.key)
     if not isinstance(record, Mention):
         fields["group"] = term(record.group)
+        fields["unresolved"] = record.unresolved
+        if (writer := record.writer) is not None:
+            fields["writer"] = term(writer)
     # As a string, which the server passes over in one step and returns unchanged.
     fields["record"] = msgspec.json.encode(record).decode()
     return msgspec.json.encode(fields)

@@ -47,6 +47,11 @@ class Reader:
             options["search_after"] = hits[-1]["sort"]
             limit = None if limit is None else limit - size
 
+    def count(self, filters: list[Json]) -> int:
+        self._call(self._refresh)
+        answer = self._call(partial(self._search, filters, size=0, track_total_hits=True))
+        return int(answer["hits"]["total"]["value"]) if answer else 0
+
     def buckets(self, filters: list[Json], metrics: Json, **sources: Json) -> Iterator[Json]:
         """One for each combination of the sources' values, in order."""
         self._call(self._refresh)
@@ -82,8 +87,7 @@ class Reader:
                 index=self._index,
                 query={"bool": {"filter": filters}},
                 allow_partial_search_results=False,
-                track_total_hits=False,
-                **options,
+                **{"track_total_hits": False, **options},
             ).body
         except NotFoundError as error:
             if error.error == "index_not_found_exception":

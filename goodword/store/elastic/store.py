@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 
 from goodword.config.elasticsearch import Elasticsearch
 from goodword.errors import GoodwordError
 from goodword.records import Mention, Record
 from goodword.scores.image import Hour
 from goodword.store.base import MentionQuery, R, Store, hours_from
+from goodword.store.changes import Change, change_at, change_over, expiry
 from goodword.store.elastic import writing
 from goodword.store.elastic.connection import Connection, Json
 from goodword.store.elastic.documents import LONGEST_TERM, TIME, decode, term
@@ -17,9 +20,11 @@ from goodword.store.elastic.reading import Reader
 _MOST_TERMS = 65_536
 _FEW_KEYS = 20
 _OLDEST: list[Json] = [{TIME: "asc"}, {"key": "asc"}]
+_NEWEST: list[Json] = [{TIME: "desc"}, {"key": "desc"}]
 _ORDERS: dict[str, list[Json]] = {
     "oldest": _OLDEST,
-    "newest": [{TIME: "desc"}, {"key": "desc"}],
+    "newest": _NEWEST,
+    "reach": [{"reach": "desc"}, *_NEWEST],
     "person": [{"brand": "asc"}, {"person": "asc"}, *_OLDEST],
 }
 
@@ -33,6 +38,20 @@ def _one_of(field: str, values: Collection[str]) -> Json:
     terms = [term(value) for value in values]
     starts = range(0, len(terms) or 1, _MOST_TERMS)
     return {"bool": {"should": [{"terms": {field: terms[start : start + _MOST_TERMS]}} for start in starts]}}
+
+
+def _filters(query: MentionQuery) -> list[Json]:
+    single = {"brand": query.brand, "person": query.person, "label": query.label, "queue": query.queue}
+    several = [("brand", query.brands), ("person", query.people), *(("terms", each) for each in query.terms)]
+    filters: list[Json] = [
+        {"term": {field: term(value)}} for field, value in single.items() if value is not None
+    ]
+    filters += [_one_of(field, values) for field, values in several if values is not None]
+    if query.before:
+        time_ms, key = query.before
+        tied = {"bool": {"filter": [_between(time_ms, time_ms + 1), {"range": {"key": {"lt": term(key)}}}]}}
+        filters.append({"bool": {"should": [_between(None, time_ms), tied]}})
+    return [*filters, _between(query.since_ms, query.until_ms)]
 
 
 def _by_kind(records: Sequence[Record]) -> dict[type[Record], list[Record]]:
@@ -65,15 +84,51 @@ class ElasticStore(Store):
         self._indices.ensure(kind)
         writing.send(self._connection, self._indices.name(kind), actions)
 
+    @contextmanager
+    def _changing(self, change: Change) -> Iterator[None]:
+        """Logs it before, in case of a crash, and after, in case the first was dealt with too soon."""
+        if change.spans:
+            self.write([change])
+        yield
+        if change.spans:
+            self.write([change_over(change.spans, 0)])
+
+    def _change_to(self, mentions: Sequence[Mention], stored_keys: Collection[str]) -> Change:
+        stored = self.get(Mention, stored_keys).values()
+        return change_at(
+            {(each.key, each.time_ms): (each.brand, each.time_ms) for each in (*mentions, *stored)}.values()
+        )
+
     def write(self, put: Sequence[Record], delete: Sequence[Record] = ()) -> None:
         # A request for each kind, since one request writes to its indices in no set order.
         for kind, records in _by_kind(put).items():
-            # Only the last of a key, or a retry could put an earlier one back. Mentions have versions.
-            latest = records if kind is Mention else {record.key: record for record in records}.values()
-            self._send(kind, map(writing.put_action, latest))
+            if kind is Mention:
+                self._put_mentions([record for record in records if isinstance(record, Mention)])
+            else:
+                # Only the last of a key, or a retry could put an earlier one back.
+                self._send(kind, map(writing.put_action, {each.key: each for each in records}.values()))
         for kind, records in _by_kind(delete).items():
-            if kind is Mention or self._indices.exists(kind):
+            if kind is Mention:
+                self.bury([record.key for record in records])
+            elif self._indices.exists(kind):
                 self._send(kind, map(writing.delete_action, records))
+
+    def _put_mentions(self, mentions: list[Mention]) -> None:
+        # The revision that one replaces may have had another time.
+        with self._changing(self._change_to(mentions, [each.key for each in mentions if each.revision])):
+            self._send(Mention, map(writing.put_action, mentions))
+
+    def set_aside(self, mentions: Sequence[Mention]) -> None:
+        with self._changing(self._change_to(mentions, ())):
+            self._send(Mention, map(writing.set_aside_action, mentions))
+
+    def bury(self, mention_keys: Collection[str]) -> None:
+        with self._changing(self._change_to((), mention_keys)):
+            self._send(Mention, map(writing.bury_action, mention_keys))
+
+    def tombstones(self) -> Iterator[str]:
+        hits = self._reader(Mention).hits([{"term": {"erased": True}}], [{"key": "asc"}], None)
+        return (hit["_source"]["key"] for hit in hits)
 
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
         # A missing index, as that of erasures mostly is, answers each key with an error of its own.
@@ -88,24 +143,42 @@ class ElasticStore(Store):
         filters = [_between(None, None) if groups is None else _one_of("group", groups)]
         return (decode(kind, hit) for hit in self._reader(kind).hits(filters, _OLDEST, None))
 
+    def latest(
+        self,
+        kind: type[R],
+        limit: int,
+        groups: Collection[str] | None = None,
+        until_ms: int | None = None,
+        unresolved: bool = False,
+    ) -> list[R]:
+        filters = [_between(None, until_ms), *([] if groups is None else [_one_of("group", groups)])]
+        filters += [{"term": {"unresolved": True}}] * unresolved
+        return [decode(kind, hit) for hit in self._reader(kind).hits(filters, _NEWEST, limit)]
+
+    def written_by(self, kind: type[R], people: Collection[str]) -> Iterator[R]:
+        return (
+            decode(kind, hit) for hit in self._reader(kind).hits([_one_of("writer", people)], _OLDEST, None)
+        )
+
     def expire(self, kind: type[Record], before_ms: int) -> None:
         old = self._reader(kind).hits(
             [_between(None, before_ms)], _OLDEST, None, source=False, seq_no_primary_term=True
         )
-        writing.send(self._connection, self._indices.name(kind), map(writing.expire_action, old))
+        count = self.count(MentionQuery(until_ms=before_ms)) if kind is Mention else 0
+        with self._changing(expiry(self.brands() if count else (), before_ms, count)):
+            writing.send(self._connection, self._indices.name(kind), map(writing.expire_action, old))
 
     def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
         documents = self._reader(Mention).by_key(mention_keys, source=False)
         return {key: found["_version"] for key, found in documents}
 
     def mentions(self, query: MentionQuery) -> Iterator[Mention]:
-        wanted = {"brand": query.brand, "person": query.person, "label": query.label}
-        filters = [{"term": {field: term(value)}} for field, value in wanted.items() if value is not None]
-        filters.append(_between(query.since_ms, query.until_ms))
-        if query.people is not None:
-            filters.append(_one_of("person", query.people))
-        hits = self._reader(Mention).hits(filters, _ORDERS[query.order], query.limit)
-        return (decode(Mention, hit) for hit in hits)
+        limit = None if query.limit is None else query.offset + query.limit
+        hits = self._reader(Mention).hits(_filters(query), _ORDERS[query.order], limit)
+        return (decode(Mention, hit) for hit in islice(hits, query.offset, None))
+
+    def count(self, query: MentionQuery) -> int:
+        return self._reader(Mention).count(_filters(query))
 
     def brands(self) -> list[str]:
         buckets = self._reader(Mention).buckets([], {}, brand={"terms": {"field": "brand"}})
@@ -118,9 +191,9 @@ class ElasticStore(Store):
         hits = self._reader(Mention).hits([{"term": {"brand": brand_term}}], _OLDEST, 1)
         return [decode(Mention, hit).brand for hit in hits]
 
-    def hours(self, brand: str) -> list[Hour]:
+    def hours(self, brand: str, since_ms: int | None = None, until_ms: int | None = None) -> list[Hour]:
         buckets = self._reader(Mention).buckets(
-            [{"term": {"brand": term(brand)}}],
+            [{"term": {"brand": term(brand)}}, _between(since_ms, until_ms)],
             {"marks": {"sum": {"field": "mark"}}},
             start_ms={"date_histogram": {"field": TIME, "fixed_interval": "1h"}},
             label={"terms": {"field": "label", "missing_bucket": True}},

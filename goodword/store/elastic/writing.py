@@ -29,10 +29,17 @@ def put_action(record: Record) -> bytes:
 
 
 def delete_action(record: Record) -> bytes:
-    id_ = documents.document_id(record.key)
-    if isinstance(record, Mention):
-        return _line("index", _id=id_, version=ERASED, version_type="external") + documents.TOMBSTONE + b"\n"
-    return _line("delete", _id=id_)
+    return _line("delete", _id=documents.document_id(record.key))
+
+
+def bury_action(key: str) -> bytes:
+    action = _line("index", _id=documents.document_id(key), version=ERASED, version_type="external")
+    return action + documents.tombstone(key) + b"\n"
+
+
+def set_aside_action(mention: Mention) -> bytes:
+    id_ = documents.document_id(mention.key)
+    return _line("delete", _id=id_, version=mention.revision, version_type="external_gte")
 
 
 def expire_action(hit: Json) -> bytes:

@@ -70,6 +70,9 @@ const RECEIVERS = {
     areAdvocatesStale = true;
     update({ brands });
   },
+  mentions(batch) {
+    batch.forEach(RECEIVERS.mention);
+  },
   mention(mention) {
     const others = (known.mentions ?? []).filter(({ key }) => key !== mention.key);
     known.mentions = [mention, ...others].slice(0, FEED_LENGTH);

@@ -1,0 +1,1 @@
+"""The wall's API and websocket, under load."""

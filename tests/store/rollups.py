@@ -1,0 +1,87 @@
+"""What the roll-ups and corrections promise, on every store."""
+
+from collections import Counter
+from itertools import islice
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+from benchmarks.wall.made_up import END_MS, made_up_mentions
+from goodword import controls
+from goodword.answers.brands import rolled_brand_rows
+from goodword.answers.mentions import saying, terms_saying
+from goodword.answers.opinions import emotion_rows, rolled_aspect_rows, rolled_label_rows
+from goodword.answers.people import rolled_advocate_rows, rolled_stance_rows
+from goodword.answers.selection import Selection
+from goodword.exports import export_rows
+from goodword.rollups import pages, view
+from goodword.rollups.upkeep import settle
+from goodword.rollups.view import View
+from goodword.scores import labels
+from goodword.times import DAY_MS, HOUR_MS
+
+PERIODS = [
+    Selection(),
+    Selection(since_ms=END_MS - 7 * DAY_MS),
+    Selection(brands=("Brand1",), since_ms=END_MS - 15 * DAY_MS + 1234, until_ms=END_MS - 50 * HOUR_MS + 77),
+]
+
+
+def assert_rollups_follow_the_formulas(store, periods=PERIODS, limit=40):
+    settle(store)
+
+    def plain(what, chosen):
+        each = (
+            islice(export_rows(store, what, chosen.only(brand)), limit) for brand in chosen.brands_in(store)
+        )
+        return [row for own in each for row in own]
+
+    for chosen in periods:
+        seen = View(store)
+        assert rolled_brand_rows(seen, chosen) == list(export_rows(store, "brands", chosen))
+        assert rolled_label_rows(seen, chosen, limit) == plain("labels", chosen)
+        assert rolled_aspect_rows(seen, chosen, None, limit) == plain("aspects", chosen)
+        assert rolled_stance_rows(seen, chosen) == plain("stances", chosen)
+        for standing in (None, "advocate", "turning", "detractor"):
+            standing = replace(chosen, standing=standing)
+            everyone = export_rows(store, "advocates", standing)
+            assert rolled_advocate_rows(seen, standing, limit) == list(islice(everyone, limit))
+        emotions = Counter(
+            (each.brand, each.emotion) for each in chosen.read(store, "oldest") if each.emotion
+        )
+        assert {
+            (row["brand"], row["emotion"]): row["posts"] for row in emotion_rows(seen, chosen)
+        } == emotions
+
+
+class RollupContract:
+    @pytest.fixture
+    def small_limits(self, monkeypatch):
+        monkeypatch.setattr(pages, "MENTIONS_A_PAGE", 60)
+        monkeypatch.setattr(labels, "MOST_WORDINGS", 200)
+        monkeypatch.setattr(view, "MOST_MENTIONS_WORKED", 400)
+
+    def test_rollups_equal_the_formulas_through_every_kind_of_change(self, store, small_limits):
+        mentions, random = list(made_up_mentions(900, days=20, brands=2)), Random(1)
+        late = random.sample(mentions[:-1], 200)
+        store.write([each for each in mentions if each not in late])
+        settle(store)
+        store.write(late, random.sample(mentions[:-1], 30))
+        for each, verdict in zip(
+            random.sample(mentions[:-1], 3), ("irrelevant", "positive", "neutral"), strict=True
+        ):
+            controls.apply(store, controls.Amend(each.key, verdict))
+        controls.expire_mentions(store, mentions[150].time_ms)
+        assert_rollups_follow_the_formulas(store)
+        assert any(export_rows(store, "advocates", Selection(standing="advocate")))
+
+    def test_every_label_and_aspect_opens_onto_as_many_posts_as_it_counts(self, store, small_limits):
+        store.write(list(made_up_mentions(600, days=20, brands=2)))
+        settle(store)
+        seen, chosen = View(store), PERIODS[0].only("Brand1")
+        for row in rolled_label_rows(seen, chosen, 8):
+            query = saying(chosen.query("newest"), terms_saying(seen, chosen, row["label"]))
+            assert store.count(query) == len(list(store.mentions(query))) == row["posts"]
+        for row in rolled_aspect_rows(seen, chosen, None, 14):
+            assert store.count(replace(chosen, aspect=row["aspect"]).query("newest")) == row["posts"]
