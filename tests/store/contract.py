@@ -24,6 +24,7 @@ from goodword.store.base import ERASED, MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS
 from tests.store.rollups import RollupContract
 from tests.store.samples import START_MS, Note, alert, judging, mention, note
+from tests.store.searching import SearchContract
 
 Reopen = Callable[..., Store]
 
@@ -86,7 +87,7 @@ CROWD = [
 ]
 
 
-class StoreContract(RollupContract):
+class StoreContract(RollupContract, SearchContract):
     @pytest.fixture
     def store(self, reopen: Reopen) -> Iterator[Store]:
         with reopen() as store:

@@ -1,4 +1,4 @@
-"""What the roll-ups and corrections promise, on every store."""
+"""What the roll-ups promise, on every store."""
 
 from collections import Counter
 from itertools import islice
@@ -16,10 +16,15 @@ from goodword.answers.people import rolled_advocate_rows, rolled_stance_rows
 from goodword.answers.selection import Selection
 from goodword.exports import export_rows
 from goodword.rollups import pages, view
+from goodword.rollups.ledger import Ledger
+from goodword.rollups.sheets import Sheet
 from goodword.rollups.upkeep import settle
-from goodword.rollups.view import View
+from goodword.rollups.view import Summary, View
 from goodword.scores import labels
+from goodword.scores.weeks import Week
+from goodword.store.changes import Change
 from goodword.times import DAY_MS, HOUR_MS
+from tests.store.samples import mention
 
 PERIODS = [
     Selection(),
@@ -85,3 +90,28 @@ class RollupContract:
             assert store.count(query) == len(list(store.mentions(query))) == row["posts"]
         for row in rolled_aspect_rows(seen, chosen, None, 14):
             assert store.count(replace(chosen, aspect=row["aspect"]).query("newest")) == row["posts"]
+
+    def test_an_overtaken_refresh_leaves_its_work_logged(self, store, reopen, monkeypatch):
+        store.write([mention(1)])
+        write = store.write
+
+        def write_after_another_refresh(put, delete=()):
+            if any(isinstance(record, Ledger) for record in put):
+                monkeypatch.setattr(store, "write", write)
+                with reopen() as other:
+                    other.write([mention(2)])
+                    settle(other)
+            write(put, delete)
+
+        monkeypatch.setattr(store, "write", write_after_another_refresh)
+        settle(store)
+        settle(store)
+        assert [row["posts"] for row in rolled_advocate_rows(View(store), Selection(), 1)] == [2]
+
+    def test_a_brand_with_no_mention_left_leaves_no_rollup(self, store, small_limits):
+        store.write(mentions := list(made_up_mentions(500, days=9, brands=1)))
+        settle(store)
+        assert any(store.scan(Summary))
+        store.write([], mentions)
+        settle(store)
+        assert [kind for kind in (Ledger, Sheet, Week, Summary, Change) if any(store.scan(kind))] == []

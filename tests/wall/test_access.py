@@ -95,3 +95,20 @@ def test_the_page_may_load_nothing_foreign_or_inline(http):
     policy = http.get("/").headers["Content-Security-Policy"]
     assert "default-src 'none'; script-src 'self';" in policy
     assert "unsafe" not in policy
+
+
+def test_the_read_only_token_reads_and_changes_nothing(start_wall, monkeypatch):
+    monkeypatch.setenv("GOODWORD_READ_TOKEN", "for the lobby")
+    for full in ("", "for the lobby"):
+        monkeypatch.setenv("GOODWORD_TOKEN", full)
+        with pytest.raises(GoodwordError, match="limits nobody"):
+            start_wall()
+    monkeypatch.setenv("GOODWORD_TOKEN", TOKEN)
+    wall, lobby = start_wall(), {"Authorization": "Bearer for the lobby"}
+    assert request(wall, "/api/access", headers=lobby).json() == {"read_only": True}
+    assert request(wall, "/api/access", headers=BEARER).json() == {"read_only": False}
+    paths = request(wall, "/api/openapi.json", headers=lobby).json()["paths"]
+    changes = [(path, method) for path, methods in paths.items() for method in methods if method != "get"]
+    assert [request(wall, path, method, headers=lobby).status_code for path, method in changes] == [403] * 3
+    with listen(wall, additional_headers=lobby) as websocket:
+        assert receive(websocket, "status")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from goodword.alerts.records import BrandWatch, Explanation
@@ -129,3 +131,13 @@ def test_the_server_describes_itself(http):
     assert "/api/alerts/{alert_id}" in http.get("/api/openapi.json").json()["paths"]
     assert http.get("/docs").status_code == http.get("/redoc").status_code == 404
     assert "goodword_wall_clients" in http.get("/metrics").text
+
+
+def test_every_answer_is_typed_and_every_route_is_documented(http):
+    paths = http.get("/api/openapi.json").json()["paths"]
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    for path, methods in paths.items():
+        assert path.format(key="KEY", alert_id="ID") in manual
+        content = methods.get("get", {}).get("responses", {}).get("200", {}).get("content", {})
+        if path.startswith("/api/") and "application/json" in content:
+            assert "$ref" in str(content), path

@@ -6,6 +6,7 @@ from websockets.exceptions import ConnectionClosed
 
 from goodword.records import SourceHealth
 from goodword.views import mention_row
+from goodword.wall import hub
 from goodword.wall.client import MOST_WAITING_ALERTS, MOST_WAITING_MENTIONS, Client, Posts
 from tests.support import START_MS, made_up_mention
 from tests.wall.helpers import PATIENCE_S, listen, made_up_alert, receive, store_and_publish, take_store_down
@@ -101,3 +102,18 @@ def test_a_full_buffer_keeps_the_newest_and_sends_alerts_first():
     waiting = list(iter(client._most_urgent, None))
     assert waiting[:3] == ["alert", "new brands", "5"]
     assert len(waiting) == 2 + MOST_WAITING_MENTIONS
+
+
+def test_a_client_too_slow_for_a_removal_is_closed_and_not_left_showing_the_post():
+    client = Client()
+    client.offer_posts([Posts("removed", 1, may_skip=False)])
+    client.offer_posts([Posts("mentions", MOST_WAITING_MENTIONS - 1, may_skip=True)])
+    assert not client._dropped.is_set()
+    client.offer_posts([Posts("mentions", 1, may_skip=True)])
+    assert client._dropped.is_set()
+
+
+def test_a_quiet_connection_gets_heartbeats(start_wall, monkeypatch):
+    monkeypatch.setattr(hub, "_HEARTBEAT_SECONDS", 0.01)
+    with listen(start_wall()) as websocket:
+        assert receive(websocket, "heartbeat") != receive(websocket, "heartbeat")
