@@ -1,10 +1,8 @@
 """The rows of `advocates`, `detractors` and `stances`."""
 
 import heapq
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
 from itertools import islice
 from typing import get_args
 
@@ -16,6 +14,7 @@ from goodword.records import Mention, Stance
 from goodword.rollups.view import AUTHORS, STANCES, View
 from goodword.scores.advocates import Advocacy, Standing, advocacy
 from goodword.scores.opinions import by_author
+from goodword.scratch import scratch_database
 from goodword.store.base import Store
 from goodword.times import iso
 from goodword.views import Row, newest_ms
@@ -64,8 +63,7 @@ def _merited_rows(store: Store, selection: Selection) -> Iterator[tuple[Merit, R
 
 def advocate_rows(store: Store, selection: Selection) -> Iterator[Row]:
     """There may be millions, which are sorted on disk."""
-    with closing(sqlite3.connect("")) as scratch:
-        scratch.execute("CREATE TABLE rows (score, posts, last_ms, last_key, body)")
+    with scratch_database("CREATE TABLE rows (score, posts, last_ms, last_key, body)") as scratch:
         values = ((*merit, msgspec.json.encode(row)) for merit, row in _merited_rows(store, selection))
         scratch.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
         order = "score DESC, posts DESC, last_ms DESC, last_key DESC"

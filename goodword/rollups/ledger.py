@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from goodword.records import Derived
 from goodword.store.base import Store
+from goodword.store.changes import LATEST_MS
 
 
 class Page(NamedTuple):
@@ -23,6 +24,8 @@ class Ledger(Derived, frozen=True, kw_only=True):
     version: str = ""
     weeks_ms: tuple[int, ...] = ()
     pages: tuple[Page, ...] = ()
+    # No page holds a later mention.
+    last_ms: int = LATEST_MS
 
     def page_numbers(self, since_ms: int | None, until_ms: int | None) -> range:
         """Of those that may hold a mention in the period."""

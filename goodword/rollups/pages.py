@@ -1,6 +1,9 @@
 """Keeping and reading each brand's pages of sheets."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
+
+from msgspec.structs import replace
 
 from goodword.records import Mention
 from goodword.rollups.ledger import Ledger, Page
@@ -9,7 +12,7 @@ from goodword.rollups.table import Table
 from goodword.store.base import MentionQuery, Store
 from goodword.store.changes import Span
 
-# A page has up to twice as many. It bounds what a new mention makes us read again.
+# A page has up to twice as many. It bounds what a late mention makes us read again.
 MENTIONS_A_PAGE = 1000
 _SHEETS_A_WRITE = 60
 
@@ -29,29 +32,49 @@ def _paged(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
         yield held
 
 
-def refreshed_pages(
-    store: Store, ledger: Ledger, spans: Iterable[Span]
-) -> tuple[tuple[Page, ...], list[Sheet], list[Sheet]]:
-    """All the brand's pages, the sheets that are still to write, and those to delete."""
+def _changed_pages(store: Store, ledger: Ledger, spans: Sequence[Span]) -> set[int]:
+    """Their numbers. The one after the last stands for all that is later than the ledger."""
+    end = len(ledger.pages)
+    within = (span for span in spans if span[0] <= ledger.last_ms)
     # A mention from before the first page belongs to it.
-    changed = {number for first, last in spans for number in ledger.page_numbers(first, last + 1) or [0]}
+    changed = {number for first, last in within for number in ledger.page_numbers(first, last + 1) or [0]}
+    if end and max(last for _, last in spans) > ledger.last_ms:
+        changed.add(end)
+        # New mentions start a page, which takes in any small ones before it that are not much larger.
+        # So a trickle of posts has each read again a few times, and not a whole page for every post.
+        held = store.count(MentionQuery(brand=ledger.key, since_ms=ledger.last_ms + 1))
+        for number in reversed(range(end)):
+            mentions = ledger.pages[number].mentions
+            if number not in changed and (mentions > 2 * held or mentions >= MENTIONS_A_PAGE):
+                break
+            changed.add(number)
+            held += mentions
+    return changed if end else {0}
+
+
+def refreshed_pages(
+    store: Store, ledger: Ledger, spans: Sequence[Span]
+) -> tuple[Ledger, list[Sheet], list[Sheet]]:
+    """The ledger with its new pages, the sheets that are still to write, and those to delete."""
+    changed, last_ms = _changed_pages(store, ledger, spans), ledger.last_ms
     pages = [page for number, page in enumerate(ledger.pages) if number not in changed]
-    bounds = [None, *(page.first_ms for page in ledger.pages[1:]), None]
+    starts_ms = [*(page.first_ms for page in ledger.pages[1:]), last_ms + 1] if ledger.pages else []
+    bounds = [None, *starts_ms, None]
     sheets: list[Sheet] = []
-    for number in sorted(changed):
-        query = MentionQuery(brand=ledger.key, since_ms=bounds[number], until_ms=bounds[number + 1])
+    for first in sorted(number for number in changed if number - 1 not in changed):
+        end = next(number for number in count(first) if number not in changed)
+        query = MentionQuery(brand=ledger.key, since_ms=bounds[first], until_ms=bounds[end])
         for mentions in _paged(store.mentions(query)):
             pages.append(Page(mentions[0].time_ms, len(mentions)))
             sheets += sheets_of(mentions)
+            if end >= len(ledger.pages):
+                last_ms = mentions[-1].time_ms
             if len(sheets) >= _SHEETS_A_WRITE:
                 store.write(sheets)
                 sheets = []
     gone = {page.first_ms for page in ledger.pages} - {page.first_ms for page in pages}
-    return (
-        tuple(sorted(pages)),
-        sheets,
-        [blank_sheet(ledger.key, each, kind) for each in gone for kind in ROWS],
-    )
+    old_sheets = [blank_sheet(ledger.key, first_ms, kind) for first_ms in gone for kind in ROWS]
+    return replace(ledger, pages=tuple(sorted(pages)), last_ms=last_ms), sheets, old_sheets
 
 
 def read_tables(

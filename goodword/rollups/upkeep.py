@@ -44,11 +44,11 @@ def _dealing_with(store: Store, changes: Sequence[Change]) -> Iterator[None]:
 
 def _refresh_brand(store: Store, ledger: Ledger, spans: list[Span]) -> None:
     weeks_ms, weeks, old_weeks = refreshed_weeks(store, ledger, min(spans)[0])
-    pages, sheets, old_sheets = refreshed_pages(store, ledger, spans)
+    ledger, sheets, old_sheets = refreshed_pages(store, ledger, spans)
     put: list[Record] = [*weeks, *sheets]
     delete: list[Record] = [*old_weeks, *old_sheets]
-    if pages:
-        put.append(replace(ledger, version=uuid4().hex, weeks_ms=weeks_ms, pages=pages))
+    if ledger.pages:
+        put.append(replace(ledger, version=uuid4().hex, weeks_ms=weeks_ms))
     else:
         delete += [*blank_summaries(ledger.key), Summarised(key=ledger.key, time_ms=0, version=""), ledger]
     store.write(put, delete)

@@ -1,0 +1,69 @@
+"""A wall in a process of its own, to which made-up mentions may arrive. No model reads them."""
+
+import multiprocessing
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from multiprocessing.connection import Connection
+from random import Random
+
+from msgspec.structs import replace
+
+from benchmarks.wall.made_up import END_MS, made_up_mention
+from goodword.amendments import amend
+from goodword.answers.selection import Selection
+from goodword.config import Config
+from goodword.controls import apply
+from goodword.erasures import drop_void
+from goodword.records import Mention
+from goodword.rollups.upkeep import settle
+from goodword.store import open_store
+from goodword.times import MINUTE_MS
+from goodword.wall.server import Wall
+
+_BATCH_SECONDS = 0.05
+_ARRIVALS = "arrivals"
+
+
+def _arrival(random: Random, number: int) -> Mention:
+    """Its id is the time at which it was handed to the store."""
+    mention = made_up_mention(random, -1 - number, END_MS - MINUTE_MS + number % MINUTE_MS)
+    return replace(mention, post=replace(mention.post, id=f"at {time.time()}", network=_ARRIVALS))
+
+
+def _serve(config: Config, posts_a_second: int, parent: Connection) -> None:
+    with open_store(config) as store:
+        wall: Wall = Wall(store, config, lambda control: wall.publish(apply(store, control)), print)
+        with wall:
+            parent.send(wall.url)
+            random, numbers, started, sent = Random(0), count(), time.monotonic(), 0
+            while not parent.poll(_BATCH_SECONDS):
+                due = int((time.monotonic() - started) * posts_a_second) - sent
+                if mentions := [_arrival(random, next(numbers)) for _ in range(due)]:
+                    store.write(mentions)
+                    amend(store, drop_void(store, mentions))
+                    wall.publish(mentions)
+                    sent += due
+
+
+@contextmanager
+def served(config: Config, posts_a_second: int = 0) -> Iterator[str]:
+    """Gives the wall's address. The process starts with the code loaded, and nothing else."""
+    ours, theirs = multiprocessing.Pipe()
+    process = multiprocessing.get_context("fork").Process(
+        target=_serve, args=(config, posts_a_second, theirs)
+    )
+    process.start()
+    theirs.close()
+    try:
+        yield ours.recv()
+    finally:
+        ours.send(None)
+        process.join()
+
+
+def remove_arrivals(config: Config) -> None:
+    with open_store(config) as store:
+        store.set_aside(list(Selection(source=_ARRIVALS).read(store, "oldest")))
+        settle(store)
