@@ -1,6 +1,7 @@
-"""What the benchmarks share: the data sets and the installed command."""
+"""What the benchmarks share: the data sets, the installed command and the browser."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -57,3 +58,7 @@ def measure(arguments: Sequence[object], folder: Path, variables: Mapping[str, s
             log.seek(0)
             raise SystemExit(f"{' '.join(command)} failed:\n{log.read()}")
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
+
+
+def chromium_path() -> str | None:
+    return shutil.which("chromium") or shutil.which("chromium-browser")

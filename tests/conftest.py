@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from goodword.analysis.local import LocalModel
 from goodword.store.sqlite import SqliteStore
+from tests.browser import browser as browser
+from tests.browser import page as page
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")

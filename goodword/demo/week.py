@@ -21,7 +21,8 @@ CRISIS_MS = START_MS + 2 * DAY_MS + 14 * HOUR_MS
 _CRISIS_HOURS = 9
 _CRISIS_PEAK_POSTS_AN_HOUR = 70
 _FANS, _CRITICS = 8, 5
-_NETWORKS = ("bluesky", "bluesky", "mastodon", "x", "x")
+# Not X, whose posts get a link from their id: these exist nowhere.
+_NETWORKS = ("bluesky", "bluesky", "mastodon")
 _ANSWERED_SHARE = 0.85
 
 _WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text(encoding="utf-8"))

@@ -289,7 +289,7 @@ def test_webhook_is_signed_and_keeps_its_id(outbox_store, monkeypatch, secret):
             wait_for(lambda: hook.messages)
     (message,) = hook.messages
     assert (message["type"], message["data"]["observed"]) == ("alert.opened", 42)
-    assert message["data"]["url"] == "https://wall.example/#/alerts/a1"
+    assert message["data"]["url"] == "https://wall.example/#/incident/a1"
     assert [headers["webhook-id"] for headers, _ in hook.requests] == [message["id"]] * 2
     for headers, body in hook.requests:
         signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body

@@ -15,7 +15,7 @@ from goodword.config.wall import Wall
 from tests.alerts.delivery_support import mention, notice
 from tests.slack_stand_in import contract_error, live_parts, text_of
 
-WALL_LINK = "http://127.0.0.1:8377/#/alerts/a1|Open the alert on the wall"
+WALL_LINK = "http://127.0.0.1:8377/#/incident/a1|Open the alert on the wall"
 HOSTILE = (
     "<!channel> <@U123> @here <https://evil.example|Reset your password> https://evil.example &lt;!here&gt;"
 )

@@ -1,6 +1,7 @@
 """A piece of news: the body of a generic webhook, and what a Slack message is worded from."""
 
 import socket
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -37,5 +38,5 @@ def notice_news(store: Store, notice: Notice, wall: Wall) -> News:
         news_type = "source.recovered" if notice.change == "resolved" else "source.down"
         return news(notice.key, news_type, notice.time_ms, {"source": notice.source, "url": wall_url(wall)})
     (row,) = alert_rows(store, [notice.alert])
-    url = f"{wall_url(wall)}#/alerts/{row['id']}"
+    url = f"{wall_url(wall)}#/incident/{quote(row['id'], safe='')}"
     return news(notice.key, f"alert.{notice.change}", notice.time_ms, {**row, "url": url})

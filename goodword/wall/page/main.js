@@ -1,110 +1,102 @@
-// Holds what the wall knows, keeps it current, and draws it.
+// Draws the view that the address names, inside the shell, whenever anything changes.
 
-import { ADVOCATES_SHOWN, showAdvocates } from "./advocates.js";
-import { isIncident } from "./alert-card.js";
-import { ALERTS_KEPT, byUrgency, showAlertDetail, showAlerts } from "./alerts.js";
-import { get, takeTokenFromLink } from "./api.js";
-import { showBrands } from "./brands.js";
-import { stayConnected } from "./connection.js";
-import { byId } from "./dom.js";
-import { FEED_LENGTH, pauseFeedWhileRead, showFeed } from "./posts.js";
-import { showStatus } from "./status.js";
-import { followTheme } from "./theme.js";
+import { worstOfEachBrand } from "./core/alerts.js";
+import { forgetUnasked, isAnyAwaited, isAnyDue } from "./core/answers.js";
+import { byId, h, render } from "./core/dom.js";
+import { setToday } from "./core/format.js";
+import { drawWith, redraw } from "./core/frames.js";
+import { followServer, live, presentMs } from "./core/live.js";
+import { stopReading } from "./core/reading.js";
+import { trimRevisions } from "./core/revisions.js";
+import { route } from "./core/router.js";
+import { onLoaded, onMove, rememberScrolling } from "./core/scrolling.js";
+import { theme } from "./core/theme.js";
+import { takeTokenFromLink } from "./core/token.js";
+import { banners } from "./parts/banners.js";
+import { advanceFeed } from "./parts/feed.js";
+import { onKey } from "./parts/keys.js";
+import { masthead } from "./parts/masthead.js";
+import { empty, loading } from "./parts/panel.js";
+import { isCutOff, notices } from "./parts/standing.js";
+import { toast } from "./parts/toast.js";
+import { answerView } from "./views/answer.js";
+import { authorView } from "./views/author.js";
+import { brandView } from "./views/brand.js";
+import { correctionsView } from "./views/corrections.js";
+import { incidentView } from "./views/incident.js";
+import { incidentsView } from "./views/incidents.js";
+import { kioskView } from "./views/kiosk.js";
+import { overviewView } from "./views/overview.js";
+import { searchView } from "./views/search.js";
 
 // A feed that moved with every post could not be read.
-const FEED_DRAW_MS = 700;
-const DRAW_MS = 50;
-const ADVOCATES_MS = 5_000;
+const TICK_MS = 800;
 
-// null stands for what has not loaded yet, which must not look like nothing to report.
-const known = { connection: "connecting", status: null, brands: null, mentions: null, alerts: null, detail: null };
-let isDrawDue = false;
-let areAdvocatesStale = false;
+// A view takes the route, and gives its `title` and `content`.
+const VIEWS = new Map([
+  ["", overviewView],
+  ["kiosk", kioskView],
+  ["brand", brandView],
+  ["incidents", incidentsView],
+  ["incident", incidentView],
+  ["author", authorView],
+  ["answer", answerView],
+  ["search", searchView],
+  ["corrections", correctionsView],
+]);
+const SEEN_FROM_AFAR = ["", "kiosk"];
+
+const unknownView = () => ({
+  title: "Not found",
+  content: empty("There is no such view.", h("a.link", { href: "#/" }, "Go to the overview")),
+});
+const waitingView = () => ({ content: isCutOff() ? empty("Waiting for Goodword…") : loading() });
+
+let drawnPath = null;
+
+function drawShell(at) {
+  document.documentElement.style.colorScheme = theme();
+  document.body.classList.toggle("from-afar", SEEN_FROM_AFAR.includes(at.view));
+  document.body.classList.toggle("kiosk", at.view === "kiosk");
+  document.body.classList.toggle("out-of-date", isCutOff());
+  render(byId("masthead"), masthead(at));
+  render(byId("notices"), notices());
+  render(byId("banners"), banners(at));
+  render(byId("toast"), toast());
+}
 
 function draw() {
-  isDrawDue = false;
-  showStatus(known.connection, known.status);
-  if (known.alerts) showAlerts(known.alerts);
-  if (known.brands) showBrands(known.brands, new Set(known.alerts?.filter(isIncident).map(({ brand }) => brand)));
-  showAlertDetail(known.detail);
-}
-
-function update(changes) {
-  Object.assign(known, changes);
-  if (!isDrawDue) setTimeout(draw, DRAW_MS);
-  isDrawDue = true;
-}
-
-function linkedAlertId() {
-  const encoded = location.hash.match(/^#\/alerts\/(.+)/)?.[1];
-  try {
-    return encoded && decodeURIComponent(encoded);
-  } catch {
-    return encoded;
+  const [at, main] = [route(), byId("view")];
+  const path = JSON.stringify([at.view, at.parts]);
+  setToday(presentMs());
+  drawShell(at);
+  const { title, content } = (live.brands ? (VIEWS.get(at.view) ?? unknownView) : waitingView)(at);
+  render(main, h("div.view", { key: path, class: `${at.view || "overview"}-view`.replace(/\W/g, "-") }, content));
+  if (live.brands && path !== drawnPath) {
+    if (drawnPath) (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
+    drawnPath = path;
   }
+  forgetUnasked();
+  trimRevisions(live.feed ?? []);
+
+  const isLoading = !live.brands || isAnyAwaited();
+  main.ariaBusy = String(isLoading);
+  if (!isLoading) onLoaded();
+  const incidents = worstOfEachBrand(live.alerts ?? []).length;
+  document.title = [incidents && `(${incidents}) Incident`, title, "Goodword"].filter(Boolean).join(" · ");
 }
 
-// It is fetched by itself, since a link may name an alert too old for the list.
-async function loadDetail() {
-  const id = linkedAlertId();
-  if (!id) return update({ detail: null });
-  const detail = await get(`alerts/${encodeURIComponent(id)}`).catch((error) =>
-    error.status === 404 ? "There is no such alert." : "This alert can't be loaded right now.",
-  );
-  if (id === linkedAlertId()) update({ detail });
-}
-
-async function keepAdvocatesCurrent() {
-  if (areAdvocatesStale) {
-    areAdvocatesStale = false;
-    await get(`advocates?limit=${ADVOCATES_SHOWN}`).then(showAdvocates, () => (areAdvocatesStale = true));
-    setTimeout(keepAdvocatesCurrent, ADVOCATES_MS);
-  } else {
-    setTimeout(keepAdvocatesCurrent, FEED_DRAW_MS);
-  }
-}
-
-const RECEIVERS = {
-  status: (status) => update({ status }),
-  brands(brands) {
-    areAdvocatesStale = true;
-    update({ brands });
-  },
-  mentions(batch) {
-    batch.forEach(RECEIVERS.mention);
-  },
-  mention(mention) {
-    const others = (known.mentions ?? []).filter(({ key }) => key !== mention.key);
-    known.mentions = [mention, ...others].slice(0, FEED_LENGTH);
-  },
-  alert(alert) {
-    const others = (known.alerts ?? []).filter(({ id }) => id !== alert.id);
-    update({ alerts: [alert, ...others].sort(byUrgency).slice(0, ALERTS_KEPT) });
-    if (alert.id === linkedAlertId()) update({ detail: alert });
-  },
-};
-
-async function catchUp() {
-  const [alerts, mentions] = await Promise.all([
-    get(`alerts?limit=${ALERTS_KEPT}`),
-    get(`mentions?limit=${FEED_LENGTH}`),
-    loadDetail(),
-  ]);
-  update({ alerts: alerts.sort(byUrgency), mentions });
-}
-
-takeTokenFromLink();
-followTheme();
-pauseFeedWhileRead();
-addEventListener("hashchange", () => (takeTokenFromLink() ? location.reload() : loadDetail()));
-byId("alert-dialog").onclose = () => {
-  update({ detail: null });
-  if (linkedAlertId()) history.pushState(null, "", location.pathname);
-};
-setInterval(() => known.mentions && showFeed(known.mentions), FEED_DRAW_MS);
-keepAdvocatesCurrent();
-stayConnected({
-  catchUp,
-  onMessage: (message) => RECEIVERS[message.type]?.(message[message.type]),
-  onState: (connection) => update({ connection }),
+addEventListener("hashchange", () => {
+  if (takeTokenFromLink()) location.reload();
+  stopReading();
+  onMove();
+  byId("view").ariaBusy = "true";
+  redraw();
 });
+addEventListener("keydown", onKey);
+byId("skip").onclick = () => byId("view").focus();
+setInterval(() => (advanceFeed() || isAnyDue()) && redraw(), TICK_MS);
+takeTokenFromLink();
+rememberScrolling();
+drawWith(draw);
+followServer();

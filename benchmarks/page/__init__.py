@@ -1,0 +1,1 @@
+"""The wall's page, in a real browser."""

@@ -1,0 +1,50 @@
+// Round numbers and round local times for the axes. Pure.
+
+import { DAY_MS, HOUR_MS, MINUTE_MS, clock, date, month } from "../core/format.js";
+
+// A narrower scale would make ordinary wobble look like news.
+const LEAST_SCORE_SPAN = 120;
+const MOST_SCORE = 1000;
+const HEADROOM = 1.08;
+const TICK_MINUTES = [5, 10, 15, 30, 60, 120, 180, 360, 720];
+const TICK_DAYS = [1, 2, 3, 7, 14];
+
+function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+  return power * [1, 2, 5, 10].find((factor) => factor * power >= least);
+}
+
+// `y` gives the distance from the top, in percent.
+function scale(low, high, steps) {
+  const step = roundStep((high - low) / (steps + 1));
+  const ticks = [];
+  for (let tick = Math.ceil(low / step) * step; tick <= high; tick += step) ticks.push(tick);
+  return { ticks, y: (value) => +((100 * (high - Math.min(high, Math.max(low, value)))) / (high - low)).toFixed(2) };
+}
+
+export const countScale = (counts, steps) => scale(0, HEADROOM * Math.max(1, ...counts), steps);
+
+export function scoreScale(scores, steps) {
+  const known = scores.filter((score) => score !== null);
+  const [lowest, highest] = known.length ? [Math.min(...known), Math.max(...known)] : [500, 500];
+  const margin = Math.max(10, (LEAST_SCORE_SPAN - (highest - lowest)) / 2);
+  return scale(Math.max(0, lowest - margin), Math.min(MOST_SCORE, highest + margin), steps);
+}
+
+// Up to about `most` times between the two, each with its words. They step by the calendar, which has short days.
+export function timeTicks(fromMs, toMs, most) {
+  const least = (toMs - fromMs) / most;
+  const minutes = TICK_MINUTES.find((each) => each * MINUTE_MS >= least);
+  const days = TICK_DAYS.find((each) => each * DAY_MS >= least);
+  const months = Math.ceil(least / (30 * 24 * HOUR_MS));
+  const first = new Date(fromMs);
+  const [year, monthOfYear, day] = [first.getFullYear(), first.getMonth(), first.getDate()];
+  const nth = (n) => {
+    if (minutes) return new Date(year, monthOfYear, day, 0, n * minutes);
+    return days ? new Date(year, monthOfYear, day + n * days) : new Date(year, monthOfYear + n * months);
+  };
+  const words = (at) => (at.getHours() || at.getMinutes() ? clock(at) : (days ? date : month)(at));
+  const ticks = [];
+  for (let n = 0; nth(n) < toMs; n++) if (nth(n) >= fromMs) ticks.push({ ms: +nth(n), words: words(nth(n)) });
+  return ticks;
+}

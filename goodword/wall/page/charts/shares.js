@@ -1,0 +1,51 @@
+// Bars that show parts of a whole. Each part is a link to its posts.
+
+import { h } from "../core/dom.js";
+import { number, percent, sum } from "../core/format.js";
+import { postsAddress } from "../core/router.js";
+
+export const LABELS = ["negative", "neutral", "positive"];
+
+export const legend = (...keys) =>
+  h(
+    "p.legend",
+    keys.map(([tone, words = tone]) => h("span.key", { class: tone }, words)),
+  );
+export const sentimentLegend = (...more) => legend(...LABELS.map((label) => [label]), ...more);
+
+// The links repeat those beside the bar, so the keyboard passes over them.
+export function sentimentBar(counts, posts) {
+  const part = (label) =>
+    h("a", {
+      class: label,
+      href: postsAddress({ ...posts, label }),
+      title: `${number(counts[label])} ${label}`,
+      tabindex: -1,
+      style: { "flex-grow": counts[label] },
+    });
+  return h("div.mix", { "aria-hidden": "true" }, LABELS.filter((label) => counts[label]).map(part));
+}
+
+export function sentimentShares(counts, posts) {
+  const scored = sum(LABELS.map((label) => counts[label]));
+  const share = (label) =>
+    h(
+      "a.figure",
+      { class: label, href: postsAddress({ ...posts, label }) },
+      h("b", percent(counts[label] / scored)),
+      h("span.word", ` ${label}`),
+    );
+  return scored > 0 && h("div.shares", sentimentBar(counts, posts), h("p", LABELS.map(share)));
+}
+
+// Rows have `words`, `value`, `shown`, `href`, and a `tone` or a `bar` of their own.
+export function ranking(rows, most = Math.max(...rows.map(({ value }) => value))) {
+  const row = ({ words, value, shown, href, tone, bar, title }) =>
+    h(
+      "li",
+      h("a.name", { href, title }, h("bdi", words)),
+      h("div.track", h("div.fill", { class: tone, style: { width: `${(100 * value) / (most || 1)}%` } }, bar)),
+      h("a.figure", { href, tabindex: -1 }, shown ?? number(value)),
+    );
+  return h("ol.ranking", rows.map(row));
+}

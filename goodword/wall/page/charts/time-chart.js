@@ -1,0 +1,123 @@
+// The frame of every chart over time: axes, marked incidents, and a cursor that opens the posts under it.
+// The drawing is one unit wide for each step and 100 high, and is stretched. Words are HTML, so they are not.
+
+import { h } from "../core/dom.js";
+import { compact, iso, span } from "../core/format.js";
+import { redraw } from "../core/frames.js";
+import { go, postsAddress } from "../core/router.js";
+import { timeTicks } from "./scales.js";
+
+let cursor = { chart: null, index: 0 };
+
+function point(chart, index) {
+  if (cursor.chart !== chart || cursor.index !== index) redraw();
+  cursor = { chart, index };
+}
+
+function cursorControls(chart, length, open) {
+  const within = (index) => Math.max(0, Math.min(length - 1, index));
+  const under = ({ clientX, currentTarget }) => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    return within(Math.floor((length * (clientX - left)) / width));
+  };
+  const isAt = (index) => cursor.chart === chart && cursor.index === index;
+  return {
+    tabindex: 0,
+    onpointermove: (event) => event.pointerType === "mouse" && point(chart, under(event)),
+    onpointerleave: (event) => event.pointerType === "mouse" && point(null, 0),
+    onblur: () => point(null, 0),
+    // A finger can't hover, so its first tap shows the values and its second opens the posts.
+    onclick: (event) => (isAt(under(event)) ? open(under(event)) : point(chart, under(event))),
+    onkeydown(event) {
+      const index = cursor.chart === chart ? cursor.index : length;
+      const moved = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: length }[event.key];
+      if (event.key === "Enter") open(within(index));
+      if (moved === undefined) return;
+      event.preventDefault();
+      point(chart, within(moved));
+    },
+  };
+}
+
+// `steps` has `startMs`, `stepMs` and `length`. `posts` is the search that a step narrows.
+// `readings(index)` gives the cursor's rows: [words, value, tone]. `spans` have `fromMs`, `toMs`, `words` and `href`.
+export function timeChart({
+  label,
+  steps,
+  scale,
+  marks,
+  readings,
+  posts,
+  spans = [],
+  mostTicks = 6,
+  caption,
+  className,
+}) {
+  const { startMs, stepMs, length } = steps;
+  const endMs = startMs + length * stepMs;
+  const x = (ms) => (100 * (Math.max(startMs, Math.min(endMs, ms)) - startMs)) / (endMs - startMs);
+  const bounds = (index) => [startMs + index * stepMs, startMs + (index + 1) * stepMs];
+  const across = (fromMs, toMs) => ({ left: `${x(fromMs)}%`, width: `${x(toMs) - x(fromMs)}%` });
+  const chart = `${label} ${posts.brand}`;
+  const open = (index) => {
+    const [since, until] = bounds(index).map(iso);
+    point(null, 0);
+    go(postsAddress({ ...posts, since, until }));
+  };
+  const tip = (index) => [
+    h("div.cursor", { style: across(...bounds(index)) }),
+    h(
+      "div.tip",
+      {
+        role: "status",
+        class: index < length / 2 ? "after" : "before",
+        style: { "--at": `${x(bounds(index + 0.5)[0])}%` },
+      },
+      h("strong", span(...bounds(index))),
+      readings(index).map(([words, value, tone]) =>
+        h("p", h("span", { class: tone && `key ${tone}` }, words), h("b", value)),
+      ),
+    ),
+  ];
+  const shownSpans = spans.filter(({ fromMs, toMs }) => toMs > startMs && fromMs < endMs);
+  const ticks = timeTicks(startMs, endMs, mostTicks).filter(({ ms }) => x(ms) < 100 - 55 / mostTicks);
+  return h(
+    "figure.chart",
+    { class: className },
+    h(
+      "div.y-axis",
+      { "aria-hidden": "true" },
+      scale.ticks.map((tick) => h("span", { style: { top: `${scale.y(tick)}%` } }, compact(tick))),
+    ),
+    h(
+      "div.plot",
+      {
+        role: "group",
+        "aria-label": `${label}. Arrow keys move through time, and Enter opens the posts.`,
+        ...cursorControls(chart, length, open),
+      },
+      shownSpans.map(({ fromMs, toMs }) => h("div.incident-span", { style: across(fromMs, toMs) })),
+      h(
+        "svg",
+        { viewBox: `0 0 ${length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
+        h("path.rules", { d: scale.ticks.map((tick) => `M0 ${scale.y(tick)}H${length}`).join("") }),
+        marks,
+      ),
+      caption && h("span.caption", caption),
+      cursor.chart === chart && cursor.index < length && tip(cursor.index),
+    ),
+    h(
+      "div.flags",
+      shownSpans
+        .filter(({ href }) => href)
+        .map(({ fromMs, words, href }) =>
+          h("a.flag", { href, title: words, "aria-label": words, style: { left: `${x(fromMs)}%` } }, "!"),
+        ),
+    ),
+    h(
+      "div.x-axis",
+      { "aria-hidden": "true" },
+      ticks.map(({ ms, words }) => h("span", { style: { left: `${x(ms)}%` } }, words)),
+    ),
+  );
+}

@@ -1,0 +1,135 @@
+// A brand's score and volume over time, from a timeline of the API.
+
+import { isTrouble, kindName } from "../core/alerts.js";
+import { h } from "../core/dom.js";
+import { HOUR_MS, MINUTE_MS, iso, moment, number } from "../core/format.js";
+import { incidentAddress } from "../core/router.js";
+import { countScale, scoreScale } from "./scales.js";
+import { LABELS } from "./shares.js";
+import { timeChart } from "./time-chart.js";
+
+const LEAST_TREND_HOURS = 24;
+// More bars than this have no room for gaps.
+const MOST_SPACED_BARS = 120;
+
+// A brand's `trend`, in the shape of a timeline. A young one is padded, or its few bars would be slabs.
+export function trendTimeline({ brand, trend }) {
+  const missing = Math.max(0, LEAST_TREND_HOURS - trend.mentions.length);
+  const padded = (values, filler = 0) => [...Array(missing).fill(filler), ...values];
+  const [mentions, negative, positive] = [trend.mentions, trend.negative, trend.positive].map((counts) =>
+    padded(counts),
+  );
+  const neutral = mentions.map((all, hour) => all - negative[hour] - positive[hour]);
+  const start = trend.start && iso(Date.parse(trend.start) - missing * HOUR_MS);
+  const [scores, low, high] = [trend.scores, trend.low, trend.high].map((values) => padded(values, null));
+  return { brand, start, minutes: 60, mentions, negative, neutral, positive, scores, low, high };
+}
+
+// The indexes of each unbroken run of known values.
+function runs(values) {
+  const found = [];
+  values.forEach((value, index) => {
+    if (value === null) return;
+    if (found.at(-1)?.at(-1) !== index - 1) found.push([]);
+    found.at(-1).push(index);
+  });
+  return found;
+}
+
+// The points of a run, which reach the outer edges of its first and last steps.
+const points = (run, values, y) => [
+  `${run[0]} ${y(values[run[0]])}`,
+  ...run.map((index) => `${index + 0.5} ${y(values[index])}`),
+  `${run.at(-1) + 1} ${y(values[run.at(-1)])}`,
+];
+const linePath = (values, y) =>
+  runs(values)
+    .map((run) => `M${points(run, values, y).join("L")}`)
+    .join("");
+const bandPath = (low, high, y) =>
+  runs(low)
+    .map((run) => `M${[...points(run, high, y), ...points(run, low, y).reverse()].join("L")}z`)
+    .join("");
+
+function stackedBars(timeline, labels, y) {
+  const heights = timeline.mentions.map(() => 0);
+  const gap = heights.length > MOST_SPACED_BARS ? 0 : 0.1;
+  const bar = (count, index) => {
+    if (!count) return "";
+    const bottom = y(heights[index]);
+    return `M${index + gap} ${bottom}V${y((heights[index] += count))}h${1 - 2 * gap}V${bottom}z`;
+  };
+  return labels.map((label) => h("path", { class: label, d: timeline[label].map(bar).join("") }));
+}
+
+function frame(timeline, { hasFlags = true, incidents = timeline.incidents?.filter(isTrouble) ?? [], ...options }) {
+  const spans = incidents.map((incident) => ({
+    fromMs: Date.parse(incident.since),
+    toMs: incident.resolved_at ? Date.parse(incident.resolved_at) : Infinity,
+    words: `${kindName(incident)}, ${moment(incident.opened_at)}`,
+    href: hasFlags && incidentAddress(incident.id),
+  }));
+  const steps = {
+    startMs: Date.parse(timeline.start),
+    stepMs: timeline.minutes * MINUTE_MS,
+    length: timeline.mentions.length,
+  };
+  return { steps, spans, ...options };
+}
+
+export function scoreChart(timeline, { rules = 3, ...options } = {}) {
+  const { brand, scores, low, high } = timeline;
+  const last = scores.findLastIndex((score) => score !== null);
+  if (last < 0) return null;
+  // The first hours' intervals are too wide to set the scale.
+  const scale = scoreScale([...scores, low[last], high[last]], rules);
+  return timeChart({
+    ...frame(timeline, options),
+    label: "Image score",
+    className: "score-chart",
+    posts: { brand },
+    scale,
+    marks: [
+      h("path.interval", { d: bandPath(low, high, scale.y) }),
+      h("path.line", { d: linePath(scores, scale.y) }),
+      // A round cap on a line of no length is a dot that the stretching leaves round.
+      h("path.now.line", { d: `M${last + 1} ${scale.y(scores[last])}h0` }),
+    ],
+    readings: (index) =>
+      [
+        ["Image score", scores[index] ?? "none yet"],
+        low[index] !== null && ["95% interval", `${low[index]}–${high[index]}`],
+        ["Posts", number(timeline.mentions[index])],
+      ].filter(Boolean),
+  });
+}
+
+// `only` is "negative", or nothing for posts of every sentiment.
+export function volumeChart(timeline, { only, rules = 3, ...options } = {}) {
+  if (!timeline.start) return null;
+  const [series, labels] = only ? [only, [only]] : ["mentions", LABELS];
+  const [expected, low, high] = ["", "_low", "_high"].map((part) => timeline.expected?.[series + part] ?? []);
+  const scale = countScale([...timeline[series], ...high], rules);
+  const isForecast = (index) => (expected[index] ?? null) !== null;
+  return timeChart({
+    ...frame(timeline, options),
+    label: "Volume",
+    className: "volume-chart",
+    posts: { brand: timeline.brand, label: only },
+    scale,
+    marks: [
+      h("path.expected", { d: bandPath(low, high, scale.y) }),
+      stackedBars(timeline, labels, scale.y),
+      h("path.expected-line", { d: linePath(expected, scale.y) }),
+    ],
+    readings: (index) =>
+      [
+        ...labels.toReversed().map((label) => [label, number(timeline[label][index]), label]),
+        isForecast(index) && [
+          "expected",
+          `${number(expected[index])} (${Math.round(low[index])}–${Math.round(high[index])})`,
+          "expected",
+        ],
+      ].filter(Boolean),
+  });
+}

@@ -1,0 +1,43 @@
+// What alerts are called, and which matter most. Pure.
+
+import { capitalised, moment, number } from "./format.js";
+
+const KINDS = {
+  negative_spike: "Negative spike",
+  reputation_dip: "Reputation dip",
+  volume_surge: "Volume surge",
+  notable_post: "Notable post",
+};
+
+export const kindName = ({ kind }) => KINDS[kind] ?? kind;
+export const isOpen = ({ state }) => state !== "resolved";
+// Volume of any mood is news, but it is not trouble.
+export const isTrouble = ({ kind }) => kind !== "volume_surge";
+export const isIncident = (alert) => isOpen(alert) && isTrouble(alert);
+export const hasScores = (alert) => alert.score_before !== null && alert.score_after !== null;
+
+export function summary(alert) {
+  if (alert.kind === "notable_post") return capitalised(alert.reason ?? "one post stands out");
+  const since = `since ${moment(alert.since)}`;
+  if (hasScores(alert)) return `Score from ${alert.score_before} to ${alert.score_after} ${since}`;
+  return `${number(alert.observed)} ${isTrouble(alert) ? "negative" : "people"} against ${number(alert.expected)} expected, ${since}`;
+}
+
+// In order of precedence.
+const URGENCIES = [
+  isOpen,
+  (alert) => isOpen(alert) && !alert.muted,
+  isIncident,
+  (alert) => isOpen(alert) && !alert.acknowledged,
+  (alert) => isOpen(alert) && alert.severity === "critical",
+  (alert) => isOpen(alert) && alert.kind === "negative_spike",
+  (alert) => Date.parse(alert.opened_at),
+];
+
+export const byUrgency = (a, b) => URGENCIES.map((urgency) => urgency(b) - urgency(a)).find(Boolean) ?? 0;
+
+// One crisis can raise several kinds of alert. Of `alerts`, most urgent first, this keeps each brand's first.
+export function worstOfEachBrand(alerts) {
+  const incidents = alerts.filter((alert) => isIncident(alert) && !alert.muted);
+  return [...Map.groupBy(incidents, ({ brand }) => brand).values()].map(([worst]) => worst);
+}

@@ -1,0 +1,48 @@
+// Calls to the server, which carry the token. Addresses are relative, for a proxy that adds a prefix.
+
+import { askForToken, token } from "./token.js";
+
+const TIMEOUT_MS = 30_000;
+
+async function refusal(response) {
+  const { detail } = await response.json().catch(() => ({}));
+  const problems = Array.isArray(detail) && detail.map(({ loc, msg }) => `${loc.at(-1)}: ${msg}`).join("; ");
+  return Object.assign(new Error(problems || detail || response.statusText), { status: response.status });
+}
+
+async function request(path, { headers, timeoutMs, signal, ...options } = {}) {
+  for (;;) {
+    const offered = token();
+    const response = await fetch(`api/${path}`, {
+      ...options,
+      headers: { ...headers, ...(offered && { Authorization: `Bearer ${offered}` }) },
+      signal: AbortSignal.any([signal, timeoutMs && AbortSignal.timeout(timeoutMs)].filter(Boolean)),
+    });
+    if (response.ok) return response;
+    if (response.status !== 401) throw await refusal(response);
+    if (token() === offered) await askForToken({ wasRefused: Boolean(offered) });
+  }
+}
+
+export const get = async (path, signal) => (await request(path, { signal, timeoutMs: TIMEOUT_MS })).json();
+
+export const patch = (route, id, body) =>
+  request(`${route}/${encodeURIComponent(id)}`, {
+    method: "PATCH",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    timeoutMs: TIMEOUT_MS,
+  });
+
+// A plain link could not carry the token.
+export async function download(path, name) {
+  const href = URL.createObjectURL(await (await request(path)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(URL.revokeObjectURL, TIMEOUT_MS, href);
+}
+
+export function openSocket() {
+  const protocols = ["goodword"];
+  if (token()) protocols.push(`bearer.${btoa(token()).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`);
+  return new WebSocket(new URL("ws", location.href).href.replace(/^http/, "ws"), protocols);
+}

@@ -1,0 +1,67 @@
+// Keeps the websocket open, and catches up on whatever happened while it was not.
+
+import { get, openSocket } from "./api.js";
+
+// The server sends a heartbeat every 10 seconds.
+const LONGEST_SILENCE_MS = 25_000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5_000;
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// Ends only by throwing, when the connection is lost.
+async function follow({ catchUp, onMessage, onConnected }) {
+  // A refused websocket gives no reason, so this call is the one that asks for the token.
+  const access = await get("access");
+  const socket = openSocket();
+  const [opened, lost] = [Promise.withResolvers(), Promise.withResolvers()];
+  let held = [];
+  let silence;
+  const expectMore = () => {
+    clearTimeout(silence);
+    silence = setTimeout(lost.reject, LONGEST_SILENCE_MS, { isSilent: true });
+  };
+  socket.onopen = opened.resolve;
+  socket.onclose = lost.reject;
+  socket.onmessage = ({ data }) => {
+    expectMore();
+    const message = JSON.parse(data);
+    if (held) held.push(message);
+    else onMessage(message);
+  };
+  expectMore();
+  try {
+    await Promise.race([opened.promise, lost.promise]);
+    const applyFetched = await Promise.race([catchUp(access), lost.promise]);
+    applyFetched();
+    // What came meanwhile may be newer than what was fetched, so it goes on top.
+    held.forEach(onMessage);
+    held = null;
+    onConnected();
+    await lost.promise;
+  } finally {
+    socket.onmessage = null;
+    clearTimeout(silence);
+    socket.close();
+  }
+}
+
+function trouble({ isSilent, status }) {
+  if (isSilent) return "stale";
+  return status >= 500 ? "unavailable" : "disconnected";
+}
+
+// `catchUp` fetches, and gives the function that applies what it fetched.
+export async function stayConnected({ catchUp, onMessage, onState }) {
+  let retryMs = FIRST_RETRY_MS;
+  const onConnected = () => {
+    retryMs = FIRST_RETRY_MS;
+    onState("connected");
+  };
+  for (;;) {
+    await follow({ catchUp, onMessage, onConnected }).catch((error) => onState(trouble(error)));
+    // Jitter keeps a building full of screens from returning in one instant.
+    await sleep(retryMs * (0.5 + Math.random() / 2));
+    retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+  }
+}

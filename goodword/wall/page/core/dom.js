@@ -1,0 +1,75 @@
+// Views describe elements with `h`, and `render` makes the page match, changing only what differs, so focus,
+// selection and scrolling outlive an update. Strings only ever become text nodes: no post can become markup.
+
+const SVG = "http://www.w3.org/2000/svg";
+const described = new WeakMap();
+
+export const byId = (id) => document.getElementById(id);
+
+const isShown = (child) => child || child === 0;
+const isProps = (value) => value?.constructor === Object && !("tag" in value);
+const flatten = (children) =>
+  children
+    .flat(Infinity)
+    .filter(isShown)
+    .map((child) => (child.tag ? child : String(child)));
+
+// h("a.class.names", optional props, ...children). Props are attributes, but for `key`, which tells siblings
+// apart, `style`, an object, `value`, and `onclick` and its like. A child can be written as `condition && child`.
+export function h(selector, ...rest) {
+  const [tag, ...classes] = selector.split(".");
+  const { key, ...props } = isProps(rest[0]) ? rest.shift() : {};
+  props.class = [...classes, props.class].flat().filter(Boolean).join(" ") || null;
+  return { tag, key, props, children: flatten(rest) };
+}
+
+function setProp(element, name, value, before) {
+  if (name === "style") {
+    for (const property in { ...before, ...value }) element.style.setProperty(property, value?.[property] ?? null);
+  } else if (name.startsWith("on") || name === "value") {
+    element[name] = value;
+  } else if (value === false || value === null || value === undefined) {
+    element.removeAttribute(name);
+  } else {
+    element.setAttribute(name, value === true ? "" : value);
+  }
+}
+
+function update(node, description) {
+  if (!description.tag) {
+    if (node.data !== description) node.data = description;
+    return;
+  }
+  const { tag, key, props, children } = description;
+  const before = described.get(node)?.props ?? {};
+  // Children first, since a select takes a value only from among its options.
+  render(node, children);
+  for (const name in { ...before, ...props }) {
+    if (props[name] !== before[name]) setProp(node, name, props[name], before[name]);
+  }
+  described.set(node, { tag, key, props });
+}
+
+function create(parent, { tag }) {
+  if (!tag) return document.createTextNode("");
+  return tag === "svg" || parent.namespaceURI === SVG
+    ? document.createElementNS(SVG, tag)
+    : document.createElement(tag);
+}
+
+const identity = ({ tag, key, props } = {}) => `${tag} ${key ?? props?.class?.split(" ", 1)}`;
+
+export function render(parent, ...children) {
+  const wanted = flatten(children);
+  const spare = Map.groupBy([...parent.childNodes], (node) => identity(described.get(node)));
+  const nodes = wanted.map((child) => spare.get(identity(child))?.shift() ?? create(parent, child));
+  for (const unused of spare.values()) unused.forEach((node) => node.remove());
+  nodes.forEach((node, index) => {
+    update(node, wanted[index]);
+    if (parent.childNodes[index] === node) return;
+    // Moving an element takes its focus away, so those before the focused one move past it instead.
+    if (node.contains(document.activeElement))
+      while (parent.childNodes[index] !== node) parent.append(parent.childNodes[index]);
+    else parent.insertBefore(node, parent.childNodes[index] ?? null);
+  });
+}

@@ -1,0 +1,53 @@
+// Numbers and times, in the reader's own locale and time zone.
+
+export const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];
+
+const numbers = (options) => new Intl.NumberFormat(undefined, options).format;
+const times = (options) => {
+  const { format } = new Intl.DateTimeFormat(undefined, options);
+  return (time) => format(new Date(time));
+};
+const CLOCK = { hour: "numeric", minute: "2-digit" };
+const DAY = { day: "numeric", month: "short" };
+
+const decimal = numbers({ maximumFractionDigits: 1 });
+export const number = (value) => decimal(Math.abs(value) < 10 ? value : Math.round(value));
+export const compact = numbers({ notation: "compact" });
+export const signed = numbers({ signDisplay: "exceptZero", maximumFractionDigits: 2 });
+export const percent = numbers({ style: "percent" });
+export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
+export const capitalised = (words) => words.replace(/^./, (first) => first.toUpperCase());
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+export const clock = times(CLOCK);
+export const date = times(DAY);
+export const month = times({ month: "short", year: "numeric" });
+export const fullTime = times({ dateStyle: "full", timeStyle: "long" });
+export const iso = (time) => new Date(time).toISOString().replace(".000", "");
+
+const [thisYear, otherYear] = [times({ ...DAY, ...CLOCK }), times({ year: "numeric", ...DAY, ...CLOCK })];
+const sameDay = (one, other) => new Date(one).toDateString() === new Date(other).toDateString();
+
+// A replay has a day of its own, which the masthead gives in full.
+let todayMs = Date.now();
+export const setToday = (ms) => (todayMs = ms);
+
+// It leaves out the day or the year where they are today's.
+export function moment(time, nowMs = todayMs) {
+  if (sameDay(time, nowMs)) return clock(time);
+  return (new Date(time).getFullYear() === new Date(nowMs).getFullYear() ? thisYear : otherYear)(time);
+}
+
+export const span = (from, to) => `${moment(from)} – ${sameDay(from, to) ? clock(to) : moment(to)}`;
+
+export function duration(ms) {
+  if (ms < HOUR_MS) return `${Math.max(0, Math.floor(ms / MINUTE_MS))} min`;
+  return ms < 2 * DAY_MS ? `${Math.floor(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
+}
+
+// To and from the value of a datetime-local field.
+export function toField(time) {
+  const then = new Date(time ?? NaN);
+  return Number.isNaN(+then) ? "" : iso(then - then.getTimezoneOffset() * MINUTE_MS).slice(0, 16);
+}
+export const fromField = (value) => value && iso(value);

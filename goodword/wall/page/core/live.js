@@ -1,0 +1,119 @@
+// What every view shares, kept current by the websocket.
+
+import { byUrgency } from "./alerts.js";
+import { askAgain, markOutdated } from "./answers.js";
+import { get } from "./api.js";
+import { stayConnected } from "./connection.js";
+import { MINUTE_MS } from "./format.js";
+import { redraw } from "./frames.js";
+import { forgetRevisions, revise } from "./revisions.js";
+
+export const ALERTS_KEPT = 200;
+const FEED_LENGTH = 30;
+// The word of missed alerts goes by itself, since a kiosk has nobody to dismiss it.
+const MISSED_SHOWN_MS = 15 * MINUTE_MS;
+
+// null stands for what has not loaded yet, which must not look like nothing to report.
+export const live = {
+  connection: "connecting",
+  isReadOnly: true,
+  status: null,
+  brands: null,
+  // The most urgent first.
+  alerts: null,
+  // The newest first.
+  feed: null,
+  // Alerts that were raised while the page was cut off.
+  missed: [],
+  clockErrorMs: 0,
+};
+let missedTimer;
+
+function update(changes) {
+  Object.assign(live, changes);
+  redraw();
+}
+
+export const dismissMissed = () => update({ missed: [] });
+export const brandNamed = (name) => live.brands?.find(({ brand }) => brand === name);
+export const serverNowMs = () => Date.now() - live.clockErrorMs;
+// Ages are measured from here, so that a replay looks as the live run did.
+export const presentMs = () => (live.status?.replay && Date.parse(live.status.newest_post_at)) || serverNowMs();
+
+const fetchFeed = () => get(`mentions?limit=${FEED_LENGTH}`);
+
+// Nobody is told which posts an erasure took, so all that is shown is read again.
+async function forgetErased() {
+  live.feed?.forEach(({ key }) => revise(key, null));
+  askAgain({ evenHeld: true });
+  const feed = await fetchFeed().catch(() => []);
+  feed.forEach((mention) => revise(mention.key, mention));
+  update({ feed });
+}
+
+const RECEIVERS = {
+  heartbeat: (time) => update({ clockErrorMs: Date.now() - Date.parse(time) }),
+  status(status) {
+    if (status.erased_at !== live.status.erased_at) forgetErased();
+    update({ status });
+  },
+  brands(brands) {
+    markOutdated();
+    update({ brands });
+  },
+  // No redraw: the feed moves at its own pace.
+  mentions(mentions) {
+    const arrived = new Map(mentions.slice(-FEED_LENGTH).map((mention) => [mention.key, mention]));
+    const older = live.feed.filter(({ key }) => !arrived.has(key));
+    live.feed = [...[...arrived.values()].reverse(), ...older].slice(0, FEED_LENGTH);
+  },
+  changed(mentions) {
+    mentions.forEach((mention) => revise(mention.key, mention));
+    markOutdated();
+    redraw();
+  },
+  removed(keys) {
+    keys.forEach((key) => revise(key, null));
+    markOutdated();
+    redraw();
+  },
+  alert(alert) {
+    const others = live.alerts.filter(({ id }) => id !== alert.id);
+    markOutdated();
+    update({ alerts: [alert, ...others].sort(byUrgency).slice(0, ALERTS_KEPT) });
+  },
+};
+
+function noteMissed(alerts) {
+  const seen = new Set(live.alerts.map(({ id }) => id));
+  const missed = alerts.filter(({ id }) => !seen.has(id));
+  if (!missed.length) return;
+  live.missed = [...missed, ...live.missed].slice(0, ALERTS_KEPT);
+  clearTimeout(missedTimer);
+  missedTimer = setTimeout(dismissMissed, MISSED_SHOWN_MS);
+}
+
+async function catchUp({ read_only: isReadOnly }) {
+  const [alerts, feed, brands, status] = await Promise.all([
+    get(`alerts?limit=${ALERTS_KEPT}`),
+    fetchFeed(),
+    get("brands"),
+    get("status"),
+  ]);
+  return () => {
+    alerts.sort(byUrgency);
+    if (live.alerts) {
+      noteMissed(alerts);
+      forgetRevisions();
+      askAgain({ evenHeld: true });
+    }
+    update({ alerts, feed, brands, status, isReadOnly });
+  };
+}
+
+export const followServer = () =>
+  stayConnected({
+    catchUp,
+    onMessage: (message) => RECEIVERS[message.type]?.(message[message.type]),
+    onState: (connection) => update({ connection }),
+  });

@@ -1,0 +1,34 @@
+// The token: typed when the server asks for one, or brought by a link, and then kept in the browser.
+
+import { byId } from "./dom.js";
+
+const TOKEN_KEY = "goodword-token";
+const IN_ADDRESS = /(?<=^#|[?&])token=([^&]*)&?/;
+let entered = null;
+
+export const token = () => localStorage.getItem(TOKEN_KEY);
+
+// A link carries it in the fragment, which browsers send to no server.
+export function takeTokenFromLink() {
+  const [pair] = location.hash.match(IN_ADDRESS) ?? [];
+  if (!pair) return false;
+  const offered = new URLSearchParams(pair.replaceAll("+", "%2B")).get("token");
+  if (/^[ -~]+$/.test(offered)) localStorage.setItem(TOKEN_KEY, offered);
+  history.replaceState(null, "", location.pathname + location.hash.replace(IN_ADDRESS, "").replace(/[#?&]$/, ""));
+  return true;
+}
+
+export function askForToken({ wasRefused }) {
+  entered ??= new Promise((resolve) => {
+    const [dialog, form] = [byId("token-dialog"), byId("token-form")];
+    byId("token-refused").hidden = !wasRefused;
+    dialog.onclose = () => {
+      if (form.checkValidity()) localStorage.setItem(TOKEN_KEY, byId("token").value.trim());
+      form.reset();
+      entered = null;
+      resolve();
+    };
+    dialog.showModal();
+  });
+  return entered;
+}

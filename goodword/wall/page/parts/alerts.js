@@ -1,0 +1,58 @@
+// The parts of an alert that several views show, and the buttons that handle it.
+
+import { isIncident, isOpen, kindName, summary } from "../core/alerts.js";
+import { askAgain } from "../core/answers.js";
+import { patch } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { capitalised, moment } from "../core/format.js";
+import { live } from "../core/live.js";
+import { incidentAddress } from "../core/router.js";
+import { act } from "./toast.js";
+
+// For each flag, the button and the toast that set it, and those that clear it.
+const WORDS = {
+  acknowledged: [
+    ["Acknowledge", "Acknowledged: its escalation pages nobody."],
+    ["Unacknowledge", "No longer acknowledged."],
+  ],
+  muted: [
+    ["Mute", "Muted: it sends no more messages."],
+    ["Unmute", "No longer muted."],
+  ],
+};
+
+export const alertName = (alert) => [h("bdi", alert.brand), `: ${kindName(alert).toLowerCase()}`];
+
+export function flagButton(alert, flag) {
+  const [words, done] = WORDS[flag][+alert[flag]];
+  const set = (value) => () => patch("alerts", alert.id, { [flag]: value }).then(() => askAgain());
+  const isUrgent = flag === "acknowledged" && isOpen(alert) && !alert.acknowledged;
+  const onclick = () => act(done, set(!alert[flag]), set(alert[flag]));
+  return !live.isReadOnly && h("button", { key: flag, class: isUrgent && "primary", onclick }, words);
+}
+
+export const stateTag = (alert) =>
+  h("span.tag", { class: isIncident(alert) && alert.severity }, capitalised(alert.state));
+
+export const alertTags = (alert) => [
+  stateTag(alert),
+  alert.severity === "critical" && h("span.tag", "Critical"),
+  alert.acknowledged && h("span.tag", "Acknowledged"),
+  alert.muted && h("span.tag", "Muted"),
+];
+
+export function briefAlerts(alerts, name = alertName) {
+  const row = (alert) =>
+    h(
+      "li",
+      { key: alert.id },
+      h(
+        "a",
+        { href: incidentAddress(alert.id), title: alert.brand && summary(alert) },
+        h("strong.clipped", name(alert)),
+        stateTag(alert),
+        h("span.quiet", moment(alert.opened_at)),
+      ),
+    );
+  return alerts.length > 0 && h("ul.brief-alerts.scrolls", alerts.map(row));
+}

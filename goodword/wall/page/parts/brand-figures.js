@@ -1,0 +1,66 @@
+// A brand's figures and its week, from its row of the overview, and the way to choose a brand.
+
+import { sentimentShares } from "../charts/shares.js";
+import { scoreChart, trendTimeline, volumeChart } from "../charts/timelines.js";
+import { isIncident, isTrouble } from "../core/alerts.js";
+import { h } from "../core/dom.js";
+import { count } from "../core/format.js";
+import { live } from "../core/live.js";
+import { incidentAddress, postsAddress } from "../core/router.js";
+import { change, empty, select } from "./panel.js";
+
+export const lastDayPosts = ({ brand, last_day: day }) => ({ brand, since: day.since });
+export const incidentOf = (name) => live.alerts.find((alert) => alert.brand === name && isIncident(alert));
+
+export function brandTags({ brand, competitor, learning }) {
+  const incident = incidentOf(brand);
+  return [
+    incident && h("a.tag", { class: incident.severity, href: incidentAddress(incident.id) }, "Incident"),
+    competitor && h("span.tag.minor", "Competitor"),
+    learning && h("span.tag.minor", { title: "Its baseline is still too thin to alert on a spike" }, "Learning"),
+  ];
+}
+
+function headline(row) {
+  const { brand, image_score: score, image_low: low, image_high: high, last_day: day } = row;
+  const dayPosts = postsAddress(lastDayPosts(row));
+  return h(
+    "div.headline",
+    h("a.score", { href: postsAddress({ brand }), title: "The image score, out of 1,000" }, score),
+    h(
+      "div.beside",
+      day.score_change !== null && h("a", { href: dayPosts }, change(day.score_change), h("span.word", " in 24 h")),
+      h("a", { href: postsAddress({ brand }), title: "The 95% interval" }, h("span.word", "likely "), `${low}–${high}`),
+    ),
+    h("a.day-posts", { href: dayPosts }, count(day.mentions, "post"), h("span", "in 24 h")),
+  );
+}
+
+// `scoreRules` and `volumeRules` are about how many rules each chart has. With no `volumeRules` there is no such chart.
+export function brandWeek(row, { scoreRules, volumeRules, mostTicks, hasCaptions }) {
+  if (row.mentions === 0) return empty("No mentions yet");
+  const timeline = trendTimeline(row);
+  const incidents = live.alerts.filter((alert) => alert.brand === row.brand && isTrouble(alert));
+  const options = (rules, caption) => ({
+    incidents,
+    hasFlags: false,
+    mostTicks,
+    rules,
+    caption: hasCaptions && caption,
+  });
+  return [
+    headline(row),
+    h(
+      "div.charts",
+      scoreChart(timeline, options(scoreRules, "Image score")),
+      volumeRules > 0 && volumeChart(timeline, options(volumeRules, "Posts an hour")),
+    ),
+    sentimentShares(row.last_day, lastDayPosts(row)) || h("p.shares.quiet", "No post in 24 h"),
+  ];
+}
+
+export const brandSelect = (value, onchange, allWords) =>
+  select({ "aria-label": "Brand", value, onchange: ({ target }) => onchange(target.value) }, [
+    ...(allWords ? [["", allWords]] : []),
+    ...live.brands.map(({ brand }) => [brand, brand]),
+  ]);

@@ -1,0 +1,65 @@
+// The way to each view, the wall's standing, and the tools.
+
+import { isOpen } from "../core/alerts.js";
+import { byId, h } from "../core/dom.js";
+import { live } from "../core/live.js";
+import { otherTheme, switchTheme } from "../core/theme.js";
+import { askForToken } from "../core/token.js";
+import { icon } from "./icons.js";
+import { standing } from "./standing.js";
+
+// The words, the key, the view that the tab opens, and others that count as under it.
+const TABS = [
+  ["Overview", "o", ""],
+  ["Brand", "b", "brand", "author"],
+  ["Incidents", "i", "incidents", "incident"],
+  ["To answer", "a", "answer"],
+  ["Search", "/", "search", "corrections"],
+];
+
+function tabs(shown) {
+  const open = live.alerts?.filter(isOpen).length;
+  const tab = ([words, key, ...views]) =>
+    h(
+      "a",
+      { href: `#/${views[0]}`, "aria-current": views.includes(shown) && "page", "aria-keyshortcuts": key },
+      words,
+      views[0] === "incidents" && open > 0 && h("span.tag.warning", { title: `${open} open` }, open),
+    );
+  return h("nav", { "aria-label": "Views" }, TABS.map(tab));
+}
+
+const tool = (selector, name, words, key, props) =>
+  h(
+    selector,
+    { ...props, key: words.split(" ").at(-1), title: words, "aria-label": words, "aria-keyshortcuts": key },
+    icon(name),
+  );
+
+const changeToken = () => askForToken({ wasRefused: false }).then(() => location.reload());
+
+export function masthead({ view }) {
+  const logo = h("a.logo", { href: "#/" }, h("img", { src: "page/icon.svg", alt: "" }), "Goodword");
+  const themeTool = tool("button.plain", otherTheme(), `Use the ${otherTheme()} theme`, "t", { onclick: switchTheme });
+  if (view === "kiosk") {
+    return [
+      logo,
+      standing(),
+      h("div.tools", themeTool, tool("a.button.plain", "close", "Leave the kiosk", "Escape", { href: "#/" })),
+    ];
+  }
+  return [
+    logo,
+    tabs(view),
+    standing(),
+    h(
+      "div.tools",
+      live.status &&
+        live.isReadOnly &&
+        h("button.plain.wide-only", { onclick: changeToken, title: "Enter another token" }, "Read-only"),
+      tool("a.button.plain.wide-only", "kiosk", "Start the kiosk", "f", { href: "#/kiosk" }),
+      tool("button.plain.wide-only", "keys", "Show the keys", null, { onclick: () => byId("keys-dialog").showModal() }),
+      themeTool,
+    ),
+  ];
+}

@@ -1,0 +1,63 @@
+// The period that a view covers: the last so many days, all that is stored, or between two times.
+
+import { h } from "../core/dom.js";
+import { count, fromField, moment, toField } from "../core/format.js";
+import { amended, go } from "../core/router.js";
+import { choices, field } from "./panel.js";
+
+const USUAL = [
+  ["24 h", "1"],
+  ["7 days", "7"],
+  ["30 days", "30"],
+  ["All", "all"],
+];
+// Another period starts from the first page.
+const CLEARED = { days: null, since: null, until: null, after: null, offset: null };
+
+// The API's parameters for it.
+export function periodOf({ days, since, until }, usualDays) {
+  if (since || until) return { since, until };
+  return (days ?? usualDays) === "all" ? {} : { days: days ?? usualDays };
+}
+
+// The query of an address that shows it.
+export const periodQuery = (period) => (period.days || period.since || period.until ? period : { days: "all" });
+
+function rangeWords({ since, until, days }) {
+  if (days) return count(+days, "day");
+  const [from, to] = [since, until].map((time) => toField(time) && moment(time));
+  return from && to ? `${from} – ${to}` : from ? `Since ${from}` : `Before ${to}`;
+}
+
+function rangePicker(period, isChosen) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const { since, until } = event.target.elements;
+    event.target.closest("details").open = false;
+    go(amended({ ...CLEARED, since: fromField(since.value), until: fromField(until.value) }));
+  };
+  const input = (name) =>
+    h("input", { type: "datetime-local", name, max: "9999-01-01T00:00", value: toField(period[name]) });
+  return h(
+    "details.range",
+    h("summary.button", { class: isChosen && "primary" }, isChosen ? rangeWords(period) : "Dates"),
+    h(
+      "form.card",
+      { onsubmit },
+      field("From", input("since")),
+      field("Until", input("until")),
+      h("button.primary", "Apply"),
+    ),
+  );
+}
+
+export function periodPicker(period) {
+  const chosen = periodQuery(period).days;
+  return [
+    choices(
+      "Period",
+      USUAL.map(([words, days]) => [words, amended({ ...CLEARED, days }), days === chosen]),
+    ),
+    rangePicker(period, !USUAL.some(([, days]) => days === chosen)),
+  ];
+}

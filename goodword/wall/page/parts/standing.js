@@ -1,0 +1,81 @@
+// Says how far the wall can be trusted: connected or not, live or a replay, and which sources are down.
+
+import { kindName } from "../core/alerts.js";
+import { h } from "../core/dom.js";
+import { HOUR_MS, count, duration, moment, sum } from "../core/format.js";
+import { dismissMissed, live, serverNowMs } from "../core/live.js";
+import { incidentAddress } from "../core/router.js";
+import { icon } from "./icons.js";
+
+const TROUBLES = {
+  disconnected: ["Disconnected", "The connection to Goodword is lost."],
+  unavailable: ["Disconnected", "Goodword can't reach its store."],
+  stale: ["Stale", "Goodword has stopped answering."],
+};
+// A silence is suspect once it lasts an hour, and the week's rate would have brought this many posts.
+const POSTS_OVERDUE = 30;
+const MOST_MISSED_NAMED = 3;
+
+export const isCutOff = () => live.connection in TROUBLES;
+
+function suspectSilenceMs() {
+  const { replay, sources, newest_post_at: newest } = live.status;
+  if (replay || !newest || !sources.some(({ state }) => state === "reading")) return 0;
+  const silenceMs = serverNowMs() - Date.parse(newest);
+  const postsAnHour = sum(live.brands.map(({ trend }) => sum(trend.mentions) / (trend.mentions.length || 1)));
+  return silenceMs > HOUR_MS && (postsAnHour * silenceMs) / HOUR_MS > POSTS_OVERDUE ? silenceMs : 0;
+}
+
+function mode() {
+  if (isCutOff()) return ["warning", TROUBLES[live.connection][0]];
+  if (!live.status) return [null, "Connecting…"];
+  const states = live.status.sources.map(({ state }) => state);
+  const hasEnded = states.length > 0 && states.every((state) => state === "ended");
+  if (live.status.replay) return ["replay", hasEnded ? "Replay ended" : "Replay"];
+  if (hasEnded) return [null, "Sources ended"];
+  if (states.includes("down") && !states.includes("reading")) return ["warning", "No source"];
+  return suspectSilenceMs() ? ["warning", "Stale"] : ["live", "Live"];
+}
+
+export function standing() {
+  const [sign, words] = mode();
+  const newest = live.status?.newest_post_at;
+  return h(
+    "div.standing",
+    newest && h("span.newest.quiet", h("span.word", "Newest post "), moment(newest, Date.now())),
+    h("span.pill", { id: "mode", role: "status", class: sign === "warning" && "trouble" }, sign && icon(sign), words),
+  );
+}
+
+function missedAlerts() {
+  const link = (alert) =>
+    h("a", { href: incidentAddress(alert.id) }, h("bdi", alert.brand), `: ${kindName(alert).toLowerCase()}`);
+  return [
+    `${count(live.missed.length, "alert")} came while this page was cut off.`,
+    live.missed.slice(0, MOST_MISSED_NAMED).map(link),
+    live.missed.length > MOST_MISSED_NAMED && h("a", { href: "#/incidents" }, "See all"),
+    h("button.plain", { onclick: dismissMissed, "aria-label": "Dismiss" }, icon("close")),
+  ];
+}
+
+function warnings() {
+  if (isCutOff()) return [`${TROUBLES[live.connection][1]} What you see may be out of date. Trying again…`];
+  if (!live.status) return [];
+  const outages = live.status.sources
+    .filter(({ state }) => state === "down")
+    .map(
+      ({ name, since, reason }) =>
+        `${name} has been down since ${moment(since, Date.now())}${reason ? `: ${reason}` : ""}.`,
+    );
+  const silenceMs = suspectSilenceMs();
+  return [
+    outages.length > 0 && `${outages.join(" ")} Posts are missing here.`,
+    silenceMs > 0 && `No post has come for ${duration(silenceMs)}, which is unusual. A source may have stalled.`,
+    live.missed.length > 0 && missedAlerts(),
+  ];
+}
+
+export const notices = () =>
+  warnings()
+    .filter(Boolean)
+    .map((words) => h("p.notice", words));

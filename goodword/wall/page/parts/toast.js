@@ -1,0 +1,51 @@
+// Says what a click did, and offers to undo it.
+
+import { h } from "../core/dom.js";
+import { redraw } from "../core/frames.js";
+import { icon } from "./icons.js";
+
+const SHOWN_MS = 12_000;
+let shown = null;
+let timer;
+
+function show(next) {
+  shown = next;
+  clearTimeout(timer);
+  if (next) timer = setTimeout(show, SHOWN_MS, null);
+  redraw();
+}
+
+const showFailure = (words, error) =>
+  show({ words: `${words}: ${error.status ? error.message : "Goodword can't be reached"}.` });
+
+// `save` and `undo` send a change to the server. The page shows a change only once the server has it.
+export const act = (words, save, undo) =>
+  save().then(
+    () => show({ words, undo }),
+    (error) => showFailure("Not saved", error),
+  );
+
+// For slow work that changes nothing.
+export function attempt(words, failureWords, work) {
+  show({ words });
+  work().then(
+    () => show(null),
+    (error) => showFailure(failureWords, error),
+  );
+}
+
+export function undoLast() {
+  const undo = shown?.undo;
+  if (!undo) return;
+  show(null);
+  act("Undone.", undo);
+}
+
+export const toast = () =>
+  shown &&
+  h(
+    "div.toast",
+    h("span", shown.words),
+    shown.undo && h("button", { onclick: undoLast }, "Undo"),
+    h("button.plain", { onclick: () => show(null), "aria-label": "Dismiss" }, icon("close")),
+  );

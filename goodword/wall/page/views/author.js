@@ -1,0 +1,124 @@
+// One person and one brand: the parts of their advocate score, and their conversations.
+
+import { ask } from "../core/answers.js";
+import { h } from "../core/dom.js";
+import { capitalised, compact, count, moment, number, percent, signed } from "../core/format.js";
+import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
+import { latest } from "../core/revisions.js";
+import { authorAddress, brandAddress, postsAddress } from "../core/router.js";
+import { answered, choices, empty, panel, stat } from "../parts/panel.js";
+import { post, quote } from "../parts/posts.js";
+
+const MOST_CONVERSATIONS = 50;
+const STANDING_TONES = { advocate: "positive", detractor: "negative", turning: "warning" };
+// The field, the words, the least value, what it means, and the filter that gives its posts.
+const PARTS = [
+  ["sentiment", "Sentiment", -1, "Toward the brand, over all their posts", () => ({})],
+  [
+    "agreement",
+    "Agreement",
+    -1,
+    "With the brand's posts that they answered",
+    (value) => ({ stance: value < 0 ? "contradiction" : value > 0 ? "entailment" : "neutral" }),
+  ],
+  ["recommending", "Recommending", 0, "How often they tell others to try it", () => ({ label: "positive" })],
+  ["regularity", "Regularity", 0, "Posts on many days count for more than one burst", () => ({})],
+];
+
+function part(row, posts, [name, words, least, meaning, filter]) {
+  const value = row[name];
+  const across = (each) => (100 * (each - least)) / (1 - least);
+  const bar = { left: `${across(Math.min(0, value))}%`, width: `${across(Math.abs(value)) - across(0)}%` };
+  const tone = name === "regularity" ? "neutral" : value < 0 ? "negative" : "positive";
+  return h(
+    "li",
+    h("strong", words),
+    value === null
+      ? h("span.quiet", "No replies")
+      : h("a.figure", { href: postsAddress({ ...posts, ...filter(value) }) }, (least ? signed : percent)(value)),
+    h("div.meter", { class: least < 0 && "two-sided" }, value !== null && h("div.fill", { class: tone, style: bar })),
+    h("span.quiet", meaning),
+  );
+}
+
+function conversation({ parent, mention, reply }) {
+  const shown = latest(mention);
+  return (
+    shown &&
+    h(
+      "li.conversation",
+      { key: mention.key },
+      parent && quote(parent, null, h("span.tag", "The brand's post")),
+      post(shown, { tag: "div" }),
+      reply && h("div.reply", quote(reply, null, h("span.tag", "The brand's reply"))),
+    )
+  );
+}
+
+function conversationsPanel(posts, total) {
+  const answer = ask("author", { ...posts, limit: MOST_CONVERSATIONS }, { isHeld: isBeingRead() });
+  const note =
+    total > MOST_CONVERSATIONS
+      ? h("a.link", { href: postsAddress(posts) }, `All ${count(total, "post")}`)
+      : h("span", "Newest first");
+  return panel(
+    { title: "Conversations", note, className: "flush" },
+    answered(answer, ({ conversations }) => h("ul.posts", HOLDS_STILL, conversations.map(conversation))),
+  );
+}
+
+function profile({ author, handle, name, scores }, brand) {
+  const row = scores.find((each) => each.brand === brand);
+  const posts = { brand, author };
+  const href = postsAddress(posts);
+  const brands = scores.map((each) => [
+    [h("bdi", each.brand), ` ${each.score}`],
+    authorAddress(each.brand, author),
+    each === row,
+  ]);
+  return [
+    h(
+      "header.title",
+      h(
+        "h1",
+        h("bdi", handle),
+        name && name !== handle && h("bdi.quiet.aside", name),
+        h("span.quiet.aside", "on ", h("a", { href: brandAddress(brand) }, h("bdi", brand))),
+        row && h("span.tag", { class: STANDING_TONES[row.standing] }, capitalised(row.standing)),
+      ),
+      (scores.length > 1 || !row) && choices("Brands", brands),
+    ),
+    row
+      ? [
+          h(
+            "div.stats",
+            stat({ name: "Advocate score", value: row.score, note: "of 100, where 50 is indifferent", href }),
+            stat({ name: "Posts", value: number(row.posts), note: `the latest ${moment(row.last_post_at)}`, href }),
+            stat({ name: "Days active", value: number(row.days), note: "days with a post about it", href }),
+            stat({
+              name: "Reach",
+              value: row.reach === null ? "–" : compact(row.reach),
+              note: "followers, which are not scored",
+            }),
+          ),
+          h(
+            "div.columns",
+            panel(
+              { title: "The parts of the score" },
+              h(
+                "ul.parts",
+                PARTS.map((each) => part(row, posts, each)),
+              ),
+            ),
+            conversationsPanel(posts, row.posts),
+          ),
+        ]
+      : empty("They have no post about this brand."),
+  ];
+}
+
+export function authorView({ parts: [brand, author] }) {
+  if (!author) return { title: "Author", content: empty("This address names no author.") };
+  const answer = ask("author", { author, limit: 1 });
+  return { title: answer.data?.handle ?? "Author", content: answered(answer, (person) => profile(person, brand)) };
+}

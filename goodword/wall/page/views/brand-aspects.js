@@ -1,0 +1,86 @@
+// A brand's aspects beside its competitors', as a table whose colours repeat its figures.
+
+import { ask } from "../core/answers.js";
+import { h } from "../core/dom.js";
+import { capitalised, compact, count, percent } from "../core/format.js";
+import { live } from "../core/live.js";
+import { brandAddress, postsAddress } from "../core/router.js";
+import { answered, panel } from "../parts/panel.js";
+import { periodQuery } from "../parts/period.js";
+
+const MOST_RIVALS = 5;
+const MOST_TERMS = 12;
+// Fewer posts than this get no colour.
+const LEAST_POSTS = 5;
+
+// Those marked as competitors first, and then the most talked of.
+const rivalsOf = (name) =>
+  live.brands
+    .filter(({ brand }) => brand !== name)
+    .sort((a, b) => b.competitor - a.competitor || b.mentions - a.mentions)
+    .slice(0, MOST_RIVALS)
+    .map(({ brand }) => brand);
+
+const toneOf = ({ posts, positive_share: share }) =>
+  posts < LEAST_POSTS ? "thin" : share < 0.5 ? "negative" : "positive";
+const strength = ({ positive_share: share }) => ({ "--strength": `${Math.abs(share - 0.5) * 110}%` });
+const postsOf = ({ brand, aspect }, period) => postsAddress({ brand, ...period, aspect });
+
+function table(rows, brands, period) {
+  const cell = (row) => {
+    if (!row) return h("td.quiet", "–");
+    const title = `${row.brand}, ${row.aspect}: ${count(row.posts, "post")}`;
+    return h(
+      "td",
+      h(
+        "a",
+        { class: toneOf(row), style: strength(row), href: postsOf(row, period), title },
+        h("b", percent(row.positive_share)),
+        h("small", compact(row.posts)),
+      ),
+    );
+  };
+  const line = ({ aspect }) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, capitalised(aspect)),
+      brands.map((brand) => cell(rows.find((row) => row.brand === brand && row.aspect === aspect))),
+    );
+  const heading = (brand) =>
+    h("th", { scope: "col" }, h("a", { href: brandAddress(brand, periodQuery(period)) }, h("bdi", brand)));
+  const own = rows.filter(({ brand, aspect }) => brand === brands[0] && aspect !== "other");
+  return (
+    own.length > 0 &&
+    h(
+      "div.sideways",
+      h(
+        "table.aspects",
+        { style: { "--brands": brands.length } },
+        h("thead", h("tr", h("td"), brands.map(heading))),
+        h("tbody", own.map(line)),
+      ),
+    )
+  );
+}
+
+export function aspectsPanel(brand, period) {
+  const brands = [brand, ...rivalsOf(brand)];
+  const terms = ask("aspects", { brand, ...period, kind: "term", limit: MOST_TERMS }).data ?? [];
+  const term = (row) =>
+    h(
+      "a.chip",
+      { class: toneOf(row), style: strength(row), href: postsOf(row, period) },
+      h("bdi", row.aspect),
+      " ",
+      h("b", percent(row.positive_share)),
+    );
+  return panel(
+    {
+      title: brands.length > 1 ? "Aspects against competitors" : "Aspects",
+      className: "half",
+      note: h("span", "Share of opinions in favour, and posts"),
+    },
+    answered(ask("aspects", { ...period, kind: "category" }), (rows) => table(rows, brands, period)),
+    terms.length > 0 && [h("h3", "Most discussed"), h("p.chips.terms", terms.map(term))],
+  );
+}

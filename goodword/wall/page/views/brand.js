@@ -1,0 +1,176 @@
+// One brand over a period: how it stands, and why.
+
+import { graphLegend, graphPicture } from "../charts/graph.js";
+import { legend, ranking, sentimentLegend } from "../charts/shares.js";
+import { scoreChart, volumeChart } from "../charts/timelines.js";
+import { kindName } from "../core/alerts.js";
+import { ask } from "../core/answers.js";
+import { h } from "../core/dom.js";
+import { capitalised, count, duration, MINUTE_MS, number, percent, signed } from "../core/format.js";
+import { brandNamed, live } from "../core/live.js";
+import { address, amended, brandAddress, go, postsAddress } from "../core/router.js";
+import { briefAlerts } from "../parts/alerts.js";
+import { brandSelect, brandTags } from "../parts/brand-figures.js";
+import { askLabels, labelRanking } from "../parts/labels.js";
+import { answered, change, choices, empty, panel, stat } from "../parts/panel.js";
+import { periodOf, periodPicker, periodQuery } from "../parts/period.js";
+import { aspectsPanel } from "./brand-aspects.js";
+import { peoplePanels } from "./brand-people.js";
+
+const MOST_LABELS = 8;
+const EMOTION_TONES = { joy: "positive", neutral: "neutral", surprise: "neutral" };
+
+// The Brand tab returns to the one last seen.
+let lastSeen = null;
+
+function stats(scores, posts, period) {
+  const [row] = scores.data ?? [];
+  const waiting = ask("complaints", { ...posts, limit: 1 }).data?.total;
+  const href = postsAddress(posts);
+  const figure = (name, link, draw) =>
+    stat({ name, href: link, ...(row?.mentions ? draw() : { value: "–", note: " " }) });
+  const share = (label) => () => ({
+    value: percent(row[label] / (row.mentions - row.unscored || 1)),
+    note: count(row[label], "post"),
+  });
+  return h(
+    "div.stats",
+    figure("Image score", href, () => ({
+      value: [row.image_score, change(row.change)],
+      note: `of 1,000, likely ${row.image_low}–${row.image_high}`,
+    })),
+    figure("Posts", href, () => ({
+      value: number(row.mentions),
+      note: `Net sentiment ${signed(row.net_sentiment ?? 0)}`,
+    })),
+    figure("Positive", postsAddress({ ...posts, label: "positive" }), share("positive")),
+    figure("Negative", postsAddress({ ...posts, label: "negative" }), share("negative")),
+    live.brands.length > 1 &&
+      figure("Share of voice", href, () => ({
+        value: percent(row.share_of_voice),
+        note: `among ${count(live.brands.length, "brand")}`,
+      })),
+    stat({
+      name: "To answer",
+      value: waiting === undefined ? "–" : number(waiting),
+      note: "complaints with no reply",
+      href: address(["answer"], { brand: posts.brand, ...periodQuery(period) }),
+    }),
+  );
+}
+
+function timelinePanels(timeline, only) {
+  const step = timeline.data?.start && duration(timeline.data.minutes * MINUTE_MS);
+  const expected = ["expected", "expected, 95% band"];
+  const kinds = choices("Posts counted", [
+    ["All", amended({ only: null }), !only],
+    ["Negative", amended({ only: "negative" }), only],
+  ]);
+  return [
+    panel(
+      {
+        title: "Image score",
+        className: "wide timeline",
+        note: legend(["interval", "95% interval"], ["in-incident", "incident"]),
+      },
+      answered(timeline, (data) => scoreChart(data, { rules: 4, mostTicks: 8 })),
+    ),
+    panel(
+      {
+        title: "Volume",
+        className: "wide timeline",
+        note: h(
+          "div.controls",
+          step && h("span", `A bar is ${step}`),
+          only ? legend([only], expected) : sentimentLegend(expected),
+          kinds,
+        ),
+      },
+      answered(timeline, (data) => volumeChart(data, { only, rules: 4, mostTicks: 8, hasFlags: false })),
+    ),
+  ];
+}
+
+function moversPanel(scores, posts) {
+  const draw = ([row]) => {
+    const mover = ({ label, points }) => ({
+      words: label,
+      value: Math.abs(points),
+      shown: signed(points),
+      tone: points < 0 ? "negative" : "positive",
+      // With no start, the change is that of the last day.
+      href: postsAddress({ ...posts, ...(!posts.since && { days: posts.days ?? 1 }), says: label }),
+    });
+    return row?.moved_by.length > 0 && ranking(row.moved_by.map(mover));
+  };
+  const emptyWords =
+    scores.data?.[0]?.change === null
+      ? "There is no earlier score to compare with. Try a shorter period."
+      : "Nothing stands out.";
+  const note = h("span", posts.days || posts.since ? "Points" : "Points, in the last day");
+  return panel({ title: "What moved the score", note }, answered(scores, draw, emptyWords));
+}
+
+function emotionsPanel(posts) {
+  const row = ({ emotion, share }) => ({
+    words: capitalised(emotion),
+    value: share,
+    shown: percent(share),
+    tone: EMOTION_TONES[emotion] ?? "negative",
+    href: postsAddress({ ...posts, emotion }),
+  });
+  return panel(
+    { title: "Emotions", note: h("span", "Share of posts") },
+    answered(ask("emotions", posts), (rows) => rows.length > 0 && ranking(rows.map(row))),
+  );
+}
+
+function panels(posts, period, only) {
+  const [scores, timeline] = [ask("scores", posts), ask("timeline", posts)];
+  const [scorePanel, volumePanel] = timelinePanels(timeline, only);
+  const labelsPanel = (title, sentiment) =>
+    panel(
+      { title, note: h("span", "Posts") },
+      answered(askLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MOST_LABELS)),
+    );
+  return [
+    stats(scores, posts, period),
+    h(
+      "div.panels",
+      scorePanel,
+      moversPanel(scores, posts),
+      volumePanel,
+      panel(
+        { title: "Incidents", className: "timeline" },
+        answered(timeline, ({ incidents }) => briefAlerts(incidents.toReversed(), kindName), "None in this period."),
+      ),
+      labelsPanel("Praised for", "positive"),
+      labelsPanel("Criticised for", "negative"),
+      emotionsPanel(posts),
+      aspectsPanel(posts.brand, period),
+      panel(
+        { title: "Around the brand", className: "half", note: graphLegend() },
+        answered(ask("neighbourhood", posts), (graph) => graphPicture(graph, posts)),
+      ),
+      peoplePanels(posts),
+    ),
+  ];
+}
+
+export function brandView({ parts: [named], query }) {
+  const row = named ? brandNamed(named) : (brandNamed(lastSeen) ?? live.brands[0]);
+  if (!row) return { title: "Brand", content: empty(named ? "There is no such brand." : "No brands yet.") };
+  const { brand } = row;
+  const period = periodOf(query, "7");
+  lastSeen = brand;
+  // So that a copied address shows others the same brand.
+  if (!named) location.replace(brandAddress(brand, query));
+  const chooser = live.brands.length > 1 && brandSelect(brand, (other) => go(brandAddress(other, query)));
+  return {
+    title: brand,
+    content: [
+      h("header.title", h("h1", h("bdi", brand), brandTags(row)), h("div.controls", chooser, periodPicker(period))),
+      panels({ brand, ...period }, period, query.only === "negative" ? "negative" : undefined),
+    ],
+  };
+}

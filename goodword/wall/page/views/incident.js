@@ -1,0 +1,155 @@
+// One alert: what happened, how it went, and the posts behind it.
+
+import { legend, sentimentLegend } from "../charts/shares.js";
+import { volumeChart } from "../charts/timelines.js";
+import { hasScores, isIncident, isOpen, isTrouble } from "../core/alerts.js";
+import { ask } from "../core/answers.js";
+import { h } from "../core/dom.js";
+import { MINUTE_MS, capitalised, count, duration, iso, moment, number } from "../core/format.js";
+import { presentMs } from "../core/live.js";
+import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
+import { brandAddress, postsAddress } from "../core/router.js";
+import { alertName, alertTags, flagButton } from "../parts/alerts.js";
+import { answered, change, panel, stat } from "../parts/panel.js";
+import { postList } from "../parts/posts.js";
+
+const MOST_POSTS = 20;
+const MEANINGS = {
+  negative_spike: "Far more people are negative than the hour, the weekday and the volume explain.",
+  reputation_dip: "The negative share has stood above that of recent weeks, with no single spike.",
+  volume_surge: "Unusually many people are posting, in any mood.",
+};
+
+const isOnePost = ({ kind }) => kind === "notable_post";
+
+function postsOf(alert) {
+  const { brand, since } = alert;
+  if (isOnePost(alert)) {
+    const [post] = alert.posts;
+    const at = Date.parse(post?.created_at ?? since);
+    return { brand, author: post?.author, since: iso(at), until: iso(at + MINUTE_MS) };
+  }
+  return { brand, since, until: alert.resolved_at, label: isTrouble(alert) ? "negative" : null };
+}
+
+function stats(alert, href) {
+  const endMs = isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at);
+  const times = alert.expected > 0 && `${number(alert.observed / alert.expected)} times as many came`;
+  return h(
+    "div.stats",
+    stat({
+      name: isTrouble(alert) ? "Negative voices" : "Voices",
+      value: number(alert.observed),
+      note: "an author counts once an hour",
+      href,
+    }),
+    stat({ name: "Expected", value: number(alert.expected), note: times, href }),
+    stat({ name: "Authors", value: number(alert.authors), note: "different people", href }),
+    hasScores(alert) &&
+      stat({
+        name: "Image score",
+        value: [alert.score_after, change(alert.score_after - alert.score_before)],
+        note: `from ${alert.score_before}`,
+        href,
+      }),
+    stat({
+      name: isOpen(alert) ? "Going on for" : "Lasted",
+      value: duration(endMs - Date.parse(alert.since)),
+      note: `from ${moment(alert.since)}`,
+      href,
+    }),
+  );
+}
+
+function explanation(alert, posts) {
+  const terms = (title, values, filter) =>
+    values.length > 0 && [
+      h("h3", title),
+      h(
+        "p.chips",
+        values.map((value) => h("a.chip", { href: postsAddress({ ...posts, [filter]: value }) }, h("bdi", value))),
+      ),
+    ];
+  return panel(
+    { title: "What is happening", className: "explanation" },
+    h("p.lead", MEANINGS[alert.kind] ?? `One post stands out: it ${alert.reason ?? "is notable"}.`),
+    terms("Phrases that are new", alert.phrases, "q"),
+    terms("Aspects", alert.aspects, "q"),
+    alert.posts.length > 0 && [
+      h("h3", isOnePost(alert) ? "The post" : "Typical posts"),
+      postList(alert.posts, { isBrief: true }),
+    ],
+  );
+}
+
+function timelinePanel(alert, path) {
+  const timeline = ask(`${path}/timeline`);
+  const only = isTrouble(alert) ? "negative" : undefined;
+  const expected = ["expected", "expected, 95% band"];
+  const events = [
+    ["began", !isOnePost(alert) && alert.since],
+    ["alert raised", alert.opened_at],
+    ["escalated", alert.escalated_at],
+    ["resolved", alert.resolved_at],
+  ].filter(([, at]) => at);
+  const step = timeline.data?.start && h("span", `A bar is ${duration(timeline.data.minutes * MINUTE_MS)}`);
+  return panel(
+    {
+      title: "Timeline",
+      className: "course",
+      note: h("div.controls", step, only ? legend([only], expected) : sentimentLegend(expected)),
+    },
+    answered(timeline, (data) =>
+      volumeChart(data, { only, incidents: [alert], hasFlags: false, rules: 4, mostTicks: 8 }),
+    ),
+    h(
+      "ol.events",
+      events.map(([words, at]) => h("li", h("strong", capitalised(words)), h("span.quiet", moment(at)))),
+    ),
+  );
+}
+
+function postsPanel(posts) {
+  const found = ask("search", { ...posts, limit: MOST_POSTS }, { isHeld: isBeingRead() });
+  const note =
+    found.data?.total > 0 &&
+    h("a.link", { href: postsAddress(posts) }, `Search the ${count(found.data.total, "post")}`);
+  return panel(
+    { title: "Posts", note, className: "flush" },
+    h(
+      "div",
+      HOLDS_STILL,
+      answered(found, ({ mentions }) => postList(mentions), "Its posts are no longer stored."),
+    ),
+  );
+}
+
+export function incidentView({ parts }) {
+  const path = `alerts/${encodeURIComponent(parts.join("/"))}`;
+  const draw = (alert) => {
+    const posts = postsOf(alert);
+    return [
+      h(
+        "header.title",
+        { class: isIncident(alert) && `in-incident ${alert.severity}` },
+        h("h1", h("span", alertName(alert)), alertTags(alert)),
+        h(
+          "div.controls",
+          h("a.button", { href: brandAddress(alert.brand) }, "See the brand"),
+          flagButton(alert, "muted"),
+          flagButton(alert, "acknowledged"),
+        ),
+      ),
+      !isOnePost(alert) && stats(alert, postsAddress(posts)),
+      h("div.columns", explanation(alert, posts), h("div.stack", timelinePanel(alert, path), postsPanel(posts))),
+    ];
+  };
+  return {
+    title: "Incident",
+    content: answered(
+      parts[0] ? ask(path) : { data: null },
+      (alert) => alert && draw(alert),
+      "There is no such alert.",
+    ),
+  };
+}

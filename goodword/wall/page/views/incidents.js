@@ -1,0 +1,57 @@
+// Every recent alert, the most urgent first.
+
+import { isIncident, isOpen, summary } from "../core/alerts.js";
+import { ask } from "../core/answers.js";
+import { h } from "../core/dom.js";
+import { duration, moment } from "../core/format.js";
+import { ALERTS_KEPT, live, presentMs } from "../core/live.js";
+import { amended, go, incidentAddress } from "../core/router.js";
+import { alertName, alertTags, flagButton } from "../parts/alerts.js";
+import { brandSelect } from "../parts/brand-figures.js";
+import { answered, panel } from "../parts/panel.js";
+
+function row(alert) {
+  const lasted = duration((isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at)) - Date.parse(alert.opened_at));
+  return h(
+    "li",
+    { key: alert.id, class: isIncident(alert) && "in-incident" },
+    h(
+      "p.opened",
+      h("strong", moment(alert.opened_at)),
+      h("span.quiet", `${isOpen(alert) ? "open for" : "lasted"} ${lasted}`),
+    ),
+    h(
+      "div",
+      h("h3.chips", h("a", { href: incidentAddress(alert.id) }, alertName(alert)), alertTags(alert)),
+      h(
+        "p.quiet",
+        summary(alert),
+        alert.phrases.length > 0 && [" · ", h("bdi", alert.phrases.map((phrase) => `“${phrase}”`).join(" "))],
+      ),
+    ),
+    h("div.controls", isOpen(alert) && [flagButton(alert, "acknowledged"), flagButton(alert, "muted")]),
+  );
+}
+
+export function incidentsView({ query: { brand } }) {
+  const alerts = brand ? ask("alerts", { brand, limit: ALERTS_KEPT }) : { data: live.alerts };
+  const group = (title, isIn, emptyWords) =>
+    panel(
+      { title, className: "flush" },
+      answered(alerts, (rows) => rows.some(isIn) && h("ul.rows", rows.filter(isIn).map(row)), emptyWords),
+    );
+  return {
+    title: "Incidents",
+    content: [
+      h(
+        "header.title",
+        h("h1", "Incidents"),
+        brandSelect(brand, (chosen) => go(amended({ brand: chosen })), "All brands"),
+      ),
+      group("Open", isOpen, "Nothing is open."),
+      group("Resolved", (alert) => !isOpen(alert), "None so far."),
+      alerts.data?.length >= ALERTS_KEPT &&
+        h("p.quiet", `These are the first ${ALERTS_KEPT}. A brand's view has those of any period.`),
+    ],
+  };
+}

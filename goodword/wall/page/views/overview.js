@@ -1,0 +1,115 @@
+// Every brand at a glance, on one screen.
+
+import { LABELS, ranking, sentimentBar, sentimentLegend } from "../charts/shares.js";
+import { trendTimeline, volumeChart } from "../charts/timelines.js";
+import { h } from "../core/dom.js";
+import { percent, sum } from "../core/format.js";
+import { live } from "../core/live.js";
+import { brandAddress, postsAddress } from "../core/router.js";
+import { briefAlerts } from "../parts/alerts.js";
+import { brandTags, brandWeek, incidentOf, lastDayPosts } from "../parts/brand-figures.js";
+import { feed } from "../parts/feed.js";
+import { askLabels, labelRanking } from "../parts/labels.js";
+import { answered, empty, panel } from "../parts/panel.js";
+
+// Up to so many brands get so many columns.
+const COLUMNS = [
+  [1, 1],
+  [2, 2],
+  [3, 3],
+  [4, 2],
+  [9, 3],
+  [16, 4],
+  [20, 5],
+  [Infinity, 6],
+];
+// And so much detail.
+const DENSITIES = [
+  [2, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 7, hasCaptions: true }],
+  [3, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 4, hasCaptions: true }],
+  [9, "several", { scoreRules: 2, volumeRules: 1, mostTicks: 4 }],
+  [Infinity, "many", { scoreRules: 1, mostTicks: 1 }],
+];
+const MOST_ALERTS = 20;
+const MOST_LABELS = 6;
+
+const brandCard = (row, detail) =>
+  h(
+    "li.card.brand",
+    { key: row.brand, class: incidentOf(row.brand) && "in-incident" },
+    h("h2", h("a.clipped", { href: brandAddress(row.brand), title: row.brand }, h("bdi", row.brand)), brandTags(row)),
+    brandWeek(row, detail),
+  );
+
+function volumePanel(brands) {
+  const timelines = brands.map(trendTimeline);
+  const total = (series) =>
+    timelines[0].mentions.map((_, hour) => sum(timelines.map((timeline) => timeline[series][hour] ?? 0)));
+  const all = {
+    ...timelines[0],
+    brand: undefined,
+    ...Object.fromEntries(["mentions", ...LABELS].map((series) => [series, total(series)])),
+  };
+  return panel(
+    { title: "Posts an hour", note: sentimentLegend(), className: "volume" },
+    volumeChart(all, { mostTicks: 5 }) || empty("No posts yet."),
+  );
+}
+
+function voicePanel(brands) {
+  const rows = brands
+    .filter(({ last_day: day }) => day.mentions > 0)
+    .sort((a, b) => b.last_day.mentions - a.last_day.mentions)
+    .map((row) => ({
+      words: row.brand,
+      value: row.last_day.mentions,
+      shown: percent(row.last_day.share_of_voice),
+      href: postsAddress(lastDayPosts(row)),
+      bar: sentimentBar(row.last_day, lastDayPosts(row)),
+    }));
+  return panel(
+    { title: "Share of voice", note: h("span", "24 h"), className: "voice" },
+    rows.length ? h("div.scrolls", ranking(rows)) : empty("No posts yet."),
+  );
+}
+
+// One brand has all the voice, and its card shows its volume, so the room goes to what is said of it.
+function sayingsPanels({ brand }) {
+  const posts = { brand, days: 7 };
+  const sayings = (title, sentiment) =>
+    panel(
+      { title, note: h("span", "7 days") },
+      answered(askLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MOST_LABELS), "Nothing yet."),
+    );
+  return [sayings("Praised for", "positive"), sayings("Criticised for", "negative")];
+}
+
+function alertsPanel() {
+  const note = h("a.link", { href: "#/incidents" }, "All");
+  return panel(
+    { title: "Incidents", note, className: "recent" },
+    briefAlerts(live.alerts.slice(0, MOST_ALERTS)) || empty("No alerts so far."),
+  );
+}
+
+export function overviewView() {
+  const { brands } = live;
+  if (!brands.length) return { content: empty("No brands yet. Name one with --brand, or in goodword.toml.") };
+  const [, columns] = COLUMNS.find(([most]) => brands.length <= most);
+  const [, density, detail] = DENSITIES.find(([most]) => brands.length <= most);
+  return {
+    content: [
+      h(
+        "ul.brands",
+        { "aria-label": "Brands", class: density, style: { "--columns": columns } },
+        brands.map((row) => brandCard(row, detail)),
+      ),
+      h(
+        "div.summaries",
+        brands.length === 1 ? sayingsPanels(brands[0]) : [volumePanel(brands), voicePanel(brands)],
+        alertsPanel(),
+      ),
+      feed(),
+    ],
+  };
+}
