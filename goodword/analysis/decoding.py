@@ -9,8 +9,8 @@ from typing import cast
 import numpy as np
 
 from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import BRAND_TYPES, EMOTIONS, HEADS, SENTIMENTS, STANCES, Logits
-from goodword.analysis.model import Reading, Request
+from goodword.analysis.heads import BRAND_TYPES, EMOTIONS, ENTITY_TYPES, HEADS, SENTIMENTS, STANCES, Logits
+from goodword.analysis.model import Probabilities, Reading, Request
 from goodword.analysis.opinions import opinions
 from goodword.analysis.tagging import Tagged, tagged_spans
 from goodword.analysis.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER, WINDOW_TOKENS, Tokenised
@@ -62,7 +62,7 @@ def _in_other_script(text: str, tokens: Tokenised) -> bool:
     return 2 * sum(letter > _LAST_LATIN_LETTER for letter in letters) > max(len(letters), 3)
 
 
-def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits]) -> dict[str, Sentiment]:
+def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits]) -> dict[str, list[float]]:
     unnamed = [brand for brand, spans in request.brands.items() if not spans]
     brands_at = defaultdict(list)
     for brand, spans in request.brands.items():
@@ -84,9 +84,7 @@ def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits
                 )
             elif not rows:  # a stretch of a long post that names nobody is still about its brands
                 votes[brand].append((window[0, HEADS["sentiment"].columns], length + 1))
-    return {
-        brand: sentiment_from(_mean_probabilities(votes[brand])) for brand in request.brands if votes[brand]
-    }
+    return {brand: _mean_probabilities(votes[brand]) for brand in request.brands if votes[brand]}
 
 
 def _brand_targets(request: Request, tokens: Tokenised) -> list[Tagged]:
@@ -115,6 +113,15 @@ def ordinary_words(request: Request, tokens: Tokenised, windows: Sequence[Logits
     return tuple(brand for brand in request.doubtful if not any(map(is_name, request.brands[brand])))
 
 
+def _entity_probabilities(rows: Logits, tokens: Tokenised) -> dict[int, dict[str, float]]:
+    by_word = {}
+    for row, (start, _), shape in zip(rows, tokens.offsets, tokens.shapes, strict=True):
+        if shape not in (INSIDE_WORD, PLACEHOLDER):
+            tags = _mean_probabilities([(row[HEADS["entity"].columns], 1)])
+            by_word[start] = {kind: tags[1 + 2 * n] + tags[2 + 2 * n] for n, kind in enumerate(ENTITY_TYPES)}
+    return by_word
+
+
 def decode(
     model: str, request: Request, tokens: Tokenised, windows: Sequence[Logits], pair: Logits | None
 ) -> Reading:
@@ -134,10 +141,15 @@ def decode(
     lead = 1 + (not all(request.brands.values()))
     rows = np.concatenate([window[lead:-1] for window in windows])
     aspects, emotions = tagged_spans("aspect", rows, tokens), probabilities("emotion")
+    whole, toward = probabilities("sentiment"), _toward_brands(request, tokens, windows)
+    asked_for = None
+    if request.wants_probabilities:
+        stance = None if pair is None else _mean_probabilities([(pair[0, HEADS["stance"].columns], 1)])
+        asked_for = Probabilities(whole, toward, stance, _entity_probabilities(rows, tokens))
     return Reading(
         model=model,
-        sentiment=sentiment_from(probabilities("sentiment")),
-        brands=_toward_brands(request, tokens, windows),
+        sentiment=sentiment_from(whole),
+        brands={brand: sentiment_from(each) for brand, each in toward.items()},
         entities=_entities(request, tagged_spans("entity", rows, tokens)),
         aspects=tuple(dict.fromkeys(text[aspect.start : aspect.end].casefold() for aspect in aspects)),
         stance=None if pair is None else cast(Stance, STANCES[pair[0, HEADS["stance"].columns].argmax()]),
@@ -145,4 +157,5 @@ def decode(
         complaint=round(probabilities("complaint")[1], 4),
         recommends=round(probabilities("recommends")[1], 4),
         opinions=opinions(text, rows, tokens, aspects + _brand_targets(request, tokens)),
+        probabilities=asked_for,
     )

@@ -1,7 +1,7 @@
 """Any Hugging Face sentiment classifier in place of our sentiment heads. Needs the `train` extra."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,36 +10,14 @@ from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
-from goodword.analysis.decoding import sentiment_from
 from goodword.analysis.model import Model, Reading, Request
+from goodword.analysis.passages import judged_by
 from goodword.errors import GoodwordError
-from goodword.records import Sentiment
 
 _MOST_TOKENS = 512
-# What the widely used tweet classifiers saw in place of names.
-_HIDDEN_NAME = "@user"
-_SENTENCE = re.compile(r".+?(?:[.!?;]+\s|\n|$)", re.DOTALL)
 _NEGATIVE, _NEUTRAL, _POSITIVE = range(3)
 _LABEL_PATTERNS = ("neg|^[12] star", "neu|^3 star", "pos|^[45] star")
 _PROBES = {_NEGATIVE: "I hate it. Terrible! 😡", _POSITIVE: "I love it. Wonderful! 😍"}
-
-
-def _with_names_hidden(request: Request, start: int, end: int) -> str:
-    pieces = []
-    for name_start, name_end in sorted(set(request.spans)):
-        if start <= name_start < end:
-            pieces += [request.text[start:name_start], _HIDDEN_NAME]
-            start = name_end
-    return "".join([*pieces, request.text[start:end]])
-
-
-def _passages(request: Request) -> Iterator[tuple[str, str]]:
-    """Each brand with the text to judge it by: all of a post with one brand, or else its own sentences."""
-    sentences = [found.span() for found in _SENTENCE.finditer(request.text)]
-    for brand, spans in request.brands.items():
-        own = [(start, end) for start, end in sentences if any(start <= at < end for at, _ in spans)]
-        parts = own if own and len(request.brands) > 1 else [(0, len(request.text))]
-        yield brand, "".join(_with_names_hidden(request, *part) for part in parts)
 
 
 class HubModel:
@@ -94,18 +72,14 @@ class HubModel:
         probabilities = self._network(windows["input_ids"], attention_mask=mask).logits.float().softmax(-1)
         return np.asarray(np.average(probabilities.numpy(), axis=0, weights=mask.sum(-1).numpy()))
 
-    def _sentiment(self, text: str) -> Sentiment:
-        return sentiment_from((self._probabilities(text) @ self._our_labels).tolist())
+    def _classify(self, text: str) -> list[float]:
+        return list((self._probabilities(text) @ self._our_labels).tolist())
 
     def _reread(self, request: Request, reading: Reading) -> Reading:
         reading = replace(reading, model=self._name)
         if not request.text.strip():
             return reading
-        request = request.without(reading.ruled_out)
-        whole, passages = _with_names_hidden(request, 0, len(request.text)), dict(_passages(request))
-        judged = {text: self._sentiment(text) for text in {whole, *passages.values()}}
-        brands = {brand: judged[text] for brand, text in passages.items()}
-        return replace(reading, sentiment=judged[whole], brands=brands)
+        return judged_by(self._classify, request.without(reading.ruled_out), reading)
 
     def read(self, requests: Sequence[Request]) -> list[Reading]:
         return list(map(self._reread, requests, self._others.read(requests)))

@@ -30,4 +30,5 @@ def analysis_lines(
             "recommends": reading.recommends,
             "opinions": reading.opinions,
             "aspects": reading.aspects,
+            "relations": reading.relations,
         }

@@ -88,13 +88,14 @@ def open_model(config: Config) -> Model:
 
         return TritonModel(config.triton)
     from goodword.analysis.local import LocalModel
+    from goodword.methods.serving.model import open_folder
 
     if not config.model:
         return LocalModel()
     folder = Path(config.model)
     is_path = folder.exists() or folder.is_absolute() or config.model.startswith((".", "~"))
     if is_path and not (folder / "config.json").exists():
-        return LocalModel(folder)
+        return open_folder(folder)
     with missing_extra("train"):
         from goodword.analysis.hub import HubModel
 

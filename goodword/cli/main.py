@@ -10,7 +10,20 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from goodword import __version__
-from goodword.cli import analyze, backtest, demo, export, forget, link, query, report, send_test, watch
+from goodword.cli import (
+    analyze,
+    backtest,
+    demo,
+    evaluate,
+    export,
+    forget,
+    link,
+    query,
+    report,
+    send_test,
+    train,
+    watch,
+)
 from goodword.errors import GoodwordError
 
 _COMMANDS = {
@@ -22,6 +35,8 @@ _COMMANDS = {
     "query": (query, "run SPARQL on the knowledge graph"),
     "link": (link, "look brands and products up in Wikidata and Google, which sends them the names"),
     "backtest": (backtest, "run the detectors over a history of counts"),
+    "train": (train, "fit a model to your own labelled posts"),
+    "evaluate": (evaluate, "measure a model on labelled posts"),
     "test-alert": (send_test, "send a test alert to each destination"),
     "forget": (forget, "erase an author"),
 }

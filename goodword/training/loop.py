@@ -1,17 +1,25 @@
 """The one training loop: seeded, and resumed exactly from its last checkpoint."""
 
+import logging
+import sys
+import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from safetensors.torch import load_file, save_file
 from torch import nn
 from tqdm import tqdm
+
+log = logging.getLogger(__name__)
 
 B = TypeVar("B")
 
 _WARM_UP_SHARE = 0.06
+_MOST_UNSAVED_S = 60
 
 
 @dataclass(frozen=True)
@@ -37,11 +45,27 @@ def _share_of_peak_rate(progress: float) -> float:
 
 
 def _save(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, done: tuple[int, int]) -> None:
+    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    for number, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"{number}/{name}": tensor for name, tensor in state.items()}
+    # Copies, because a GPU keeps an LSTM's weights in one block, which safetensors refuses.
+    copies = {name: tensor.to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
     unfinished = path.with_suffix(".partial")
-    torch.save(
-        {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": done}, unfinished
-    )
+    save_file({**copies, "loop/done": torch.tensor(done)}, unfinished)
     unfinished.replace(path)
+
+
+def _restore(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[int, int]:
+    """Gives the epoch and step to go on from."""
+    parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+    for key, tensor in load_file(path).items():
+        part, name = key.split("/", 1)
+        parts[part][name] = tensor.clone()
+    epoch, step = parts.pop("loop")["done"].tolist()
+    network.load_state_dict(parts.pop("network"))
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(n): each for n, each in parts.items()}})
+    log.info("Resuming after %d epochs and %d steps", epoch, step)
+    return epoch, step
 
 
 def fit(
@@ -63,32 +87,37 @@ def fit(
     torch.set_flush_denormal(True)
     network.to(device)
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-    done = (0, 0)
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=device, weights_only=True)
-        network.load_state_dict(saved["network"])
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["done"]
+    done = _restore(checkpoint, network, optimiser) if checkpoint.exists() else (0, 0)
+    saved_at = time.monotonic()
 
     for epoch in range(done[0], schedule.epochs):
         steps = batches(epoch)
         network.train()
         first_step = done[1] if epoch == done[0] else 0
-        for step in tqdm(range(first_step, len(steps)), desc=f"epoch {epoch + 1}", mininterval=10):
+        title, shown = f"epoch {epoch + 1}/{schedule.epochs}", range(first_step, len(steps))
+        for step in tqdm(shown, title, mininterval=1 if sys.stderr.isatty() else 10):
             torch.manual_seed(hash((schedule.seed, epoch, step)))
             rate = schedule.learning_rate * _share_of_peak_rate(
                 (epoch + (step + 0.5) / len(steps)) / schedule.epochs
             )
             for parameters in optimiser.param_groups:
                 parameters["lr"] = rate * parameters["scale"]
-            with mixed_precision():
-                value = loss(steps[step])
-            torch.autograd.backward(value)
+            try:
+                with mixed_precision():
+                    value = loss(steps[step])
+                torch.autograd.backward(value)
+            except KeyboardInterrupt:
+                # Nearly all the time is spent here, where the weights are still those of the last step.
+                _save(checkpoint, network, optimiser, (epoch, step))
+                raise
             nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
-            if (step + 1) % schedule.steps_per_checkpoint == 0:
+            is_overdue = time.monotonic() - saved_at > _MOST_UNSAVED_S
+            if is_overdue or (step + 1) % schedule.steps_per_checkpoint == 0:
                 _save(checkpoint, network, optimiser, (epoch, step + 1))
-        _save(checkpoint, network, optimiser, (epoch + 1, 0))
+                saved_at = time.monotonic()
+        if epoch + 1 == schedule.epochs:
+            _save(checkpoint, network, optimiser, (epoch + 1, 0))
         with mixed_precision():
             after_epoch(epoch)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import triton_python_backend_utils as backend
 
-from goodword.analysis.local import LocalModel
 from goodword.analysis.serving import INPUT_NAME, OUTPUT_NAME, answer_batch
 from goodword.errors import BadRowError, missing_extra
+from goodword.methods.serving.model import open_folder
 
 
 class TritonPythonModel:
@@ -22,9 +22,9 @@ class TritonPythonModel:
                 from goodword.analysis.gpu import Fp16Runner
 
             device = int(instance["model_instance_device_id"])
-            self._model = LocalModel(folder, partial(Fp16Runner, device=device))
+            self._model = open_folder(folder, partial(Fp16Runner, device=device))
         else:
-            self._model = LocalModel(folder)
+            self._model = open_folder(folder)
 
     def execute(self, requests: list[Any]) -> list[Any]:
         tensors = [backend.get_input_tensor_by_name(request, INPUT_NAME) for request in requests]

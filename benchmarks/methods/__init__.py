@@ -1,0 +1,1 @@
+"""Each method of `goodword train`, with its baselines and ablations, beside the shipped model."""

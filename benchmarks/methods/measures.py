@@ -1,0 +1,57 @@
+"""The accuracy and the speed of one run, each written to a file of its own."""
+
+import argparse
+import json
+import logging
+import time
+import traceback
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.methods.runs import Run, trained
+from benchmarks.methods.sets import SETS
+from goodword.analysis.local import LocalModel
+from goodword.methods.evaluation import evaluate
+from goodword.methods.serving.model import MethodModel
+
+# Speed does not depend on how well a model is trained.
+_ROWS_FOR_SPEED, _POSTS_TIMED, _ROUNDS = 400, 300, 2
+
+
+def measure_accuracy(args: argparse.Namespace, run: Run) -> None:
+    """A run that fails does not stop the others, and one that has its result is not repeated."""
+    logging.basicConfig(format=f"{run.name}: %(message)s", force=True)
+    logging.getLogger("goodword").setLevel(logging.INFO)
+    result, started = args.results / f"{run.name}.accuracy.json", time.monotonic()
+    if result.exists():
+        return
+    try:
+        with TemporaryDirectory() as folder:
+            model = trained(run, Path(folder), args.encoder, args.rows, args.epochs)
+            training_s = round(time.monotonic() - started)
+            figures = evaluate(model, SETS[run.task]().test[: args.rows]).figures
+        result.write_text(json.dumps(figures | {"training_s": training_s}))
+        print(
+            f"{run.name}: accuracy {figures['accuracy']}, micro-F1 {figures['micro']['f1']}, {training_s} s",
+            flush=True,
+        )
+    except Exception:
+        print(f"{run.name} failed: {traceback.format_exc()}", flush=True)
+
+
+def measure_speed(args: argparse.Namespace, run: Run) -> None:
+    """Posts for each second of one core, as served, and for the method alone, without the shipped model."""
+    model = trained(run, args.models / run.name, args.encoder, _ROWS_FOR_SPEED, epochs=1)
+    requests = [example.request for example in SETS[run.task]().test[:_POSTS_TIMED]]
+    ways = {"served": partial(model.read, requests)}
+    if isinstance(model, MethodModel):
+        readings = LocalModel().read(requests)
+        ways["alone"] = partial(lambda: list(map(model.reread, requests, readings)))
+    rates = dict.fromkeys(ways, 0)
+    for name, way in [*ways.items()] * _ROUNDS:
+        started = time.process_time()
+        way()
+        rates[name] = max(rates[name], round(len(requests) / (time.process_time() - started)))
+    (args.results / f"{run.name}.speed.json").write_text(json.dumps(rates))
+    print(run.name, rates, flush=True)

@@ -1,0 +1,81 @@
+"""What is measured: each variant on each task that it can learn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from benchmarks.methods.sets import SETS
+from goodword.analysis.local import LocalModel
+from goodword.analysis.model import Model, Reading, Relation, Request
+from goodword.methods.catalogue import METHODS
+from goodword.methods.fitting.job import Recipe
+from goodword.methods.serving.folder import DESCRIPTION
+from goodword.methods.serving.model import open_folder
+
+# The default method is meant for a few labels, so it gets only so many. The others get all.
+DEFAULT_ROWS = 2000
+
+
+class Run(NamedTuple):
+    task: str
+    # None for the shipped model, as it is.
+    recipe: Recipe | None
+
+    @property
+    def name(self) -> str:
+        if not self.recipe:
+            return f"{self.task}.shipped"
+        return f"{self.task}.{self.recipe.variant}{'.rebalanced' * self.recipe.rebalance}"
+
+
+def _runs() -> list[Run]:
+    runs = []
+    for task in SETS:
+        runs.append(Run(task, None))
+        for name, method in METHODS.items():
+            if task.replace("relations", "entities") in method.tasks:
+                runs += [Run(task, Recipe(name, variant)) for variant in (name, *method.variants)]
+                runs += [Run(task, Recipe(name, name, rebalance=True))] * (
+                    task == "sentiment" and name != "default"
+                )
+    return runs
+
+
+RUNS = _runs()
+
+
+class OpinionsAsRelations:
+    """The shipped model finds no relations, but its opinions are the ones that the test set marks."""
+
+    def __init__(self) -> None:
+        self._model = LocalModel()
+
+    def read(self, requests: Sequence[Request]) -> list[Reading]:
+        return [
+            structs.replace(
+                reading,
+                relations=tuple(Relation(each.aspect, each.label, each.opinion) for each in reading.opinions),
+            )
+            for reading in self._model.read(requests)
+        ]
+
+
+def trained(
+    run: Run, folder: Path, encoder: str, rows: int | None = None, epochs: int | None = None
+) -> Model:
+    """The run's model, which is trained only if `folder` does not hold it yet."""
+    if not run.recipe:
+        return OpinionsAsRelations() if run.task == "relations" else LocalModel()
+    if not (folder / DESCRIPTION).exists():
+        from goodword.methods.training import completed, fit
+
+        examples = SETS[run.task]().train[
+            : rows or (DEFAULT_ROWS if run.recipe.method == "default" else None)
+        ]
+        recipe = completed(run.recipe, examples)
+        folder.mkdir(parents=True, exist_ok=True)
+        fit(replace(recipe, encoder=recipe.encoder and encoder, epochs=epochs), examples, folder)
+    return open_folder(folder)

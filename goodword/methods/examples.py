@@ -1,0 +1,64 @@
+"""Labelled posts, in the one shape that every method learns from and every model is measured on."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from goodword.analysis.cleaning import Span
+from goodword.analysis.matching import Matcher
+from goodword.analysis.model import Request
+from goodword.methods.catalogue import Task
+from goodword.records import digest
+from goodword.training.example import fingerprint
+
+
+class Marked(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+class Link(NamedTuple):
+    subject: Span
+    relation: str
+    object: Span
+
+
+class Example(Struct, frozen=True):
+    request: Request
+    # A sentiment or a stance.
+    label: str = ""
+    # Which of the request's brands the sentiment is toward. None for the post as a whole.
+    target: str | None = None
+    entities: tuple[Marked, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    @property
+    def task(self) -> Task:
+        if not self.label:
+            return "entities"
+        if self.request.premise is not None:
+            return "stance"
+        return "aspects" if self.request.about_aspects else "sentiment"
+
+
+def aspect_example(text: str, aspect: str, label: str) -> Example:
+    spans = Matcher({aspect: ()}).find(text).get(aspect, [])
+    return Example(Request(text, {aspect: spans}, about_aspects=True), label, aspect)
+
+
+def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
+    """The part to train on and the part held out, with all copies of a text on one side.
+
+    A text's side follows from its hash, so what is held out stays so as a file grows.
+    """
+    texts = [example.request.text for example in examples]
+    marks = [digest(seed, fingerprint(text) or text) for text in texts]
+    distinct = sorted(set(marks))
+    held = set(distinct[: min(math.ceil(share * len(distinct)), len(distinct) - 1)])
+    sides: tuple[list[Example], list[Example]] = [], []
+    for example, mark in zip(examples, marks, strict=True):
+        sides[mark in held].append(example)
+    return sides

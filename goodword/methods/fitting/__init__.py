@@ -1,0 +1,1 @@
+"""The methods. Each has a `fit(job)`, which writes a model's files. They need the `train` extra."""

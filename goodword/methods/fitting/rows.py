@@ -1,0 +1,106 @@
+"""Examples as rows of arrays: padded into batches for the shared loop, and one at a time into ONNX."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+
+from goodword.errors import GoodwordError
+from goodword.methods.fitting.job import Job
+from goodword.methods.serving.folder import Array, Graph
+from goodword.training import loop
+
+# An example's inputs and labels. The first array's length is the example's.
+Row = tuple[Array, ...]
+
+# Rows are sorted by length within this many batches, which leaves little padding and much chance.
+_BATCHES_SORTED_TOGETHER = 20
+# A small file gets smaller batches than its paper's, or it would have too few steps to learn in.
+_LEAST_STEPS_AN_EPOCH = 25
+_LEAST_BATCH_ROWS = 4
+
+
+class Plan(NamedTuple):
+    epochs: int
+    learning_rate: float
+    batch_rows: int
+
+
+def padded(rows: Sequence[Row]) -> list[Tensor]:
+    columns = ([torch.tensor(array) for array in column] for column in zip(*rows, strict=True))
+    return [pad_sequence(column, batch_first=True).to(loop.best_device()) for column in columns]
+
+
+def in_order_of_length(rows: Sequence[Row], size: int) -> list[list[int]]:
+    order = sorted(range(len(rows)), key=lambda place: len(rows[place][0]))
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def _batches(rows: Sequence[Row], most_rows: int, random: Random) -> list[list[Row]]:
+    size = min(most_rows, max(len(rows) // _LEAST_STEPS_AN_EPOCH, _LEAST_BATCH_ROWS))
+    shuffled, step = random.sample(rows, len(rows)), size * _BATCHES_SORTED_TOGETHER
+    pools = [shuffled[start : start + step] for start in range(0, len(rows), step)]
+    batches = [[pool[n] for n in places] for pool in pools for places in in_order_of_length(pool, size)]
+    return random.sample(batches, len(batches))
+
+
+def fit_rows(
+    job: Job,
+    network: nn.Module,
+    rows: Callable[[int], Sequence[Row]],
+    loss: Callable[..., Tensor],
+    plan: Plan,
+    groups: Sequence[dict[str, Any]] = (),
+) -> None:
+    """`rows` gives an epoch's rows, and `loss` takes their arrays, padded with zeros."""
+    recipe = job.recipe
+    loop.fit(
+        network,
+        groups or [{"params": network.parameters(), "scale": 1}],
+        lambda epoch: _batches(rows(epoch), plan.batch_rows, Random(f"{recipe.seed} {epoch}")),
+        lambda batch: loss(*padded(batch)),
+        loop.Schedule(recipe.epochs or plan.epochs, recipe.learning_rate or plan.learning_rate, recipe.seed),
+        job.folder / "checkpoint.safetensors",
+    )
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        raise GoodwordError("the training diverged: try a lower --learning-rate")
+    network.cpu().eval()
+
+
+def read_in_order(recurrent: nn.RNNBase, states: Tensor, mask: Tensor) -> Tensor:
+    """A recurrent layer's states, which padding leaves alone, and which are zero at the padding."""
+    if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        return torch.as_tensor(recurrent(states)[0])  # one text, which has no padding
+    # In half precision, small errors would add up from word to word.
+    with torch.autocast(states.device.type, enabled=False):
+        packed = pack_padded_sequence(
+            states.float(), mask.sum(1).cpu(), batch_first=True, enforce_sorted=False
+        )
+        return pad_packed_sequence(recurrent(packed)[0], batch_first=True, total_length=mask.shape[1])[0]
+
+
+@torch.no_grad()
+def export_graph(network: nn.Module, inputs: Sequence[Row], path: Path) -> None:
+    """Traces the longest of `inputs`, and checks on the shortest that the graph takes any length."""
+    shortest, longest = (pick(inputs, key=lambda row: len(row[0])) for pick in (min, max))
+    names = [f"input{place}" for place in range(len(longest))]
+    network.cpu().eval()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            tuple(torch.tensor(array)[None] for array in longest),
+            path,
+            input_names=names,
+            dynamic_axes={name: {1: f"{name}_length"} for name in names},
+            dynamo=False,  # the newer exporter needs another package, and takes many times as long
+        )
+    expected = network(*(torch.tensor(array)[None] for array in shortest))
+    first = expected[0] if isinstance(expected, tuple) else expected
+    if not np.allclose(Graph(path)(*shortest)[0], first[0].numpy(), atol=0.01):
+        raise GoodwordError("the model reads differently once it is exported to ONNX: try another --encoder")

@@ -1,0 +1,157 @@
+"""Labelled rows, from any file that posts can be read from."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from goodword.analysis.heads import SENTIMENTS, STANCES
+from goodword.analysis.watchlist import Watchlist
+from goodword.errors import GoodwordError
+from goodword.methods.examples import Example, aspect_example
+from goodword.methods.labels.values import (
+    LabelOptions,
+    LeftOutError,
+    label_from,
+    label_from_stars,
+    plain_value,
+)
+from goodword.records import DeadLetter, Post
+from goodword.sources.files import ReadOptions, RowParser
+from goodword.sources.layouts import RawRow, raw_rows, workbook_rows
+from goodword.sources.tables import column_name
+from goodword.sources.text import read_pieces
+from goodword.sources.workbooks import is_workbook
+
+log = logging.getLogger(__name__)
+
+# Best first, as `column_name` spells them.
+LABEL_COLUMNS = {
+    "label": ("label", "goldlabel", "labels", "sentiment", "polarity", "stance"),
+    "stars": ("stars", "starrating", "rating", "overall", "overallrating"),
+    "premise": ("premise", "sentence1", "brandpost"),
+    "aspect": ("aspect", "aspectterm"),
+}
+_OTHER_TEXT_COLUMNS = ("hypothesis", "sentence2", "sentence", "reply")
+_ROWS_SAMPLED = 200
+
+
+class _Row(NamedTuple):
+    line: int
+    post: Post
+    label: str
+    premise: str
+    aspect: str
+
+
+def _headings(options: LabelOptions, headings: tuple[str, ...]) -> dict[str, str]:
+    by_name = {column_name(heading): heading for heading in reversed(headings)}
+    usual = LABEL_COLUMNS | {
+        "label": (*LABEL_COLUMNS["label"], *(name for name in by_name if name.endswith("sentiment")))
+    }
+    # To name one source of labels is to choose it over the other.
+    for chosen, other in (("label", "stars"), ("stars", "label")):
+        if chosen in options.columns:
+            usual[other] = ()
+    names = usual | {field: (column_name(heading),) for field, heading in options.columns.items()}
+    found = {field: [by_name[name] for name in names[field] if name in by_name] for field in names}
+    return {field: candidates[0] for field, candidates in found.items() if candidates}
+
+
+def _raw_rows(path: Path, reading: ReadOptions) -> Iterator[RawRow]:
+    if is_workbook(path):
+        return workbook_rows(path, reading.columns)
+    return raw_rows(read_pieces(path, reading.encoding), path.name, reading.columns)
+
+
+def _with_text_column(path: Path, reading: ReadOptions) -> ReadOptions:
+    """Sets of pairs and sentences have names of their own for the text. Failing those, nothing changes."""
+    others = () if "text" in reading.columns else _OTHER_TEXT_COLUMNS
+    for attempt in (reading, *(replace(reading, columns={**reading.columns, "text": n}) for n in others)):
+        try:
+            sample = list(islice(_raw_rows(path, attempt), _ROWS_SAMPLED))
+        except GoodwordError:
+            continue
+        posts = map(RowParser(path.name, attempt), (row for row in sample if _has_columns(row)))
+        if any(isinstance(post, Post) for post in posts):
+            return attempt
+    return reading
+
+
+def _has_columns(raw_row: RawRow) -> bool:
+    return isinstance(raw_row[2], dict) and len(raw_row[2]) > 1
+
+
+def _label(values: Mapping[str, object], options: LabelOptions) -> str:
+    if label := plain_value(values.get("label")):
+        return label_from(label, options)
+    if stars := plain_value(values.get("stars")):
+        return label_from_stars(stars)
+    raise LeftOutError("no label")
+
+
+def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Counter[str]) -> Iterator[_Row]:
+    parse, headings_in = RowParser(path.name, reading), lru_cache(256)(partial(_headings, options))
+    fields, headings = set[str](), dict[str, None]()
+    for raw_row in _raw_rows(path, reading):
+        (line, _, row), post = raw_row, parse(raw_row)
+        if isinstance(post, DeadLetter):
+            log.warning("%s, line %d: %s", path.name, line, post.reason)
+            left_out["unreadable"] += 1
+        elif post is None or not post.text.strip() or not isinstance(row, dict):
+            left_out["no text"] += 1
+        else:
+            values = {field: row[heading] for field, heading in headings_in(tuple(row)).items()}
+            fields |= values.keys()
+            headings = headings or dict.fromkeys(row)
+            premise, aspect = (str(values.get(field) or "").strip() for field in ("premise", "aspect"))
+            try:
+                yield _Row(
+                    line, post, _label(values, options), premise, aspect if plain_value(aspect) else ""
+                )
+            except LeftOutError as reason:
+                left_out[str(reason)] += 1
+            except GoodwordError as error:
+                raise GoodwordError(f"{path.name}, line {line}: {error}") from error
+    missing = [repr(heading) for field, heading in options.columns.items() if field not in fields]
+    if headings and (missing or fields.isdisjoint(("label", "stars"))):
+        raise GoodwordError(
+            f"{path.name} has no column {missing[0] if missing else 'of labels or stars'}: it has "
+            f"{', '.join(headings)[:300]}. Name one with --column label=NAME or --column stars=NAME"
+        )
+
+
+def _example(row: _Row, is_pair: bool, watchlist: Watchlist) -> Example:
+    if row.aspect and not is_pair:
+        return aspect_example(row.post.text, row.aspect, row.label)
+    request = watchlist.request(row.post)
+    if is_pair:
+        return Example(structs.replace(request, premise=row.premise), row.label)
+    declared = watchlist.request(Post(key="", id="", text="", time_ms=0, brand=row.post.brand)).brands
+    targets = list(declared or request.brands)
+    return Example(request, row.label, targets[0] if len(targets) == 1 else None)
+
+
+def read_rows(
+    path: Path, reading: ReadOptions, options: LabelOptions, watchlist: Watchlist, left_out: Counter[str]
+) -> list[Example]:
+    rows = list(_rows(path, _with_text_column(path, reading), options, left_out))
+    stance = next((row for row in rows if row.label not in SENTIMENTS), None)
+    if stance:
+        if other := next((row for row in rows if row.label not in STANCES), None):
+            raise GoodwordError(
+                f"{path.name} mixes sentiments and stances: line {other.line} is {other.label}, "
+                f"and line {stance.line} is {stance.label}"
+            )
+        if not any(row.premise for row in rows):
+            raise GoodwordError(
+                f"{path.name} has stances but no premises: name them with --column premise=NAME"
+            )
+        left_out.update("no premise" for row in rows if not row.premise)
+    return [_example(row, bool(stance), watchlist) for row in rows if row.premise or not stance]
