@@ -17,7 +17,7 @@ from goodword.records import (
     account,
     digest,
 )
-from goodword.rollups.upkeep import settle
+from goodword.rollups.upkeep import settle_if_kept
 from goodword.scores.snapshots import Snapshots, advocate_stub, snapshot_brands
 from goodword.store.base import MentionQuery, Store
 from goodword.store.terms import tag
@@ -113,8 +113,7 @@ def forget(store: Store, control: Forget) -> int:
         snapshots = Snapshots(store)
         snapshots.note(mentions)
         snapshots.flush()
-    # The roll-ups hold the words of their opinions.
-    settle(store)
+    settle_if_kept(store)
     store.write([LastErasure(time_ms=now_ms())])
     store.purge()
     return len(mentions)

@@ -14,7 +14,7 @@ from goodword.config import Config
 from goodword.controls import Amend, Handle, handle
 from goodword.monitor import Monitor
 from goodword.records import Cursor, Mention, Record, SourceHealth
-from goodword.rollups.upkeep import settle_any_backlog
+from goodword.rollups.upkeep import leave_settled
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store.base import Store
@@ -82,7 +82,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         started.set_result(monitor := Monitor(store, open_model(config), config, announce))
         if once:
             _drain(feed, monitor, store)
-            settle_any_backlog(store)
+            leave_settled(store)
             return
         # Being stopped is how a monitor ends, and no failure for a service manager to report.
         with suppress(KeyboardInterrupt):

@@ -19,6 +19,7 @@ _POLL_SECONDS = 1
 # After each job, it rests this many times as long as the job took.
 _REFRESH_REST, _SUMMARY_REST = 5, 9
 _LEAST_SUMMARY_AGE_SECONDS = 10
+_TIDY_SECONDS = 3600
 # In a store this small, a request can always wait for a refresh.
 _FEW_MENTIONS = 2000
 
@@ -31,7 +32,7 @@ class Keeper:
         self._refreshing = threading.Lock()
         self._woken = threading.Event()
         self._stopped = self._caught_up = self._failing = False
-        self._refresh_due = self._summary_due = 0.0
+        self._refresh_due = self._summary_due = self._tidy_due = 0.0
         self._summarised_at: dict[str, float] = {}
         self._thread = threading.Thread(target=self._run, name="roll-ups", daemon=True)
 
@@ -109,3 +110,6 @@ class Keeper:
                 self._summarised_at[brand] = now
                 self._on_change()
             self._summary_due = started + (1 + _SUMMARY_REST) * (time.monotonic() - started)
+        if time.monotonic() >= self._tidy_due:
+            self._store.tidy()
+            self._tidy_due = time.monotonic() + _TIDY_SECONDS

@@ -94,7 +94,14 @@ def settle(store: Store) -> None:
         summarise(store, brand)
 
 
-def settle_any_backlog(store: Store) -> None:
-    """For when no wall is running. It leaves what a wall will catch up with in a moment."""
-    if sum(change.mentions for change in store.scan(Change)) > views.MOST_MENTIONS_WORKED:
+def settle_if_kept(store: Store) -> None:
+    """After a removal, since the roll-ups hold the words of opinions."""
+    if any(store.scan(Ledger)):
         settle(store)
+
+
+def leave_settled(store: Store) -> None:
+    """For when no wall is running. It starts no roll-ups that a wall could make in a moment."""
+    is_long = sum(change.mentions for change in store.scan(Change)) > views.MOST_MENTIONS_WORKED
+    (settle if is_long else settle_if_kept)(store)
+    store.tidy()

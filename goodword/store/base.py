@@ -132,6 +132,9 @@ class Store(ABC):
         """For one thread to read from. Where the store can, it shows one moment throughout."""
         yield self
 
+    def tidy(self) -> None:  # noqa: B027 (a store that tidies itself needs none)
+        """Take the words of removed mentions out of the text index's files. It may be slow."""
+
     @abstractmethod
     def purge(self) -> None:
         """Ask that what was deleted be gone from the disk too."""

@@ -41,6 +41,9 @@ CREATE VIRTUAL TABLE search USING fts5(
     terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
 );
 
+-- It has a row while the text index may hold the words of a removed mention.
+CREATE TABLE untidy (flag INTEGER PRIMARY KEY);
+
 CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- Kept by triggers, so that no write or crash can set the counts apart from the mentions.

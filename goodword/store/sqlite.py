@@ -1,9 +1,11 @@
 """The store of one machine: a SQLite file in the data directory."""
 
 import sqlite3
+import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from itertools import chain, repeat
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -23,6 +25,8 @@ from goodword.store.terms import queue_of, reach_of, terms_of
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
 _MOST_READ_AT_ONCE = 5000
+_PAGES_A_MERGE = 200
+_MARK_UNTIDY = "INSERT OR IGNORE INTO untidy VALUES (1)"
 _NEXT_ID = f"(SELECT coalesce(max(id) + 1, ?1) FROM mentions WHERE id >= ?1 AND id < ?1 + {IDS_A_SECOND})"
 
 Places = list[tuple[str, int]]
@@ -52,7 +56,9 @@ def _remove_mentions(connection: sqlite3.Connection, keys: Collection[str]) -> P
 
 def _bury(connection: sqlite3.Connection, keys: Collection[str]) -> Places:
     connection.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(key,) for key in keys])
-    return _remove_mentions(connection, keys)
+    if places := _remove_mentions(connection, keys):
+        connection.execute(_MARK_UNTIDY)
+    return places
 
 
 def _mention_row(m: Mention) -> tuple[object, ...]:
@@ -189,6 +195,7 @@ class SqliteStore(Store):
 
     def set_aside(self, mentions: Sequence[Mention]) -> None:
         with self._writing() as (connection, places):
+            connection.execute(_MARK_UNTIDY)
             known = _revisions(connection, [mention.key for mention in mentions])
             places += _remove_mentions(
                 connection, [m.key for m in mentions if known.get(m.key) == m.revision]
@@ -244,6 +251,7 @@ class SqliteStore(Store):
             sql = f"DELETE FROM {self._table_of(kind)} AND time_ms < ?"
             if (count := connection.execute(sql, (before_ms,)).rowcount) and brands:
                 _put_records(connection, [expiry(brands, before_ms, count)])
+                connection.execute(_MARK_UNTIDY)
 
     def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
         with self._connection() as connection:
@@ -278,10 +286,21 @@ class SqliteStore(Store):
         bounds = EARLIEST_MS if since_ms is None else since_ms, LATEST_MS if until_ms is None else until_ms
         return hours_from(self._rows(sql, brand, *bounds))
 
-    def purge(self) -> None:
+    def tidy(self) -> None:
         with self._connection() as connection:
-            # The text index holds a deleted row's words until its segments are merged.
-            connection.execute("INSERT INTO search (search) VALUES ('optimize')")
+            if not connection.execute("DELETE FROM untidy").rowcount:
+                return
+            # In steps, between which others can write. The first, being negative, takes in every segment.
+            for pages in chain([-_PAGES_A_MERGE], repeat(_PAGES_A_MERGE)):
+                changes, started = connection.total_changes, time.monotonic()
+                connection.execute("INSERT INTO search (search, rank) VALUES ('merge', ?)", (pages,))
+                if connection.total_changes - changes < 2:
+                    break
+                time.sleep(time.monotonic() - started)
+
+    def purge(self) -> None:
+        self.tidy()
+        with self._connection() as connection:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

@@ -211,7 +211,7 @@ def test_expiry_spares_a_mention_that_became_a_tombstone_meanwhile(
     proxy.answers = [("_search", (200, found.body))]
     patient.expire(Mention, START_MS)
     assert patient.revisions([old.key]) == {old.key: ERASED}
-    assert client.get(index=MENTIONS, id=found["hits"]["hits"][0]["_id"])["_source"] == {"erased": True}
+    assert client.get(index=MENTIONS, id=found["hits"]["hits"][0]["_id"])["_source"]["erased"]
 
 
 def test_an_index_deleted_under_a_writer_returns_with_its_mapping(

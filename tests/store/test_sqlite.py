@@ -5,11 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.wall.made_up import made_up_mentions
 from goodword import controls
 from goodword.errors import GoodwordError
+from goodword.rollups.upkeep import leave_settled, settle
+from goodword.sources.replay import batched
+from goodword.store import sqlite
+from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SCHEMA_VERSION, SqliteStore
 from tests.store.contract import Reopen, StoreContract
-from tests.store.samples import mention
+from tests.store.samples import judging, mention
 
 
 class TestSqliteStore(StoreContract):
@@ -31,8 +36,29 @@ def test_a_newer_schema_is_refused(tmp_path: Path) -> None:
 
 def test_a_forgotten_author_is_gone_from_the_disk(tmp_path: Path) -> None:
     with SqliteStore(tmp_path) as store:
-        store.write([mention(1, author="zebedee", text="a secret"), mention(2)])
+        store.write([theirs := judging(1, "secretive staff", author="zebedee", text="a secret"), mention(2)])
+        controls.apply(store, controls.Amend(theirs.key, "positive"))
+        settle(store)
         controls.forget(store, controls.Forget("zebedee"))
         on_disk = b"".join(path.read_bytes() for path in tmp_path.iterdir())
     assert b"zebedee" not in on_disk
-    assert b"a secret" not in on_disk
+    assert b"secret" not in on_disk
+
+
+def test_a_deleted_posts_words_leave_the_text_index(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(sqlite, "_PAGES_A_MERGE", 2)
+    with SqliteStore(tmp_path) as store:
+        store.write([deleted := judging(0, "zzsecretive staff", text="zzsecret")])
+        for batch in batched(made_up_mentions(900), 100):
+            store.write(batch)
+        settle(store)
+        store.write([], [deleted])
+        leave_settled(store)
+    assert b"zsecret" not in b"".join(path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_snapshot_shows_one_moment(store: SqliteStore) -> None:
+    store.write([mention(1)])
+    with store.snapshot() as frozen:
+        store.write([mention(2)], [mention(1)])
+        assert (list(frozen.mentions(MentionQuery())), list(frozen.tombstones())) == ([mention(1)], [])
