@@ -106,8 +106,8 @@ class PageContract:
         show(page, f"{wall.url}/#/incident/{quote(SPIKE, safe='')}")
         expect(page.get_by_role("heading", level=1)).to_contain_text("Acme: negative spike")
         expect(stat(page, "Expected")).to_have_text("7.1")
-        expect(panel(page, "What is happening")).to_contain_text("post 200")
-        expect(page.locator(".events li")).to_have_text(["Began17:30", "Alert raised17:35"])
+        expect(panel(page, "Explanation")).to_contain_text("post 200")
+        expect(page.locator(".events li")).to_have_text(["1Began17:30", "2Alert raised17:35"])
         expect(panel(page, "Posts").locator(".post")).to_have_count(12)
 
         for do, tag in (("Acknowledge", "Acknowledged"), ("Mute", "Muted")):

@@ -67,7 +67,7 @@ def test_posts_come_and_go_and_an_alert_arrives_from_the_real_command(watch, pag
     pipe.close()
     expect(page.locator("#banners")).to_contain_text("Acme: negative spike")
     page.get_by_role("link", name="Details").click()
-    expect(panel(page, "What is happening")).to_contain_text("lost parcel")
+    expect(panel(page, "Explanation")).to_contain_text("lost parcel")
     expect(panel(page, "Timeline").locator("path.expected")).to_have_attribute("d", re.compile(r"^M\d"))
     # So they came live, and not by catching up.
     assert {"mentions", "removed", "alert"} <= {json.loads(frame)["type"] for frame in frames}

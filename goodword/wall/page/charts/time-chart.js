@@ -40,7 +40,8 @@ function cursorControls(chart, length, open) {
 }
 
 // `steps` has `startMs`, `stepMs` and `length`. `posts` is the search that a step narrows.
-// `readings(index)` gives the cursor's rows: [words, value, tone]. `spans` have `fromMs`, `toMs`, `words` and `href`.
+// `readings(index)` gives the cursor's rows: [words, value, tone]. `spans` are [fromMs, toMs] to shade.
+// `flags` have `ms`, `sign`, `words`, and an `href` or else a `row` of their own to stand in.
 export function timeChart({
   label,
   steps,
@@ -48,7 +49,8 @@ export function timeChart({
   marks,
   readings,
   posts,
-  spans = [],
+  spans,
+  flags,
   mostTicks = 6,
   caption,
   className,
@@ -79,7 +81,13 @@ export function timeChart({
       ),
     ),
   ];
-  const shownSpans = spans.filter(({ fromMs, toMs }) => toMs > startMs && fromMs < endMs);
+  const flag = ({ ms, sign, words, href, row = 0 }) =>
+    h(
+      href ? "a.flag" : "span.flag.pin",
+      { href, title: words, "aria-label": words, style: { left: `${x(ms)}%`, "--row": row } },
+      sign,
+    );
+  const shownSpans = spans.filter(([fromMs, toMs]) => toMs > startMs && fromMs < endMs);
   const ticks = timeTicks(startMs, endMs, mostTicks).filter(({ ms }) => x(ms) < 100 - 55 / mostTicks);
   return h(
     "figure.chart",
@@ -96,7 +104,7 @@ export function timeChart({
         "aria-label": `${label}. Arrow keys move through time, and Enter opens the posts.`,
         ...cursorControls(chart, length, open),
       },
-      shownSpans.map(({ fromMs, toMs }) => h("div.incident-span", { style: across(fromMs, toMs) })),
+      shownSpans.map(([fromMs, toMs]) => h("div.incident-span", { style: across(fromMs, toMs) })),
       h(
         "svg",
         { viewBox: `0 0 ${length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -106,14 +114,7 @@ export function timeChart({
       caption && h("span.caption", caption),
       cursor.chart === chart && cursor.index < length && tip(cursor.index),
     ),
-    h(
-      "div.flags",
-      shownSpans
-        .filter(({ href }) => href)
-        .map(({ fromMs, words, href }) =>
-          h("a.flag", { href, title: words, "aria-label": words, style: { left: `${x(fromMs)}%` } }, "!"),
-        ),
-    ),
+    h("div.flags", flags.map(flag)),
     h(
       "div.x-axis",
       { "aria-hidden": "true" },

@@ -8,13 +8,13 @@ import { countScale, scoreScale } from "./scales.js";
 import { LABELS } from "./shares.js";
 import { timeChart } from "./time-chart.js";
 
-const LEAST_TREND_HOURS = 24;
+const LEAST_STEPS = 24;
 // More bars than this have no room for gaps.
 const MOST_SPACED_BARS = 120;
 
 // A brand's `trend`, in the shape of a timeline. A young one is padded, or its few bars would be slabs.
 export function trendTimeline({ brand, trend }) {
-  const missing = Math.max(0, LEAST_TREND_HOURS - trend.mentions.length);
+  const missing = Math.max(0, LEAST_STEPS - trend.mentions.length);
   const padded = (values, filler = 0) => [...Array(missing).fill(filler), ...values];
   const [mentions, negative, positive] = [trend.mentions, trend.negative, trend.positive].map((counts) =>
     padded(counts),
@@ -23,6 +23,19 @@ export function trendTimeline({ brand, trend }) {
   const start = trend.start && iso(Date.parse(trend.start) - missing * HOUR_MS);
   const [scores, low, high] = [trend.scores, trend.low, trend.high].map((values) => padded(values, null));
   return { brand, start, minutes: 60, mentions, negative, neutral, positive, scores, low, high };
+}
+
+// A period that reaches back before a brand's first mention would be mostly blank.
+export function fromFirstMention(timeline) {
+  const first = Math.min(
+    timeline.scores.findIndex((score) => score !== null),
+    timeline.scores.length - LEAST_STEPS,
+  );
+  if (first <= 0) return timeline;
+  const cut = (lists) => Object.fromEntries(Object.entries(lists).map(([name, values]) => [name, values.slice(first)]));
+  const { brand, start, minutes, incidents, expected, ...lists } = timeline;
+  const later = iso(Date.parse(start) + first * minutes * MINUTE_MS);
+  return { brand, start: later, minutes, incidents, expected: cut(expected), ...cut(lists) };
 }
 
 // The indexes of each unbroken run of known values.
@@ -63,26 +76,28 @@ function stackedBars(timeline, labels, y) {
 }
 
 function frame(timeline, { hasFlags = true, incidents = timeline.incidents?.filter(isTrouble) ?? [], ...options }) {
-  const spans = incidents.map((incident) => ({
-    fromMs: Date.parse(incident.since),
-    toMs: incident.resolved_at ? Date.parse(incident.resolved_at) : Infinity,
+  const spans = incidents.map(({ since, resolved_at: end }) => [Date.parse(since), end ? Date.parse(end) : Infinity]);
+  const flag = (incident) => ({
+    ms: Date.parse(incident.since),
+    sign: "!",
     words: `${kindName(incident)}, ${moment(incident.opened_at)}`,
-    href: hasFlags && incidentAddress(incident.id),
-  }));
+    href: incidentAddress(incident.id),
+  });
   const steps = {
     startMs: Date.parse(timeline.start),
     stepMs: timeline.minutes * MINUTE_MS,
     length: timeline.mentions.length,
   };
-  return { steps, spans, ...options };
+  return { steps, spans, flags: hasFlags ? incidents.map(flag) : [], ...options };
 }
 
 export function scoreChart(timeline, { rules = 3, ...options } = {}) {
   const { brand, scores, low, high } = timeline;
   const last = scores.findLastIndex((score) => score !== null);
   if (last < 0) return null;
-  // The first hours' intervals are too wide to set the scale.
-  const scale = scoreScale([...scores, low[last], high[last]], rules);
+  // A young brand's first intervals are too wide to set the scale.
+  const settled = Math.floor((scores.findIndex((score) => score !== null) + last) / 2);
+  const scale = scoreScale([...scores, ...low.slice(settled), ...high.slice(settled)], rules);
   return timeChart({
     ...frame(timeline, options),
     label: "Image score",
@@ -120,6 +135,7 @@ export function volumeChart(timeline, { only, rules = 3, ...options } = {}) {
     marks: [
       h("path.expected", { d: bandPath(low, high, scale.y) }),
       stackedBars(timeline, labels, scale.y),
+      h("path.expected-edge", { d: linePath(high, scale.y) }),
       h("path.expected-line", { d: linePath(expected, scale.y) }),
     ],
     readings: (index) =>

@@ -41,8 +41,10 @@ export function moment(time, nowMs = todayMs) {
 export const span = (from, to) => `${moment(from)} – ${sameDay(from, to) ? clock(to) : moment(to)}`;
 
 export function duration(ms) {
-  if (ms < HOUR_MS) return `${Math.max(0, Math.floor(ms / MINUTE_MS))} min`;
-  return ms < 2 * DAY_MS ? `${Math.floor(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
+  const [hours, minutes] = [Math.floor(ms / HOUR_MS), Math.floor((ms % HOUR_MS) / MINUTE_MS)];
+  if (hours < 1) return `${ms > 0 ? minutes : 0} min`;
+  if (hours < 3 && minutes) return `${hours} h ${minutes} min`;
+  return hours < 48 ? `${Math.round(ms / HOUR_MS)} h` : `${Math.floor(ms / DAY_MS)} days`;
 }
 
 // To and from the value of a datetime-local field.

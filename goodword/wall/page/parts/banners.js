@@ -10,7 +10,7 @@ import { icon } from "./icons.js";
 const MOST_BANNERS = 2;
 const MOST_PHRASES = 3;
 
-function banner(alert, isAttended) {
+function banner(alert, view) {
   const phrases = alert.phrases.slice(0, MOST_PHRASES).map((phrase) => `“${phrase}”`);
   return h(
     "div.banner",
@@ -24,8 +24,9 @@ function banner(alert, isAttended) {
     h(
       "div.controls",
       alert.acknowledged && h("span", "Acknowledged"),
-      isAttended && h("a.button", { href: incidentAddress(alert.id) }, "Details"),
-      isAttended && !alert.acknowledged && flagButton(alert, "acknowledged"),
+      view !== "kiosk" && h("a.button", { href: incidentAddress(alert.id) }, "Details"),
+      // Beside another incident's own button, this one would be pressed by mistake.
+      !["kiosk", "incident"].includes(view) && !alert.acknowledged && flagButton(alert, "acknowledged"),
     ),
   );
 }
@@ -34,7 +35,7 @@ export function banners({ view, parts }) {
   const worst = worstOfEachBrand(live.alerts ?? []).filter(({ id }) => view !== "incident" || id !== parts.join("/"));
   const link = (alert) => h("a", { href: incidentAddress(alert.id) }, h("bdi", alert.brand));
   return [
-    worst.slice(0, MOST_BANNERS).map((alert) => banner(alert, view !== "kiosk")),
+    worst.slice(0, MOST_BANNERS).map((alert) => banner(alert, view)),
     worst.length > MOST_BANNERS && h("p.notice", "More open incidents:", worst.slice(MOST_BANNERS).map(link)),
   ];
 }

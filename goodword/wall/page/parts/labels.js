@@ -14,6 +14,7 @@ export function labelRanking(labels, sentiment, posts, most) {
   const rows = labels
     .filter((label) => label.sentiment === sentiment)
     .slice(0, most)
+    .sort((a, b) => b.posts - a.posts)
     .map(({ label, wordings, posts: value }) => ({
       words: label,
       value,

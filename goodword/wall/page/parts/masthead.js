@@ -39,7 +39,12 @@ const tool = (selector, name, words, key, props) =>
 const changeToken = () => askForToken({ wasRefused: false }).then(() => location.reload());
 
 export function masthead({ view }) {
-  const logo = h("a.logo", { href: "#/" }, h("img", { src: "page/icon.svg", alt: "" }), "Goodword");
+  const logo = h(
+    "a.logo",
+    { href: "#/" },
+    h("img", { src: "page/icon.svg", alt: "Goodword" }),
+    h("span", { "aria-hidden": "true" }, "Goodword"),
+  );
   const themeTool = tool("button.plain", otherTheme(), `Use the ${otherTheme()} theme`, "t", { onclick: switchTheme });
   if (view === "kiosk") {
     return [

@@ -1,7 +1,7 @@
 // The period that a view covers: the last so many days, all that is stored, or between two times.
 
 import { h } from "../core/dom.js";
-import { count, fromField, moment, toField } from "../core/format.js";
+import { HOUR_MS, count, fromField, iso, moment, toField } from "../core/format.js";
 import { amended, go } from "../core/router.js";
 import { choices, field } from "./panel.js";
 
@@ -16,15 +16,22 @@ const CLEARED = { days: null, since: null, until: null, after: null, offset: nul
 
 // The API's parameters for it.
 export function periodOf({ days, since, until }, usualDays) {
-  if (since || until) return { since, until };
+  if (since || (until && !days)) return { since, until };
+  if (until) return { days, until };
   return (days ?? usualDays) === "all" ? {} : { days: days ?? usualDays };
+}
+
+// Scores are kept by the hour. Widening a period to match makes each figure agree with the posts that it opens.
+export function inWholeHours(period) {
+  const rounded = (time, round) => (toField(time) ? iso(round(Date.parse(time) / HOUR_MS) * HOUR_MS) : time);
+  return { ...period, since: rounded(period.since, Math.floor), until: rounded(period.until, Math.ceil) };
 }
 
 // The query of an address that shows it.
 export const periodQuery = (period) => (period.days || period.since || period.until ? period : { days: "all" });
 
 function rangeWords({ since, until, days }) {
-  if (days) return count(+days, "day");
+  if (days) return count(+days, "day") + (toField(until) && ` before ${moment(until)}`);
   const [from, to] = [since, until].map((time) => toField(time) && moment(time));
   return from && to ? `${from} – ${to}` : from ? `Since ${from}` : `Before ${to}`;
 }
@@ -52,7 +59,7 @@ function rangePicker(period, isChosen) {
 }
 
 export function periodPicker(period) {
-  const chosen = periodQuery(period).days;
+  const chosen = !period.until && periodQuery(period).days;
   return [
     choices(
       "Period",

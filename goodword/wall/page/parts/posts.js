@@ -8,6 +8,8 @@ import { correctedTag, correctionButtons } from "./corrections.js";
 import { icon } from "./icons.js";
 
 const LONGEST_TEXT = 1_500;
+// Exports from X have these where the author typed the character.
+const X_ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", rss: "RSS", other: "Other" };
 export const STANCES = {
   entailment: ["positive", "Agrees"],
@@ -19,7 +21,8 @@ export const sourceName = (source) => (Object.hasOwn(SOURCES, source) ? SOURCES[
 
 // `dir` here, and bdi elsewhere, keep right-to-left text from rearranging what stands beside it.
 function text(post, sought = "") {
-  const shown = post.text.length > LONGEST_TEXT ? `${post.text.slice(0, LONGEST_TEXT)}…` : post.text;
+  const whole = post.source === "x" ? post.text.replace(/&(amp|lt|gt);/g, (escape) => X_ESCAPES[escape]) : post.text;
+  const shown = whole.length > LONGEST_TEXT ? `${whole.slice(0, LONGEST_TEXT)}…` : whole;
   const words = sought.match(/[\p{L}\p{N}]+/gu);
   const pieces = words
     ? shown.split(new RegExp(`(?<![\\p{L}\\p{N}])(${words.join("|")})(?![\\p{L}\\p{N}])`, "iu"))

@@ -20,11 +20,12 @@ const ORDERS = [
   ["Newest", "newest"],
 ];
 
-function complaint(mention) {
+function complaint(mention, _, listed) {
+  const isReachKnown = listed.some(({ followers }) => followers !== null);
   const measure = (value, words) => h("p.measure", h("strong", value), h("span", words));
   const before = h(
     "div.measures",
-    measure(mention.followers === null ? "–" : compact(mention.followers), "reach"),
+    isReachKnown && measure(mention.followers === null ? "–" : compact(mention.followers), "reach"),
     measure(duration(presentMs() - Date.parse(mention.created_at)), "old"),
   );
   return post(mention, { before, action: handledButton(mention) });

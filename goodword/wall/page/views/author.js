@@ -93,7 +93,7 @@ function profile({ author, handle, name, scores }, brand) {
           h(
             "div.stats",
             stat({ name: "Advocate score", value: row.score, note: "of 100, where 50 is indifferent", href }),
-            stat({ name: "Posts", value: number(row.posts), note: `the latest ${moment(row.last_post_at)}`, href }),
+            stat({ name: "Posts", value: number(row.posts), note: `the latest at ${moment(row.last_post_at)}`, href }),
             stat({ name: "Days active", value: number(row.days), note: "days with a post about it", href }),
             stat({
               name: "Reach",

@@ -2,7 +2,7 @@
 
 import { graphLegend, graphPicture } from "../charts/graph.js";
 import { legend, ranking, sentimentLegend } from "../charts/shares.js";
-import { scoreChart, volumeChart } from "../charts/timelines.js";
+import { fromFirstMention, scoreChart, volumeChart } from "../charts/timelines.js";
 import { kindName } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
@@ -13,7 +13,7 @@ import { briefAlerts } from "../parts/alerts.js";
 import { brandSelect, brandTags } from "../parts/brand-figures.js";
 import { askLabels, labelRanking } from "../parts/labels.js";
 import { answered, change, choices, empty, panel, stat } from "../parts/panel.js";
-import { periodOf, periodPicker, periodQuery } from "../parts/period.js";
+import { inWholeHours, periodOf, periodPicker, periodQuery } from "../parts/period.js";
 import { aspectsPanel } from "./brand-aspects.js";
 import { peoplePanels } from "./brand-people.js";
 
@@ -73,7 +73,7 @@ function timelinePanels(timeline, only) {
         className: "wide timeline",
         note: legend(["interval", "95% interval"], ["in-incident", "incident"]),
       },
-      answered(timeline, (data) => scoreChart(data, { rules: 4, mostTicks: 8 })),
+      answered(timeline, (data) => scoreChart(fromFirstMention(data), { rules: 4, mostTicks: 8 })),
     ),
     panel(
       {
@@ -86,29 +86,38 @@ function timelinePanels(timeline, only) {
           kinds,
         ),
       },
-      answered(timeline, (data) => volumeChart(data, { only, rules: 4, mostTicks: 8, hasFlags: false })),
+      answered(timeline, (data) =>
+        volumeChart(fromFirstMention(data), { only, rules: 4, mostTicks: 8, hasFlags: false }),
+      ),
     ),
   ];
 }
 
 function moversPanel(scores, posts) {
-  const draw = ([row]) => {
-    const mover = ({ label, points }) => ({
-      words: label,
-      value: Math.abs(points),
-      shown: signed(points),
-      tone: points < 0 ? "negative" : "positive",
-      // With no start, the change is that of the last day.
-      href: postsAddress({ ...posts, ...(!posts.since && { days: posts.days ?? 1 }), says: label }),
-    });
-    return row?.moved_by.length > 0 && ranking(row.moved_by.map(mover));
-  };
-  const emptyWords =
-    scores.data?.[0]?.change === null
-      ? "There is no earlier score to compare with. Try a shorter period."
-      : "Nothing stands out.";
-  const note = h("span", posts.days || posts.since ? "Points" : "Points, in the last day");
-  return panel({ title: "What moved the score", note }, answered(scores, draw, emptyWords));
+  // A period that has no start, or holds the brand's first post, has no earlier score to compare with.
+  const isLastDay = !(posts.days || posts.since) || scores.data?.[0]?.change === null;
+  const compared = isLastDay ? { brand: posts.brand, until: posts.until, days: "1" } : posts;
+  const mover = ({ label, points }) => ({
+    words: label,
+    value: Math.abs(points),
+    shown: signed(points),
+    tone: points < 0 ? "negative" : "positive",
+    href: postsAddress({ ...compared, says: label }),
+  });
+  const draw = ([row]) =>
+    row?.moved_by.length > 0 && [
+      h(
+        "a.lead",
+        { href: postsAddress(compared) },
+        change(row.change),
+        isLastDay ? " points in the last day" : " points in this period",
+      ),
+      ranking(row.moved_by.map(mover)),
+    ];
+  return panel(
+    { title: "What moved the score", note: h("span", "Points") },
+    answered(ask("scores", compared), draw, "Nothing stands out."),
+  );
 }
 
 function emotionsPanel(posts) {
@@ -130,7 +139,7 @@ function panels(posts, period, only) {
   const [scorePanel, volumePanel] = timelinePanels(timeline, only);
   const labelsPanel = (title, sentiment) =>
     panel(
-      { title, note: h("span", "Posts") },
+      { title, note: h("span", "Posts"), className: "sayings-panel" },
       answered(askLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MOST_LABELS)),
     );
   return [
@@ -161,7 +170,7 @@ export function brandView({ parts: [named], query }) {
   const row = named ? brandNamed(named) : (brandNamed(lastSeen) ?? live.brands[0]);
   if (!row) return { title: "Brand", content: empty(named ? "There is no such brand." : "No brands yet.") };
   const { brand } = row;
-  const period = periodOf(query, "7");
+  const period = inWholeHours(periodOf(query, "7"));
   lastSeen = brand;
   // So that a copied address shows others the same brand.
   if (!named) location.replace(brandAddress(brand, query));

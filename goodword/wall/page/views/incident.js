@@ -1,11 +1,11 @@
 // One alert: what happened, how it went, and the posts behind it.
 
 import { legend, sentimentLegend } from "../charts/shares.js";
-import { volumeChart } from "../charts/timelines.js";
-import { hasScores, isIncident, isOpen, isTrouble } from "../core/alerts.js";
+import { scoreChart, volumeChart } from "../charts/timelines.js";
+import { hasScores, isIncident, isOpen, isTrouble, summary } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
-import { MINUTE_MS, capitalised, count, duration, iso, moment, number } from "../core/format.js";
+import { MINUTE_MS, count, duration, iso, moment, number } from "../core/format.js";
 import { presentMs } from "../core/live.js";
 import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
 import { brandAddress, postsAddress } from "../core/router.js";
@@ -15,9 +15,9 @@ import { postList } from "../parts/posts.js";
 
 const MOST_POSTS = 20;
 const MEANINGS = {
-  negative_spike: "Far more people are negative than the hour, the weekday and the volume explain.",
-  reputation_dip: "The negative share has stood above that of recent weeks, with no single spike.",
-  volume_surge: "Unusually many people are posting, in any mood.",
+  negative_spike: "Far more people were negative than the hour, the weekday and the volume explain.",
+  reputation_dip: "The negative share stood above that of recent weeks, with no single spike.",
+  volume_surge: "Unusually many people posted, in any mood.",
 };
 
 const isOnePost = ({ kind }) => kind === "notable_post";
@@ -71,8 +71,8 @@ function explanation(alert, posts) {
       ),
     ];
   return panel(
-    { title: "What is happening", className: "explanation" },
-    h("p.lead", MEANINGS[alert.kind] ?? `One post stands out: it ${alert.reason ?? "is notable"}.`),
+    { title: "Explanation", className: "explanation" },
+    h("p.lead", MEANINGS[alert.kind] ?? `${summary(alert)}.`),
     terms("Phrases that are new", alert.phrases, "q"),
     terms("Aspects", alert.aspects, "q"),
     alert.posts.length > 0 && [
@@ -86,12 +86,15 @@ function timelinePanel(alert, path) {
   const timeline = ask(`${path}/timeline`);
   const only = isTrouble(alert) ? "negative" : undefined;
   const expected = ["expected", "expected, 95% band"];
-  const events = [
-    ["began", !isOnePost(alert) && alert.since],
-    ["alert raised", alert.opened_at],
-    ["escalated", alert.escalated_at],
-    ["resolved", alert.resolved_at],
-  ].filter(([, at]) => at);
+  const flags = [
+    ["Began", !isOnePost(alert) && alert.since],
+    ["Alert raised", alert.opened_at],
+    ["Escalated", alert.escalated_at],
+    ["Resolved", alert.resolved_at],
+  ]
+    .filter(([, at]) => at)
+    .map(([words, at], row) => ({ words, row, sign: row + 1, ms: Date.parse(at) }));
+  const options = { incidents: [alert], rules: 4, mostTicks: 8 };
   const step = timeline.data?.start && h("span", `A bar is ${duration(timeline.data.minutes * MINUTE_MS)}`);
   return panel(
     {
@@ -99,12 +102,17 @@ function timelinePanel(alert, path) {
       className: "course",
       note: h("div.controls", step, only ? legend([only], expected) : sentimentLegend(expected)),
     },
-    answered(timeline, (data) =>
-      volumeChart(data, { only, incidents: [alert], hasFlags: false, rules: 4, mostTicks: 8 }),
+    answered(
+      timeline,
+      (data) =>
+        data.start && [
+          hasScores(alert) && scoreChart(data, { ...options, hasFlags: false, caption: "Image score" }),
+          volumeChart(data, { ...options, only, flags }),
+        ],
     ),
     h(
       "ol.events",
-      events.map(([words, at]) => h("li", h("strong", capitalised(words)), h("span.quiet", moment(at)))),
+      flags.map(({ sign, words, ms }) => h("li", h("span.pin", sign), h("strong", words), h("span.quiet", moment(ms)))),
     ),
   );
 }
