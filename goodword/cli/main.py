@@ -13,13 +13,17 @@ from goodword import __version__
 from goodword.cli import (
     analyze,
     backtest,
+    backup,
     demo,
     evaluate,
     export,
     forget,
+    init,
     link,
+    move,
     query,
     report,
+    restore,
     send_test,
     train,
     watch,
@@ -28,6 +32,7 @@ from goodword.errors import GoodwordError
 
 _COMMANDS = {
     "demo": (demo, "replay a made-up week of posts, with a crisis, onto the wall"),
+    "init": (init, "write a commented goodword.toml to start from"),
     "watch": (watch, "monitor posts, and serve the wall"),
     "analyze": (analyze, "print the model's reading of each post, storing nothing"),
     "export": (export, "print what is stored"),
@@ -39,6 +44,9 @@ _COMMANDS = {
     "evaluate": (evaluate, "measure a model on labelled posts"),
     "test-alert": (send_test, "send a test alert to each destination"),
     "forget": (forget, "erase an author"),
+    "backup": (backup, "write all that is stored to one file, even while the monitor runs"),
+    "restore": (restore, "fill a store from a backup"),
+    "move": (move, "copy one machine's store into the cluster's Elasticsearch"),
 }
 
 
@@ -79,5 +87,5 @@ def main() -> None:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    args = parser.parse_args()
+    args = parser.parse_args(sys.argv[1:] or ["--help"])
     run_plainly(lambda: args.run(args))

@@ -1,5 +1,6 @@
 """A file, compressed or not, as lines of text."""
 
+import gzip
 import io
 import lzma
 import sys
@@ -42,7 +43,7 @@ def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
         else:
             with xopen(path, "rb", threads=0) as file:
                 yield file
-    except (EOFError, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
         raise GoodwordError(f"{path} is damaged or cut short: {error}") from error
 
 

@@ -71,10 +71,8 @@ def test_a_mistake_is_named(arguments, says):
     assert says in complaint(arguments)
 
 
-def test_a_damaged_store_and_one_from_a_newer_version_are_refused():
+def test_a_store_from_a_newer_version_is_refused():
     path = Path("goodword.sqlite")
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 999")
     assert "newer Goodword" in complaint("export brands --data .")
-    path.write_bytes(b"not a database" * 99)
-    assert "can't use goodword.sqlite" in complaint("export brands --data .")

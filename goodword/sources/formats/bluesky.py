@@ -3,6 +3,8 @@
 from collections import OrderedDict
 from datetime import datetime
 
+import msgspec
+
 from goodword.sources.formats.common import Json
 from goodword.times import to_ms
 
@@ -10,6 +12,8 @@ POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _NETWORK = "bluesky"
 _EARLIEST_MS = 10**12  # in 2001
 _MOST_REMEMBERED = 100_000
+# What a repost takes from its original.
+_SHOWN = ("network", "text", "url", "accounts_named")
 
 
 def seen_us(event: Json) -> int | None:
@@ -78,7 +82,8 @@ class Jetstream:
     """A repost has no text of its own, so it is a post only while its original is remembered."""
 
     def __init__(self) -> None:
-        self._originals: OrderedDict[str, Json] = OrderedDict()
+        # Packed, which halves what is most of a long run's growth in memory.
+        self._originals: OrderedDict[str, bytes] = OrderedDict()
 
     def forget(self, uri: str) -> None:
         """Leaves more room for the posts that matter."""
@@ -100,16 +105,17 @@ class Jetstream:
             return [{"network": _NETWORK, "id": uri, "deleted": "post"}]
         record = commit["record"]
         if commit["collection"] == REPOST:
-            if not (original := self._originals.get(record["subject"]["uri"])):
+            if not (original := self._originals.get(subject := record["subject"]["uri"])):
                 return []
             own = {
                 "id": uri,
                 "author": did,
                 "created_at": _written_ms(record, seen_ms),
-                "repost_of": original["id"],
+                "repost_of": subject,
             }
-            return [{name: original.get(name) for name in ("network", "text", "url", "accounts_named")} | own]
-        row = self._originals[uri] = post_row(uri, record, seen_ms)
+            return [dict(zip(_SHOWN, msgspec.msgpack.decode(original), strict=True)) | own]
+        row = post_row(uri, record, seen_ms)
+        self._originals[uri] = msgspec.msgpack.encode([row.get(name) for name in _SHOWN])
         if len(self._originals) > _MOST_REMEMBERED:
             self._originals.popitem(last=False)
         return [row | {"edited_at": seen_ms} if commit["operation"] == "update" else row]
