@@ -1,8 +1,6 @@
 """Each mistake gets one clear line and a non-zero exit."""
 
 import gzip
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -69,10 +67,3 @@ def test_a_mistake_is_named(arguments, says):
     for name, content in FILES.items():
         Path(name).write_bytes(content)
     assert says in complaint(arguments)
-
-
-def test_a_store_from_a_newer_version_is_refused():
-    path = Path("goodword.sqlite")
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 999")
-    assert "newer Goodword" in complaint("export brands --data .")

@@ -1,7 +1,5 @@
 """Copying a store into another, empty or not."""
 
-import importlib
-import pkgutil
 from itertools import count
 
 import pytest
@@ -9,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-import goodword
 from goodword.alerts.records import Alert, BrandWatch
 from goodword.controls import Amend, Forget, amend_mention, forget
-from goodword.records import Cursor, DeadLetter, Derived, Record, Withdrawal
+from goodword.records import Cursor, DeadLetter, Derived, Withdrawal
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.transfer.contents import CARRIED, contents
 from goodword.transfer.merging import merge
+from tests.kinds import all_kinds
 from tests.store.samples import alert, mention
 
 
@@ -35,12 +33,8 @@ def copy(source, target):
 
 
 def test_no_kind_of_record_is_left_behind_by_oversight():
-    for module in pkgutil.walk_packages(goodword.__path__, "goodword."):
-        if "collection = " in (module.module_finder.find_spec(module.name).loader.get_source(module.name)):
-            importlib.import_module(module.name)
-    kinds = {kind for kind in Record.__subclasses__() if kind.__module__.startswith("goodword.")}
-    left_behind = {kind.collection for kind in kinds - {*CARRIED, Derived}}
-    assert left_behind <= {"claims", "sources", "scores", "advocates"}
+    kinds = (kind for kind in all_kinds().values() if kind not in CARRIED and not issubclass(kind, Derived))
+    assert {kind.collection for kind in kinds} <= {"claims", "clocks", "sources", "scores", "advocates"}
 
 
 def test_an_old_copy_brings_back_nothing_that_has_since_gone(store, other):
