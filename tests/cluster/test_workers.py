@@ -8,6 +8,7 @@ from contextlib import nullcontext
 import httpx
 import pytest
 from aiokafka import AIOKafkaProducer
+from websockets.sync.client import connect
 
 from benchmarks.common import AIRLINE_TWEETS
 from goodword.config.brands import parse_brand_option
@@ -109,6 +110,36 @@ def test_the_api_edits_and_deletions_reach_the_store_and_the_scores(live):
     ):
         assert httpx.post(url, json=post | change, trust_env=False).json()["accepted"] == 1
         assert traces() == expected
+    wall.terminate()
+
+
+def test_corrections_travel_on_the_control_topic_and_a_replay_keeps_them(live):
+    def state():
+        live.wait_until_idle()
+        rows = api.get("/mentions?author=lee").json()
+        return [(row["label"], row["replied"]) for row in rows], len(api.get("/advocates?author=lee").json())
+
+    post = {"network": "shop", "id": "2", "author": "lee", "text": "Acme lost my parcel, awful service"}
+    reply = {"network": "shop", "id": "3", "author": "Acme", "text": "We are sorry", "reply_to": "2"}
+    wall = live.stack.start_wall()
+    url = live.wait_for(lambda: wall.address("The wall is at"))
+    with (
+        httpx.Client(base_url=f"{url}/api", trust_env=False, timeout=PATIENCE_S) as api,
+        connect(f"{url.replace('http', 'ws')}/ws", max_queue=None, proxy=None, ping_interval=None) as socket,
+    ):
+        api.post("/posts", json=[post, reply])
+        assert state() == ([("negative", True)], 1)
+        path = f"/mentions/{api.get('/mentions?author=lee').json()[0]['key']}"
+        for correction, news, expected in (
+            ("positive", '"corrected":true', ([("positive", True)], 1)),
+            ("irrelevant", '"type":"removed"', ([], 0)),
+            (None, '"corrected":false', ([("negative", True)], 1)),
+        ):
+            api.patch(path, json={"correction": correction})
+            while news not in socket.recv(PATIENCE_S):
+                pass
+            api.post("/posts", json=post)
+            assert state() == expected
     wall.terminate()
 
 

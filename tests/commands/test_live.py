@@ -6,7 +6,7 @@ import pytest
 
 from tests.commands.watching import watching
 from tests.sources.stand_ins import Bluesky, Rss, jetstream_event, jetstream_post
-from tests.support import export, goodword, wait_for
+from tests.support import export, goodword, wait_for, write_posts
 
 
 @pytest.fixture(autouse=True)
@@ -76,3 +76,20 @@ def test_posts_that_the_api_has_accepted_outlive_a_kill():
             == 403
         )
     assert (len(export("mentions")), len(export("dead-letters"))) == (3, 1)
+
+
+def test_a_replay_keeps_corrections_and_they_can_be_exported():
+    posts = [
+        {"id": str(n), "text": f"Acme is awful, part {n}", "created_at": f"2026-01-0{n}"} for n in (1, 2)
+    ]
+    file = write_posts(Path("posts.jsonl"), posts)
+    with watching(file) as api:
+        rows = wait_for(lambda: len(found := api.get("/mentions").json()) == 2 and found)
+        for row, correction in zip(rows, ("irrelevant", "positive"), strict=True):
+            api.patch(f"/mentions/{row['key']}", json={"correction": correction})
+    assert "0 stored, 2 repeated" in goodword("watch", file, "--brand=Acme", "--once").stderr
+    assert [(row["id"], row["label"]) for row in export("mentions")] == [("1", "positive")]
+    assert [(row["text"], row["label"]) for row in export("corrections")] == [
+        (posts[0]["text"], "positive"),
+        (posts[1]["text"], "irrelevant"),
+    ]
