@@ -92,9 +92,12 @@ def source_rows(view: View, selection: Selection) -> list[Row]:
     return [{"source": source, "posts": count} for source, count in posts.most_common()]
 
 
-def match_rows(store: Store, selection: Selection, catalogue: Catalogue) -> Iterator[Row]:
+def match_rows(
+    store: Store, selection: Selection, catalogue: Catalogue, most_read: int | None = None
+) -> Iterator[Row]:
     """The complaints that some product answers, newest first."""
-    for complaint in filter(complains, replace(selection, label="negative").read(store, "newest")):
+    query = replace(selection.query("newest"), label="negative", limit=most_read)
+    for complaint in filter(complains, store.mentions(query)):
         if answers := catalogue.answers(complaint):
             products = [
                 {"name": product.name, "id": product.id, "url": product.url, "similarity": round(cosine, 3)}

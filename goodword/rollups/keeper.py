@@ -29,7 +29,6 @@ class Keeper:
 
     def __init__(self, store: Store, on_change: Callable[[], None]) -> None:
         self._store, self._on_change = store, on_change
-        self._refreshing = threading.Lock()
         self._woken = threading.Event()
         self._stopped = self._caught_up = self._failing = False
         self._refresh_due = self._summary_due = self._tidy_due = 0.0
@@ -70,10 +69,9 @@ class Keeper:
         )
 
     def _refresh(self) -> None:
-        with self._refreshing:
-            if refresh(self._store):
-                self._on_change()
-            self._caught_up = True
+        if refresh(self._store):
+            self._on_change()
+        self._caught_up = True
 
     def _run(self) -> None:
         while not self._stopped:

@@ -13,6 +13,8 @@ class Page(NamedTuple):
 
     first_ms: int
     mentions: int
+    # More than one only where thousands share a moment, as in a file with no dates.
+    parts: int = 1
 
 
 class Ledger(Derived, frozen=True, kw_only=True):

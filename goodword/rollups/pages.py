@@ -1,6 +1,6 @@
 """Keeping and reading each brand's pages of sheets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 from msgspec.structs import replace
@@ -17,19 +17,27 @@ MENTIONS_A_PAGE = 1000
 _SHEETS_A_WRITE = 60
 
 
-def _paged(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
-    """Halves, so that a late mention leaves no page of one. Those of one moment stay together."""
+def _parts(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
+    """Halves, so that a late mention leaves no page of one. Where it can, it cuts between two moments."""
     held: list[Mention] = []
-    cut = 0
     for mention in mentions:
-        if not cut and len(held) >= MENTIONS_A_PAGE and mention.time_ms > held[-1].time_ms:
-            cut = len(held)
         held.append(mention)
-        if cut and len(held) > cut + MENTIONS_A_PAGE:
+        if len(held) > 2 * MENTIONS_A_PAGE:
+            cuts = (n for n in range(MENTIONS_A_PAGE, len(held)) if held[n].time_ms > held[n - 1].time_ms)
+            cut = next(cuts, MENTIONS_A_PAGE)
             yield held[:cut]
-            held, cut = held[cut:], 0
+            held = held[cut:]
     if held:
         yield held
+
+
+def _blank_sheets(brand: str, pages: Iterable[Page], kinds: Collection[SheetKind]) -> list[Sheet]:
+    return [
+        blank_sheet(brand, page.first_ms, part, kind)
+        for page in pages
+        for part in range(page.parts)
+        for kind in kinds
+    ]
 
 
 def _changed_pages(store: Store, ledger: Ledger, spans: Sequence[Span]) -> set[int]:
@@ -64,16 +72,19 @@ def refreshed_pages(
     for first in sorted(number for number in changed if number - 1 not in changed):
         end = next(number for number in count(first) if number not in changed)
         query = MentionQuery(brand=ledger.key, since_ms=bounds[first], until_ms=bounds[end])
-        for mentions in _paged(store.mentions(query)):
-            pages.append(Page(mentions[0].time_ms, len(mentions)))
-            sheets += sheets_of(mentions)
+        previous_ms = None
+        for mentions in _parts(store.mentions(query)):
+            page = pages.pop() if mentions[0].time_ms == previous_ms else Page(mentions[0].time_ms, 0, 0)
+            pages.append(Page(page.first_ms, page.mentions + len(mentions), page.parts + 1))
+            sheets += sheets_of(mentions, page.first_ms, page.parts)
+            previous_ms = mentions[-1].time_ms
             if end >= len(ledger.pages):
-                last_ms = mentions[-1].time_ms
+                last_ms = previous_ms
             if len(sheets) >= _SHEETS_A_WRITE:
                 store.write(sheets)
                 sheets = []
-    gone = {page.first_ms for page in ledger.pages} - {page.first_ms for page in pages}
-    old_sheets = [blank_sheet(ledger.key, first_ms, kind) for first_ms in gone for kind in ROWS]
+    kept = {sheet.key for sheet in _blank_sheets(ledger.key, pages, ROWS)}
+    old_sheets = [sheet for sheet in _blank_sheets(ledger.key, ledger.pages, ROWS) if sheet.key not in kept]
     return replace(ledger, pages=tuple(sorted(pages)), last_ms=last_ms), sheets, old_sheets
 
 
@@ -92,7 +103,7 @@ def read_tables(
         # The last page may lie mostly outside the period.
         while newest and sum(page.mentions for page in pages[1:-1]) >= newest:
             del pages[0]
-        keys.append([blank_sheet(ledger.key, page.first_ms, kind).key for page in pages])
+        keys.append([sheet.key for sheet in _blank_sheets(ledger.key, pages, [kind])])
     found = store.get(Sheet, [key for own in keys for key in own])
     return (
         Table([found[key] for key in own if key in found], kind, since_ms, until_ms, newest) for own in keys

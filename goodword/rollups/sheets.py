@@ -62,8 +62,8 @@ class _Use(NamedTuple):
     negative: int = 0
 
 
-def blank_sheet(brand: str, first_ms: int, kind: SheetKind) -> Sheet:
-    return Sheet(key=digest(brand, first_ms, kind), time_ms=first_ms)
+def blank_sheet(brand: str, first_ms: int, part: int, kind: SheetKind) -> Sheet:
+    return Sheet(key=digest(brand, first_ms, part, kind), time_ms=first_ms)
 
 
 @lru_cache(maxsize=20_000)
@@ -127,8 +127,8 @@ def _people_row(mention: Mention) -> tuple[float, ...]:
     )
 
 
-def sheets_of(mentions: Sequence[Mention]) -> list[Sheet]:
-    """`mentions` are of one brand, oldest first."""
+def sheets_of(mentions: Sequence[Mention], first_ms: int, part: int) -> list[Sheet]:
+    """`mentions` are of one brand, oldest first, and are this part of the page that starts at `first_ms`."""
     people = np.array(list(map(_people_row, mentions)), ROWS["people"])
     contents: dict[SheetKind, dict[str, Any]] = {
         "people": {"names": _raw(mention.key for mention in mentions)},
@@ -140,7 +140,7 @@ def sheets_of(mentions: Sequence[Mention]) -> list[Sheet]:
     }
     return [
         msgspec.structs.replace(
-            blank_sheet(mentions[0].brand, mentions[0].time_ms, kind),
+            blank_sheet(mentions[0].brand, first_ms, part, kind),
             rows=people[list(ROWS[kind].names or ())].astype(ROWS[kind]).tobytes(),
             **own,
         )

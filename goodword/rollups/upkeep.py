@@ -1,5 +1,6 @@
 """Bringing the roll-ups up to date with the log of changes. Any number of processes may do it at once."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,9 @@ from goodword.rollups.pages import refreshed_pages
 from goodword.rollups.view import View, blank_summaries
 from goodword.store.base import Store
 from goodword.store.changes import Change, Span, change_over
+
+# Two threads would only repeat each other's work.
+_REFRESHING = threading.RLock()
 
 
 class Turn(Derived, frozen=True, kw_only=True):
@@ -56,6 +60,11 @@ def _refresh_brand(store: Store, ledger: Ledger, spans: list[Span]) -> None:
 
 def refresh(store: Store) -> bool:
     """The weeks and sheets. Returns whether there was anything to do."""
+    with _REFRESHING:
+        return _refresh(store)
+
+
+def _refresh(store: Store) -> bool:
     if not (changes := list(store.scan(Change))):
         return False
     spans: dict[str, list[Span]] = defaultdict(list)

@@ -33,6 +33,8 @@ from goodword.wall.parameters import Limit, Period, Viewed, only_brand
 
 # It is made in memory, beside the monitor.
 _MOST_MENTIONS_IN_A_GRAPH = 50_000
+# Of the newest negative posts, lest a catalogue that answers none has all of them read.
+_MOST_MATCHED = 1000
 
 figures = APIRouter()
 
@@ -138,7 +140,7 @@ def configured_routes(config: Config) -> APIRouter:
         """Complaints, newest first, with the products of the catalogue that answer them."""
         if not catalogue:
             raise HTTPException(404, "no catalogue is set")
-        return list(islice(match_rows(view.store, chosen, catalogue), limit))
+        return list(islice(match_rows(view.store, chosen, catalogue, _MOST_MATCHED), limit))
 
     @router.get(
         "/graph",

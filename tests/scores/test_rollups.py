@@ -15,12 +15,14 @@ from goodword.records import SourceHealth
 from goodword.rollups import keeper, pages, view
 from goodword.rollups.keeper import Keeper
 from goodword.rollups.ledger import read_ledgers
+from goodword.rollups.sheets import Sheet
 from goodword.rollups.upkeep import refresh, settle
 from goodword.rollups.view import View
+from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.times import DAY_MS, HOUR_MS
 from tests.store.rollups import assert_rollups_follow_the_formulas
-from tests.store.samples import mention
+from tests.store.samples import START_MS, mention
 from tests.support import wait_for
 
 steps = st.tuples(st.lists(st.integers(0, 30), max_size=8), st.lists(st.integers(0, 40), max_size=4))
@@ -54,11 +56,19 @@ def test_an_advocate_who_turns_is_found(store):
     assert [row["standing"] for row in rolled_advocate_rows(View(store), Selection(), 1)] == ["turning"]
 
 
+def test_mentions_of_one_moment_fill_several_sheets(store, monkeypatch):
+    monkeypatch.setattr(pages, "MENTIONS_A_PAGE", 3)
+    mentions = [mention(n, min(n, 2) + (n > 20), author=f"a{n % 5}") for n in range(24)]
+    for put, delete in (mentions[:12], []), (mentions[12:], []), ([], mentions[3:20]):
+        store.write(put, delete)
+        assert_rollups_follow_the_formulas(store, [Selection(), Selection(since_ms=START_MS + 2)])
+        parts = sum(page.parts for page in read_ledgers(store)["Acme"].pages)
+        assert len(list(store.scan(Sheet))) == 3 * parts >= store.count(MentionQuery()) / 2
+
+
 def test_a_trickle_of_posts_leaves_few_pages_and_rereads_little(store, monkeypatch):
     read, sheets_of = [], pages.sheets_of
-    monkeypatch.setattr(
-        pages, "sheets_of", lambda mentions: read.append(len(mentions)) or sheets_of(mentions)
-    )
+    monkeypatch.setattr(pages, "sheets_of", lambda *part: read.append(len(part[0])) or sheets_of(*part))
     for number in range(64):
         store.write([mention(number, number)])
         refresh(store)
