@@ -1,26 +1,22 @@
 """The page's memory while posts stream through it. The posts are made up."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from random import Random
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks.wall.made_up import BRANDS, made_up_mentions
 from goodword import controls
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
-from goodword.records import Label, Mention, Post, Sentiment, Verdict, mention_key
+from goodword.records import Verdict
+from goodword.sources.replay import batched
 from goodword.store.sqlite import SqliteStore
-from goodword.times import DAY_MS
 from goodword.wall.server import Wall
 
-_BRANDS = [f"Made-up brand {number}" for number in range(6)]
-_LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
-_START_MS = 20_000 * DAY_MS
 # The week that the charts show is full after a fifth of the posts.
-_SPAN_MS = 35 * DAY_MS
+_DAYS, _BRANDS = 35, 6
 _BATCH, _CORRECTIONS_A_BATCH, _SAMPLES = 250, 5, 10
 _VIEWS = {"overview": "", "kiosk": "kiosk?seconds=2"}
 # The wall skips mentions for a slow page, so the page's own count is what shows that it got them all.
@@ -33,23 +29,6 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
-
-
-def _batches(posts: int) -> Iterator[list[Mention]]:
-    random = Random(0)
-
-    def mention(number: int) -> Mention:
-        brand, time_ms = random.choice(_BRANDS), _START_MS + number * _SPAN_MS // posts
-        text = " ".join(f"word{random.randrange(5000)}" for _ in range(random.randint(5, 30)))
-        author = f"made_up_{random.randrange(posts)}"
-        post = Post(key=str(number), id=str(number), text=text, time_ms=time_ms, author=author)
-        mood = random.randrange(len(_LABELS))
-        toward = Sentiment(_LABELS[mood], mood - 1)
-        key = mention_key(post.key, brand)
-        return Mention(key=key, time_ms=time_ms, brand=brand, post=post, toward=toward, model="made-up")
-
-    for first in range(0, posts, _BATCH):
-        yield [mention(number) for number in range(first, min(first + _BATCH, posts))]
 
 
 def _held(page: Page) -> str:
@@ -70,7 +49,7 @@ def _open(browser: Browser, url: str) -> Page:
 
 
 def measure_memory(browser: Browser, posts: int) -> None:
-    config = Config(brands=dict.fromkeys(_BRANDS, Brand()), wall=WallSettings(port=0))
+    config = Config(brands=dict.fromkeys(BRANDS[:_BRANDS], Brand()), wall=WallSettings(port=0))
     print("| Posts received |", " | ".join(f"{view}: heap, MB | nodes | listeners" for view in _VIEWS), "|")
     print("|---" * (1 + 3 * len(_VIEWS)) + "|")
     with (
@@ -80,7 +59,7 @@ def measure_memory(browser: Browser, posts: int) -> None:
     ):
         pages = [_open(browser, f"{wall.url}/#/{view}") for view in _VIEWS.values()]
         sent, samples = 0, 0
-        for batch in _batches(posts):
+        for batch in batched(made_up_mentions(posts, _DAYS, _BRANDS), _BATCH):
             store.write(batch)
             wall.publish(batch)
             sent += len(batch)

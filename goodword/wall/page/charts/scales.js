@@ -25,8 +25,7 @@ function scale(low, high, steps) {
 export const countScale = (counts, steps) => scale(0, HEADROOM * Math.max(1, ...counts), steps);
 
 export function scoreScale(scores, steps) {
-  const known = scores.filter((score) => score !== null);
-  const [lowest, highest] = known.length ? [Math.min(...known), Math.max(...known)] : [500, 500];
+  const [lowest, highest] = [Math.min(...scores), Math.max(...scores)];
   const margin = Math.max(10, (LEAST_SCORE_SPAN - (highest - lowest)) / 2);
   return scale(Math.max(0, lowest - margin), Math.min(MOST_SCORE, highest + margin), steps);
 }

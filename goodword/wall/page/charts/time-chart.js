@@ -51,7 +51,7 @@ export function timeChart({
   posts,
   spans,
   flags,
-  mostTicks = 6,
+  mostTicks,
   caption,
   className,
 }) {

@@ -9,8 +9,9 @@ import { LABELS } from "./shares.js";
 import { timeChart } from "./time-chart.js";
 
 const LEAST_STEPS = 24;
-// More bars than this have no room for gaps.
-const MOST_SPACED_BARS = 120;
+// A chart has as many ticks as it has room for. With more bars to a tick than this, it has none for gaps.
+const MOST_SPACED_BARS_A_TICK = 25;
+const INTERVAL_ALLOWANCE = 0.75;
 
 // A brand's `trend`, in the shape of a timeline. A young one is padded, or its few bars would be slabs.
 export function trendTimeline({ brand, trend }) {
@@ -64,9 +65,9 @@ const bandPath = (low, high, y) =>
     .map((run) => `M${[...points(run, high, y), ...points(run, low, y).reverse()].join("L")}z`)
     .join("");
 
-function stackedBars(timeline, labels, y) {
+function stackedBars(timeline, labels, y, mostTicks) {
   const heights = timeline.mentions.map(() => 0);
-  const gap = heights.length > MOST_SPACED_BARS ? 0 : 0.1;
+  const gap = heights.length > MOST_SPACED_BARS_A_TICK * mostTicks ? 0 : 0.1;
   const bar = (count, index) => {
     if (!count) return "";
     const bottom = y(heights[index]);
@@ -91,13 +92,15 @@ function frame(timeline, { hasFlags = true, incidents = timeline.incidents?.filt
   return { steps, spans, flags: hasFlags ? incidents.map(flag) : [], ...options };
 }
 
-export function scoreChart(timeline, { rules = 3, ...options } = {}) {
+export function scoreChart(timeline, { rules = 3, hasInterval = true, ...options } = {}) {
   const { brand, scores, low, high } = timeline;
   const last = scores.findLastIndex((score) => score !== null);
   if (last < 0) return null;
-  // A young brand's first intervals are too wide to set the scale.
-  const settled = Math.floor((scores.findIndex((score) => score !== null) + last) / 2);
-  const scale = scoreScale([...scores, ...low.slice(settled), ...high.slice(settled)], rules);
+  // A young brand's first intervals are too wide to set the scale, so no more is fitted than of the latest.
+  const reach = hasInterval ? INTERVAL_ALLOWANCE * (high[last] - low[last]) : 0;
+  const extent = (score, index) =>
+    score === null ? [] : [Math.max(low[index], score - reach), Math.min(high[index], score + reach)];
+  const scale = scoreScale(scores.flatMap(extent), rules);
   return timeChart({
     ...frame(timeline, options),
     label: "Image score",
@@ -105,7 +108,7 @@ export function scoreChart(timeline, { rules = 3, ...options } = {}) {
     posts: { brand },
     scale,
     marks: [
-      h("path.interval", { d: bandPath(low, high, scale.y) }),
+      hasInterval && h("path.interval", { d: bandPath(low, high, scale.y) }),
       h("path.line", { d: linePath(scores, scale.y) }),
       // A round cap on a line of no length is a dot that the stretching leaves round.
       h("path.now.line", { d: `M${last + 1} ${scale.y(scores[last])}h0` }),
@@ -134,7 +137,7 @@ export function volumeChart(timeline, { only, rules = 3, ...options } = {}) {
     scale,
     marks: [
       h("path.expected", { d: bandPath(low, high, scale.y) }),
-      stackedBars(timeline, labels, scale.y),
+      stackedBars(timeline, labels, scale.y, options.mostTicks),
       h("path.expected-edge", { d: linePath(high, scale.y) }),
       h("path.expected-line", { d: linePath(expected, scale.y) }),
     ],

@@ -29,22 +29,28 @@ function headline(row) {
     h("a.score", { href: postsAddress({ brand }), title: "The image score, out of 1,000" }, score),
     h(
       "div.beside",
-      day.score_change !== null && h("a", { href: dayPosts }, change(day.score_change), h("span.word", " in 24 h")),
-      h("a", { href: postsAddress({ brand }), title: "The 95% interval" }, h("span.word", "likely "), `${low}–${high}`),
+      day.score_change !== null &&
+        h("a.day-change", { href: dayPosts }, change(day.score_change), h("span.word", " in 24 h")),
+      h(
+        "a.likely",
+        { href: postsAddress({ brand }), title: "The 95% interval" },
+        h("span.word", "likely "),
+        `${low}–${high}`,
+      ),
     ),
     h("a.day-posts", { href: dayPosts }, count(day.mentions, "post"), h("span", "in 24 h")),
   );
 }
 
 // `scoreRules` and `volumeRules` are about how many rules each chart has. With no `volumeRules` there is no such chart.
-export function brandWeek(row, { scoreRules, volumeRules, mostTicks, hasCaptions }) {
+export function brandWeek(row, { scoreRules, volumeRules, hasCaptions, ...detail }) {
   if (row.mentions === 0) return empty("No mentions yet");
   const timeline = trendTimeline(row);
   const incidents = live.alerts.filter((alert) => alert.brand === row.brand && isTrouble(alert));
   const options = (rules, caption) => ({
     incidents,
     hasFlags: false,
-    mostTicks,
+    ...detail,
     rules,
     caption: hasCaptions && caption,
   });

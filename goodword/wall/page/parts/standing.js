@@ -20,7 +20,9 @@ export const isCutOff = () => live.connection in TROUBLES;
 
 function suspectSilenceMs() {
   const { replay, sources, newest_post_at: newest } = live.status;
-  if (replay || !newest || !sources.some(({ state }) => state === "reading")) return 0;
+  // Posts that come through the API have no source to list.
+  const arePostsDue = !sources.length || sources.some(({ state }) => state === "reading");
+  if (replay || !newest || !arePostsDue) return 0;
   const silenceMs = serverNowMs() - Date.parse(newest);
   const postsAnHour = sum(live.brands.map(({ trend }) => sum(trend.mentions) / (trend.mentions.length || 1)));
   return silenceMs > HOUR_MS && (postsAnHour * silenceMs) / HOUR_MS > POSTS_OVERDUE ? silenceMs : 0;

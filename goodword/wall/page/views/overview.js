@@ -28,7 +28,7 @@ const DENSITIES = [
   [2, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 7, hasCaptions: true }],
   [3, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 4, hasCaptions: true }],
   [9, "several", { scoreRules: 2, volumeRules: 1, mostTicks: 4 }],
-  [Infinity, "many", { scoreRules: 1, mostTicks: 1 }],
+  [Infinity, "many", { scoreRules: 1, mostTicks: 1, hasInterval: false }],
 ];
 const MOST_ALERTS = 20;
 const MOST_LABELS = 6;
