@@ -25,6 +25,7 @@ from goodword.store.terms import queue_of, reach_of, terms_of
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
 _MOST_READ_AT_ONCE = 5000
+MOST_SORTED = 1000
 _PAGES_A_MERGE = 200
 _MARK_UNTIDY = "INSERT OR IGNORE INTO untidy VALUES (1)"
 _NEXT_ID = f"(SELECT coalesce(max(id) + 1, ?1) FROM mentions WHERE id >= ?1 AND id < ?1 + {IDS_A_SECOND})"
@@ -260,7 +261,8 @@ class SqliteStore(Store):
     def mentions(self, query: MentionQuery) -> Iterator[Mention]:
         last = queries.last_wanted(query)
         last_id = last and max((id_ for (id_,) in self._rows(last.text, *last.parameters)), default=None)
-        text, parameters = queries.bodies(query, last_id)
+        by_reach = query.order == "reach" and query.queue is not None and not query.terms
+        text, parameters = queries.bodies(query, last_id, by_reach and self.count(query) > MOST_SORTED)
         if query.limit is not None and query.limit <= _MOST_READ_AT_ONCE:
             return iter(self._few_records(Mention, text, *parameters))
         return self._records(Mention, text, *parameters)

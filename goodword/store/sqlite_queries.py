@@ -1,10 +1,11 @@
 """A `MentionQuery` in SQL."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import msgspec
 
+from goodword.records import Label
 from goodword.store.base import MentionQuery
 from goodword.store.terms import Facet, tag
 
@@ -20,6 +21,7 @@ _ORDERS = {
     "person": "brand, person, time_ms, key",
     "reach": "reach DESC, time_ms DESC, key DESC",
 }
+_ANY_LABEL = [tag("label", label) for label in (*get_args(Label), "unscored")]
 _MATCHES = "FROM search WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
 _JOINED = _MATCHES.replace("FROM search", "FROM search CROSS JOIN mentions ON id = search.rowid")
 
@@ -75,14 +77,12 @@ def _expression(query: MentionQuery) -> str:
         *([tag(facet, value) for value in values] for facet, values in several.items() if values is not None),
     ]
     # No mention has the term "_".
-    return " AND ".join('("' + '" OR "'.join(group or "_") + '")' for group in groups)
+    return " AND ".join('("' + '" OR "'.join(group or "_") + '")' for group in groups or [_ANY_LABEL])
 
 
 def _needs_text_index(query: MentionQuery) -> bool:
     by_person = query.person is not None or query.people is not None
-    by_queue = query.queue and query.order != "reach"
-    by_brands = query.brands is not None and query.order != "reach"
-    return bool(query.terms or by_queue or by_brands or (by_person and query.brand is None))
+    return bool(query.terms or query.queue or query.brands is not None or (by_person and query.brand is None))
 
 
 def _id_range(query: MentionQuery) -> tuple[int, int]:
@@ -102,17 +102,18 @@ def last_wanted(query: MentionQuery) -> Sql | None:
     return sql.then(f"ORDER BY search.rowid {direction} LIMIT 1 OFFSET ?", query.offset + query.limit - 1)
 
 
-def bodies(query: MentionQuery, last_id: int | None) -> Sql:
-    if _needs_text_index(query):
+def bodies(query: MentionQuery, last_id: int | None, by_reach: bool) -> Sql:
+    """`by_reach` walks all the queue's complaints in that order, which beats a sort where many match."""
+    if by_reach:
+        sql = Sql("SELECT body FROM mentions INDEXED BY complaints_by_reach WHERE 1")
+    elif _needs_text_index(query):
         low, high = _id_range(query)
         if last_id is not None:
             second = last_id - last_id % IDS_A_SECOND
             low, high = (second, high) if query.order == "newest" else (low, second + IDS_A_SECOND)
         sql = Sql(f"SELECT body {_JOINED}", (_expression(query), low, high))
     else:
-        # Left to choose, SQLite sorts all of a brand's period.
-        index = "INDEXED BY complaints_by_reach" if query.order == "reach" and query.queue else ""
-        sql = Sql(f"SELECT body FROM mentions {index} WHERE 1")
+        sql = Sql("SELECT body FROM mentions WHERE 1")
     limit = -1 if query.limit is None else query.limit
     return _narrowed(sql, query).then(
         f"ORDER BY {_ORDERS[query.order]} LIMIT ? OFFSET ?", limit, query.offset
@@ -121,8 +122,6 @@ def bodies(query: MentionQuery, last_id: int | None) -> Sql:
 
 def counts(query: MentionQuery) -> list[Sql]:
     """They add up to the answer. Only the first and last seconds need more than an index."""
-    if not (_needs_text_index(query) or query.label or query.queue or query.brands is not None):
-        return [_narrowed(Sql("SELECT count(*) FROM mentions WHERE 1"), query)]
     expression, (low, high) = _expression(query), _id_range(query)
     edges = {(start, start + IDS_A_SECOND) for start in (low, high - IDS_A_SECOND)}
     return [

@@ -13,6 +13,7 @@ from goodword.controls import Amend, Forget
 from goodword.erasures import withdraw
 from goodword.exports import export_rows
 from goodword.records import WITH_PARENT, Correction, DeadLetter, Mention, Post, Premise, WaitingReply
+from goodword.store import sqlite
 from goodword.store.base import MentionQuery
 from goodword.store.terms import queue_of, reach_of
 from tests.store.samples import START_MS, alert, mention
@@ -53,7 +54,8 @@ class SearchContract:
         }.items():  # fmt: skip
             assert found(store, words=words) == ids, words
 
-    def test_pages_and_counts_are_those_of_a_plain_filter(self, store):
+    def test_pages_and_counts_are_those_of_a_plain_filter(self, store, monkeypatch):
+        monkeypatch.setattr(sqlite, "MOST_SORTED", 10)
         random = Random(0)
         # Many share a second, and some a millisecond.
         mentions = [
@@ -68,6 +70,7 @@ class SearchContract:
                 {"label": "negative", "brands": ("Brand1",)},
                 lambda m: (m.label, m.brand) == ("negative", "Brand1"),
             ),
+            ({}, lambda _: True),
             ({"source": "other"}, lambda each: each.post.network is None),
             ({"author": "@Made_Up_1"}, lambda each: each.post.author == "made_up_1"),
         ):
