@@ -53,16 +53,18 @@ def _in_int8(stage: Any, folder: Path) -> Callable[[list[str]], object]:
     return run
 
 
-def stock_rates(texts: list[str]) -> dict[str, float]:
+def stock_stages(**options: Any) -> list[Any]:
     from transformers import logging, pipeline
 
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    stages = [
-        pipeline("text-classification", _SENTIMENT, device="cpu", batch_size=_BATCH),
-        pipeline(
-            "token-classification", _ENTITIES, device="cpu", batch_size=_BATCH, aggregation_strategy="simple"
-        ),
+    return [
+        pipeline("text-classification", _SENTIMENT, **options),
+        pipeline("token-classification", _ENTITIES, aggregation_strategy="simple", **options),
     ]
+
+
+def stock_rates(texts: list[str]) -> dict[str, float]:
+    stages = stock_stages(device="cpu", batch_size=_BATCH)
     rates = {"stock stack": _posts_per_second(stages, texts)}
     with tempfile.TemporaryDirectory() as folder:
         quantised = [_in_int8(stage, Path(folder)) for stage in stages]

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.nn.utils.rnn import pad_sequence
 
 from goodword.analysis.cleaning import Span
 from goodword.analysis.heads import HEADS, LABEL_COLUMNS, SENTIMENTS
@@ -16,16 +14,17 @@ from goodword.analysis.tokens import (
     BRAND_ID,
     INSIDE_WORD,
     PLACEHOLDER,
+    PREMISE_TOKENS,
     WINDOW_TOKENS,
     PostTokeniser,
     Tokenised,
     Tokens,
 )
-from goodword.training.augment import augment
 from goodword.training.example import Allowed, Example, Judgement, Tagging
-from goodword.training.mixture import Dataset
+from goodword.training.pieces import NO_PIECES, Part, TeachingTokeniser
 
 TOKENS_PER_BATCH = 1200
+READING_TOKENS = 8000  # a batch that is only read keeps no activations, and can be larger
 LINKED, UNLINKED = 1, -1
 
 
@@ -37,6 +36,13 @@ class Encoded(NamedTuple):
     log_prior: NDArray[np.float32]
     # From each opinion's first token to every token: LINKED, UNLINKED, or 0 where nothing is known.
     links: NDArray[np.int8]
+    # What only a teacher reads: see `Pieces`.
+    piece_ids: NDArray[np.int64] = NO_PIECES.ids
+    piece_of_row: NDArray[np.int64] = NO_PIECES.of_row
+
+
+# The fields of a group of them, each stacked and padded with zeros.
+Padded = list[NDArray[Any]]
 
 
 class Batch(NamedTuple):
@@ -44,6 +50,8 @@ class Batch(NamedTuple):
     allowed: torch.Tensor
     log_prior: torch.Tensor
     links: torch.Tensor
+    piece_ids: torch.Tensor
+    piece_of_row: torch.Tensor
 
 
 def _allow(row: NDArray[np.bool_], head: str, labels: Allowed) -> None:
@@ -81,11 +89,16 @@ def _allow_judgements(encoded: Encoded, lead: int, judgements: Sequence[Judgemen
 
 def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.float32]) -> Encoded:
     text = tokenise(example.text, list(example.brands))
-    premise = example.premise
-    tokens = text.window(addressed=example.addressed) if premise is None else text.after(tokenise(premise))
+    premise, parts = example.premise, [Part(example.text, text, WINDOW_TOKENS)]
+    if premise is not None:
+        parts.insert(0, Part(premise, tokenise(premise), PREMISE_TOKENS))
+    tokens = text.window(addressed=example.addressed) if premise is None else text.after(parts[0].tokens)
+    pieces = (
+        tokenise.pieces(parts, example.addressed) if isinstance(tokenise, TeachingTokeniser) else NO_PIECES
+    )
     allowed = np.zeros((len(tokens), LABEL_COLUMNS), dtype=bool)
     links = np.zeros((len(tokens), len(tokens)) if example.judgements else (0, 0), dtype=np.int8)
-    encoded = Encoded(tokens, allowed, log_prior, links)
+    encoded = Encoded(tokens, allowed, log_prior, links, *pieces)
     for head in ("stance", "sentiment", "emotion", "complaint", "recommends"):
         _allow(allowed[0], head, getattr(example, head))
     if premise is not None:
@@ -120,11 +133,15 @@ def log_prior_of(examples: Sequence[Example]) -> NDArray[np.float32]:
     return log_prior
 
 
-def group_by_length(encoded: list[Encoded]) -> Iterator[list[Encoded]]:
+def _length(item: Encoded) -> int:
+    return max(len(item.tokens), len(item.piece_ids))
+
+
+def group_by_length(encoded: list[Encoded], most_tokens: int = TOKENS_PER_BATCH) -> Iterator[list[Encoded]]:
     """Batches of like lengths, which waste little work on padding."""
     group: list[Encoded] = []
-    for item in sorted(encoded, key=lambda item: len(item.tokens)):
-        if group and len(item.tokens) * (len(group) + 1) > TOKENS_PER_BATCH:
+    for item in sorted(encoded, key=_length):
+        if group and _length(item) * (len(group) + 1) > most_tokens:
             yield group
             group = []
         group.append(item)
@@ -132,28 +149,20 @@ def group_by_length(encoded: list[Encoded]) -> Iterator[list[Encoded]]:
         yield group
 
 
+def pad(group: Sequence[Encoded]) -> Padded:
+    def stacked(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+        shape = np.max([array.shape for array in arrays], axis=0)
+        padded = np.zeros((len(arrays), *shape), arrays[0].dtype)
+        for row, array in zip(padded, arrays, strict=True):
+            row[tuple(map(slice, array.shape))] = array
+        return padded
+
+    return [stacked(arrays) for arrays in zip(*group, strict=True)]
+
+
+def to_device(padded: Padded, device: torch.device) -> Batch:
+    return Batch(*(torch.from_numpy(array).to(device) for array in padded))
+
+
 def collate(group: Sequence[Encoded], device: torch.device) -> Batch:
-    def padded(arrays: Sequence[NDArray[np.generic]]) -> torch.Tensor:
-        return pad_sequence([torch.from_numpy(array) for array in arrays], batch_first=True).to(device)
-
-    tokens, allowed, log_prior, links = zip(*group, strict=True)
-    length = max(map(len, tokens))
-    square = [np.pad(own, (0, length - len(own))) for own in links]
-    return Batch(padded(tokens), padded(allowed), padded(log_prior), padded(square))
-
-
-def epoch_groups(
-    datasets: Sequence[Dataset], tokenise: PostTokeniser, seed: int, epoch: int
-) -> list[list[Encoded]]:
-    encoded, draws, random = [], Random(seed), Random(f"{seed} {epoch}")
-    for dataset in datasets:
-        log_prior = log_prior_of(dataset.train)
-        for example in dataset.train:
-            # The same draw in every epoch spreads an example's turns evenly, so that a set is seen whole.
-            turns, draw = dataset.passes_per_epoch * example.repeats, draws.random()
-            for _ in range(int(turns * (epoch + 1) + draw) - int(turns * epoch + draw)):
-                encoded.append(encode(augment(example, random), tokenise, log_prior))
-    random.shuffle(encoded)
-    groups = list(group_by_length(encoded))
-    random.shuffle(groups)
-    return groups
+    return to_device(pad(group), device)

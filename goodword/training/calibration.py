@@ -25,7 +25,7 @@ def calibrate(network: Network, tokenise: PostTokeniser, datasets: Sequence[Data
         logits, allowed, log_prior = (part[:, head.columns][labelled] for part in everything)
         if len(logits):
             losses = [negative_log_likelihood(logits / each + log_prior, allowed) for each in _TEMPERATURES]
-            temperature = _TEMPERATURES[torch.stack(losses).argmin()]
+            temperature = _TEMPERATURES[int(torch.stack(losses).argmin())]
             log.info("temperature of %s: %.2f", head.name, temperature)
             network.heads.weight[head.columns] /= temperature
             network.heads.bias[head.columns] /= temperature

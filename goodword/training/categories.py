@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from goodword.analysis.heads import HEADS
 from goodword.analysis.tokens import PostTokeniser
-from goodword.training.batches import collate, encode, group_by_length, log_prior_of
+from goodword.training.batches import READING_TOKENS, collate, encode, group_by_length, log_prior_of
 from goodword.training.example import Example
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network
@@ -28,10 +28,11 @@ def _labelled_states(
     """The encoder's output at each token that has one category, and that category."""
     network.eval()
     states, labels = [], []
-    for group in group_by_length([encode(example, tokenise, log_prior_of([])) for example in examples]):
+    encoded = [encode(example, tokenise, log_prior_of([])) for example in examples]
+    for group in group_by_length(encoded, READING_TOKENS):
         batch = collate(group, network.heads.bias.device)
         labelled = batch.allowed[..., _COLUMNS].sum(-1) == 1
-        states.append(network.states(batch.tokens)[labelled])
+        states.append(network.states_of(batch)[labelled])
         labels.append(batch.allowed[labelled][:, _COLUMNS].int().argmax(-1))
     return torch.cat(states).cpu(), torch.cat(labels).cpu()
 
@@ -43,4 +44,4 @@ def refit_categories(network: Network, tokenise: PostTokeniser, datasets: Sequen
     fitted = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=2000)
     fitted.fit(states.numpy(), labels.numpy())
     for parameter, values in ((network.heads.weight, fitted.coef_), (network.heads.bias, fitted.intercept_)):
-        parameter.data[_COLUMNS] = torch.from_numpy(values.astype(np.float32))
+        parameter.data[_COLUMNS] = torch.from_numpy(values.astype(np.float32)).to(parameter.device)

@@ -6,7 +6,7 @@ import torch
 
 from goodword.analysis.heads import HEADS
 from goodword.analysis.tokens import PostTokeniser
-from goodword.training.batches import collate, encode, group_by_length, log_prior_of
+from goodword.training.batches import READING_TOKENS, collate, encode, group_by_length, log_prior_of
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network
 
@@ -19,8 +19,10 @@ def dev_outputs(network: Network, tokenise: PostTokeniser, dataset: Dataset) -> 
     network.eval()
     log_prior = log_prior_of(dataset.dev)
     encoded = [encode(example, tokenise, log_prior) for example in dataset.dev[:_MOST_EXAMPLES]]
-    batches = [collate(group, network.heads.bias.device) for group in group_by_length(encoded)]
-    logits = torch.cat([network(batch.tokens).flatten(0, 1) for batch in batches])
+    batches = [
+        collate(group, network.heads.bias.device) for group in group_by_length(encoded, READING_TOKENS)
+    ]
+    logits = torch.cat([network.outputs(batch).flatten(0, 1) for batch in batches])
     allowed = torch.cat([batch.allowed.flatten(0, 1) for batch in batches])
     return logits, allowed, batches[0].log_prior[0].expand(allowed.shape)
 

@@ -1,23 +1,18 @@
-"""Training every head of a network together, on a mixture of sets."""
+"""Training every head of a network together, from labels and from a teacher."""
 
-import logging
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from goodword.analysis.tokens import PostTokeniser
-from goodword.training.batches import Encoded, collate, epoch_groups
-from goodword.training.dev_scores import dev_scores
+from goodword.training.batches import Padded, to_device
 from goodword.training.loop import Schedule, best_device, fit
-from goodword.training.mixture import Dataset
-from goodword.training.network import Network
-
-log = logging.getLogger(__name__)
+from goodword.training.network import Network, labelled_loss
+from goodword.training.teacher import imitation_loss
 
 _RATE_SHARE_PER_LAYER = 0.94  # the lower layers change less, and keep more of their pretraining
+_SHARE_FOR_LABELS = 0.5  # beside a teacher, whose loss the temperature makes about twice as steep
 _ROWS_PER_BATCH = 40  # scales the summed loss, so that a post counts the same in a batch of any size
 
 
@@ -31,17 +26,19 @@ def parameter_groups(network: Network) -> list[dict[str, Any]]:
 
 def train(
     network: Network,
-    tokenise: PostTokeniser,
-    datasets: Sequence[Dataset],
+    batches: Callable[[int], Sequence[Padded]],
     schedule: Schedule,
     checkpoint: Path,
+    teacher: Network | None = None,
 ) -> None:
-    def loss(group: list[Encoded]) -> torch.Tensor:
-        return network.loss(collate(group, best_device())) / _ROWS_PER_BATCH
+    def loss(padded: Padded) -> torch.Tensor:
+        batch = to_device(padded, best_device())
+        outputs = network.outputs(batch)
+        total = labelled_loss(outputs, batch)
+        if teacher:
+            with torch.no_grad():
+                taught = teacher.outputs(batch)
+            total = _SHARE_FOR_LABELS * total + imitation_loss(outputs, taught, batch)
+        return total / _ROWS_PER_BATCH
 
-    def report(epoch: int) -> None:
-        for name, score in dev_scores(network, tokenise, datasets).items():
-            log.info("epoch %d, dev macro-recall of %s: %.1f", epoch + 1, name, 100 * score)
-
-    batches = partial(epoch_groups, datasets, tokenise, schedule.seed)
-    fit(network, parameter_groups(network), batches, loss, schedule, checkpoint, report)
+    fit(network, parameter_groups(network), batches, loss, schedule, checkpoint)

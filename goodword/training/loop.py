@@ -85,6 +85,8 @@ def fit(
     device = best_device()
     # The momentum of rare words fades into denormal numbers, which a CPU handles very slowly.
     torch.set_flush_denormal(True)
+    # cuDNN's attention compiles again for each shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     network.to(device)
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
     done = _restore(checkpoint, network, optimiser) if checkpoint.exists() else (0, 0)

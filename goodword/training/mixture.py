@@ -13,13 +13,14 @@ from goodword.training.datasets import (
     reviews,
     sentiment,
     targets,
+    unlabelled,
 )
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.example import Example, fingerprint
 
 Reader = Callable[[Path], Iterator[Example]]
 
-# How many times an epoch each training example is seen, on average.
+# How many times an epoch each training example is seen, on average. Mixed texts are made from every set.
 PASSES_PER_EPOCH: dict[Reader, float] = {
     sentiment.semeval_tweets: 0.85,
     sentiment.tweeteval_sentiment: 0,
@@ -29,7 +30,7 @@ PASSES_PER_EPOCH: dict[Reader, float] = {
     sentiment.complaints: 2,
     sentiment.random_tweets: 0.4,
     sentiment.dynasent: 1,
-    sentiment.other_languages: 0.12,
+    sentiment.other_languages: 0.25,
     emotions.tweeteval_emotion: 1,
     emotions.goemotions: 0.33,
     reviews.amazon_reviews: 0.12,
@@ -48,6 +49,9 @@ PASSES_PER_EPOCH: dict[Reader, float] = {
     inference.snli_counterfactual: 0.9,
     inference.wikipedia_pairs: 0.08,
     inference.reddit_agreement: 1.2,
+    unlabelled.news_tweets: 0,
+    unlabelled.news_replies: 0,
+    unlabelled.plain_tweets: 0,
     made_up.posts: 2.5,
     made_up.opinions: 2.5,
     made_up.replies: 2,

@@ -12,7 +12,7 @@ from goodword.analysis.tokens import BRAND_ID, HANDLE_ID, SHAPE_COUNT, URL_ID
 from goodword.training.batches import LINKED, UNLINKED, Batch
 
 # Per labelled row. A post has one sentiment but many tags, and its language is easy.
-_LOSS_WEIGHTS = {
+LOSS_WEIGHTS = {
     "sentiment": 1,
     "language": 0.3,
     "stance": 1,
@@ -27,22 +27,32 @@ _LOSS_WEIGHTS = {
     "category": 0.2,
 }
 _LINK_LOSS_WEIGHT = 0.3
+_NEVER = -1e4
 _PLACEHOLDER_MEANINGS = {BRAND_ID: "company brand", HANDLE_ID: "@ user", URL_ID: "http link"}
 
 
 def negative_log_likelihood(logits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
-    """Summed over the rows, of the probability that each gives to its allowed labels."""
-    return -logits.log_softmax(-1).masked_fill(~allowed, -torch.inf).logsumexp(-1).sum()
+    """Summed over the rows, of the probability that each gives to its allowed labels, if it has any."""
+    # Masking, unlike picking rows out, does not make the CPU wait for a GPU.
+    surprise = -logits.log_softmax(-1).masked_fill(~allowed, _NEVER).logsumexp(-1)
+    return (surprise * allowed.any(-1)).sum()
 
 
 def _link_loss(outputs: torch.Tensor, links: torch.Tensor) -> torch.Tensor:
     """Pushes each opinion's targets above zero, and its many other tokens, taken together, below."""
-    posts, opinions = links.any(-1).nonzero(as_tuple=True)
-    scores = (outputs[posts, :, LINK_KEY] * outputs[posts, opinions, None, LINK_QUERY]).sum(-1)
-    sides = [
-        (-side * scores).masked_fill(links[posts, opinions] != side, -1e4) for side in (LINKED, UNLINKED)
-    ]
+    linked = outputs[:, : links.shape[1]]
+    scores = (linked[..., LINK_QUERY] @ linked[..., LINK_KEY].mT).float()
+    sides = [(-side * scores).masked_fill(links != side, _NEVER) for side in (LINKED, UNLINKED)]
     return nn.functional.softplus(torch.stack(sides).logsumexp(-1)).sum()
+
+
+def labelled_loss(outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
+    logits = outputs[..., :LABEL_COLUMNS] + batch.log_prior[:, None]
+    total = _LINK_LOSS_WEIGHT * _link_loss(outputs, batch.links)
+    for head in HEADS.values():
+        loss = negative_log_likelihood(logits[..., head.columns], batch.allowed[..., head.columns])
+        total = total + LOSS_WEIGHTS[head.name] * loss
+    return total
 
 
 class Network(nn.Module):
@@ -66,16 +76,15 @@ class Network(nn.Module):
         logits: torch.Tensor = self.heads(self.states(tokens))
         return logits.float()
 
+    def states_of(self, batch: Batch) -> torch.Tensor:
+        return self.states(batch.tokens)
+
+    def outputs(self, batch: Batch) -> torch.Tensor:
+        logits: torch.Tensor = self.heads(self.states_of(batch))
+        return logits.float()
+
     def loss(self, batch: Batch) -> torch.Tensor:
-        outputs = self(batch.tokens)
-        logits = outputs[..., :LABEL_COLUMNS] + batch.log_prior[:, None]
-        total = _LINK_LOSS_WEIGHT * _link_loss(outputs, batch.links)
-        for head in HEADS.values():
-            allowed = batch.allowed[..., head.columns]
-            labelled = allowed.any(-1)
-            loss = negative_log_likelihood(logits[..., head.columns][labelled], allowed[labelled])
-            total = total + _LOSS_WEIGHTS[head.name] * loss
-        return total
+        return labelled_loss(self.outputs(batch), batch)
 
 
 def _emoji() -> list[str]:
@@ -83,8 +92,8 @@ def _emoji() -> list[str]:
     return [character for character in pictographs if unicodedata.category(character) == "So"]
 
 
-def from_pretrained(name: str) -> tuple[Network, Tokenizer]:
-    """A new network on a pretrained BERT encoder, whose vocabulary gains emoji and our placeholders."""
+def from_pretrained(name: str, layers: int) -> tuple[Network, Tokenizer]:
+    """A new network on a BERT encoder's lowest layers. Its vocabulary gains emoji and our placeholders."""
     tokenizer = Tokenizer.from_str(AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -93,9 +102,13 @@ def from_pretrained(name: str) -> tuple[Network, Tokenizer]:
     new_emoji = [emoji for emoji in _emoji() if tokenizer.token_to_id(emoji) is None]
     tokenizer.add_tokens(new_emoji)
 
-    # Attention dropout is slow on a CPU, and eager attention trains faster there than the fused kind.
+    # Mixed texts are noise enough: more dropout would only blur what the teacher says.
     encoder = BertModel.from_pretrained(
-        name, add_pooling_layer=False, attention_probs_dropout_prob=0.0, attn_implementation="eager"
+        name,
+        add_pooling_layer=False,
+        num_hidden_layers=layers,
+        attention_probs_dropout_prob=0.0,
+        hidden_dropout_prob=0.05,
     )
     encoder.resize_token_embeddings(tokenizer.get_vocab_size(), mean_resizing=False)
     meanings = {tokenizer.token_to_id(emoji): unicodedata.name(emoji) for emoji in new_emoji}

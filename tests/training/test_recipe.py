@@ -6,11 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer
-from transformers import BertConfig, BertModel
 
 from goodword.analysis.heads import HEADS
-from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Request
 from goodword.analysis.runners import Int8Runner
 from goodword.analysis.tokens import PostTokeniser
@@ -24,10 +22,9 @@ from goodword.training.dev_scores import dev_scores
 from goodword.training.example import fingerprint
 from goodword.training.export import export
 from goodword.training.mixture import Dataset, load_mixture
-from goodword.training.network import Network
 from tests.support import dataset
+from tests.training.tiny import TOKENIZER, batches_of, tiny_network
 
-TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
 TOKENISE = PostTokeniser(TOKENIZER)
 EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
 OPINIONS = list(made_up.opinions(Path()))[1::4]
@@ -36,17 +33,8 @@ SCHEDULE = loop.Schedule(epochs=20, learning_rate=3e-3, steps_per_checkpoint=4)
 
 
 def trained(checkpoint):
-    torch.set_num_threads(1)
-    torch.manual_seed(0)
-    config = BertConfig(
-        vocab_size=TOKENIZER.get_vocab_size(),
-        hidden_size=64,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        intermediate_size=64,
-    )
-    network = Network(BertModel(config, add_pooling_layer=False))
-    joint.train(network, TOKENISE, DATASETS, SCHEDULE, checkpoint)
+    network = tiny_network()
+    joint.train(network, lambda epoch: batches_of(EXAMPLES * 3, TOKENISE, epoch), SCHEDULE, checkpoint)
     return network
 
 

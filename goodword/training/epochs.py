@@ -1,0 +1,73 @@
+"""Each epoch's batches, which other processes encode while the epoch before it trains."""
+
+import multiprocessing
+from collections.abc import Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from dataclasses import dataclass
+from random import Random
+
+from goodword.analysis.runners import usable_cores
+from goodword.analysis.tokens import PostTokeniser
+from goodword.training.augment import augment
+from goodword.training.batches import Padded, encode, group_by_length, log_prior_of, pad
+from goodword.training.loop import Schedule
+from goodword.training.mixture import Dataset
+from goodword.training.transfer import transfer_texts
+
+# Each share is sorted by length on its own. Their number is fixed, so the cores don't change the batches.
+_SHARES = 16
+
+
+@dataclass(frozen=True)
+class Lessons:
+    datasets: Sequence[Dataset]
+    tokenise: PostTokeniser
+    schedule: Schedule
+    tokens_per_batch: int
+    transfer_texts_per_epoch: int = 0
+
+    def share(self, epoch: int, number: int) -> list[Padded]:
+        seed = self.schedule.seed
+        encoded, draws, random = [], Random(f"{seed} {number}"), Random(f"{seed} {number} {epoch}")
+        for dataset in self.datasets:
+            log_prior = log_prior_of(dataset.train)
+            for example in dataset.train[number::_SHARES]:
+                # The same draw in every epoch spreads an example's turns evenly, so a set is seen whole.
+                turns, draw = dataset.passes_per_epoch * example.repeats, draws.random()
+                for _ in range(int(turns * (epoch + 1) + draw) - int(turns * epoch + draw)):
+                    encoded.append(encode(augment(example, random), self.tokenise, log_prior))
+        no_prior = log_prior_of([])
+        for example in transfer_texts(self.datasets, self.transfer_texts_per_epoch // _SHARES, random):
+            encoded.append(encode(example, self.tokenise, no_prior))
+        random.shuffle(encoded)
+        return [pad(group) for group in group_by_length(encoded, self.tokens_per_batch)]
+
+
+_lessons: Lessons
+
+
+def _adopt(lessons: Lessons) -> None:
+    global _lessons
+    _lessons = lessons
+
+
+def _share(epoch: int, number: int) -> list[Padded]:
+    return _lessons.share(epoch, number)
+
+
+class Epochs(ProcessPoolExecutor):
+    def __init__(self, lessons: Lessons) -> None:
+        # Forked workers share the data sets, which would take longer to send than to encode.
+        super().__init__(
+            min(usable_cores(), _SHARES), multiprocessing.get_context("fork"), _adopt, (lessons,)
+        )
+        self._schedule = lessons.schedule
+        self._begun: dict[int, list[Future[list[Padded]]]] = {}
+
+    def batches(self, epoch: int) -> list[Padded]:
+        for each in range(epoch, min(epoch + 2, self._schedule.epochs)):
+            if each not in self._begun:
+                self._begun[each] = [self.submit(_share, each, number) for number in range(_SHARES)]
+        batches = [batch for share in self._begun.pop(epoch) for batch in share.result()]
+        Random(f"{self._schedule.seed} {epoch}").shuffle(batches)
+        return batches

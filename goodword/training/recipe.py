@@ -1,0 +1,52 @@
+"""The shipped model's two stages: a large teacher learns the labels, and the small model learns from it."""
+
+import logging
+from pathlib import Path
+
+import torch
+
+from goodword.training.calibration import calibrate
+from goodword.training.categories import refit_categories
+from goodword.training.dev_scores import dev_scores
+from goodword.training.epochs import Epochs, Lessons
+from goodword.training.export import export
+from goodword.training.joint import train
+from goodword.training.loop import Schedule
+from goodword.training.mixture import load_mixture
+from goodword.training.network import Network, from_pretrained
+from goodword.training.pieces import TeachingTokeniser
+from goodword.training.teacher import load_teacher
+
+log = logging.getLogger(__name__)
+
+ENCODER, LAYERS = "intfloat/e5-small-v2", 10
+TEACHER = "FacebookAI/roberta-large"
+# Seldom, since a checkpoint of the teacher is 4 GB.
+_STEPS_PER_CHECKPOINT = 10_000
+
+
+def _learn(network: Network, lessons: Lessons, checkpoint: Path, teacher: Network | None = None) -> None:
+    with Epochs(lessons) as epochs:
+        train(network, epochs.batches, lessons.schedule, checkpoint, teacher)
+    if not teacher:
+        refit_categories(network, lessons.tokenise, lessons.datasets)
+    calibrate(network, lessons.tokenise, lessons.datasets)
+    for name, score in dev_scores(network, lessons.tokenise, lessons.datasets).items():
+        log.info("dev macro-recall of %s: %.1f", name, 100 * score)
+
+
+def make_model(root: Path, out: Path, checkpoints: Path, layers: int, seed: int) -> None:
+    torch.set_float32_matmul_precision("high")
+    torch.manual_seed(seed)
+    student, tokenizer = from_pretrained(ENCODER, layers)
+    teacher, teachers_tokenizer = load_teacher(TEACHER)
+    datasets, tokenise = load_mixture(root), TeachingTokeniser(tokenizer, teachers_tokenizer)
+    checkpoints.mkdir(parents=True, exist_ok=True)
+
+    schedule = Schedule(3, 4e-5, seed, _STEPS_PER_CHECKPOINT)
+    lessons = Lessons(datasets, tokenise, schedule, tokens_per_batch=6000)
+    _learn(teacher, lessons, checkpoints / "teacher.safetensors")
+    schedule = Schedule(6, 3e-4, seed, _STEPS_PER_CHECKPOINT)
+    lessons = Lessons(datasets, tokenise, schedule, tokens_per_batch=14_000, transfer_texts_per_epoch=300_000)
+    _learn(student, lessons, checkpoints / f"student-{layers}.safetensors", teacher)
+    export(student, tokenizer, out)
