@@ -19,6 +19,7 @@ from goodword.config.triton import Triton as Settings
 from goodword.errors import GoodwordError, UnavailableError
 from infra.services import Triton
 from infra.services.triton import CHECKOUT, MODEL_REPOSITORY
+from tests.support import wait_for
 
 REQUESTS = [
     Request("Acme lost my bag in Paris, so I fly Zenith now", {"Acme": [(0, 4)], "Zenith": [(36, 42)]}),
@@ -79,16 +80,25 @@ def test_clients_are_batched_together_and_a_bad_request_fails_alone(triton, insp
         with connect(triton) as model:
             return model.read([request])[0]
 
-    before = statistics(inspector)
-    with kept_busy(triton), ThreadPoolExecutor(len(REQUESTS) + 1) as clients:
-        good = [clients.submit(read_alone, request) for request in REQUESTS]
-        bad = clients.submit(read_alone, Request("Acme", {"Acme": [(0, 99)]}))
-    assert [future.result() for future in good] == expected
-    assert type(bad.exception()) is GoodwordError
-    assert "row 0: [0, 99] is not a span of the text" in str(bad.exception())
-    # Every request held one post, so fewer executions than posts means that some shared a batch.
-    after = statistics(inspector)
-    assert after.execution_count - before.execution_count < after.inference_count - before.inference_count
+    def counted_since(before):
+        now = statistics(inspector)
+        return now.execution_count - before.execution_count, now.inference_count - before.inference_count
+
+    def some_shared_a_batch():
+        before = statistics(inspector)
+        with kept_busy(triton), ThreadPoolExecutor(len(REQUESTS) + 1) as clients:
+            good = [clients.submit(read_alone, request) for request in REQUESTS]
+            bad = clients.submit(read_alone, Request("Acme", {"Acme": [(0, 99)]}))
+        assert [future.result() for future in good] == expected
+        assert type(bad.exception()) is GoodwordError
+        assert "row 0: [0, 99] is not a span of the text" in str(bad.exception())
+        # Triton answers first and counts afterwards.
+        wait_for(lambda: counted_since(before)[1] >= len(REQUESTS))
+        executions, posts = counted_since(before)
+        return executions < posts  # every request held one post
+
+    # The clients may by chance all be served before the long post arrives.
+    wait_for(some_shared_a_batch)
 
 
 def test_a_full_queue_refuses_and_a_patient_client_gets_through(triton, expected):
