@@ -18,7 +18,7 @@ Precision = Literal["int8", "fp16"]
 _HEAD_WIDTH = 32
 _NORM_EPSILON = 1e-12
 # Seven bits, because AVX2 without VNNI adds pairs of products in 16 bits and saturates on eight.
-_MATRIX_LIMIT = 63
+MATRIX_LIMIT = 63
 _TABLE_LIMIT = 127
 
 
@@ -62,7 +62,7 @@ class _Builder:
         bias = self.weight(f"{name}.bias")
         if keep_precise or not self.quantised:
             return self.apply("Add", self.apply("MatMul", source, self.weight(name)), bias)
-        levels, scale = self.int8_weight(name, axis=0, limit=_MATRIX_LIMIT)
+        levels, scale = self.int8_weight(name, axis=0, limit=MATRIX_LIMIT)
         return self.apply("DynamicQuantizeMatMul", source, levels, scale, "", bias, fused=True)
 
     def add_and_norm(self, first: str, second: str, name: str) -> str:

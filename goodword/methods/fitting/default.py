@@ -16,6 +16,7 @@ from goodword.analysis.model import Request
 from goodword.analysis.tokens import BRAND_ID, PostTokeniser
 from goodword.methods.fitting.job import Job
 from goodword.methods.fitting.lessons import TAUGHT, Lesson, lessons_of, rehearsals
+from goodword.methods.fitting.rounding import round_to_int8
 from goodword.methods.fitting.rows import Plan, Row, fit_rows, in_order_of_length, padded
 from goodword.methods.fitting.shipped import load_network
 from goodword.methods.serving.folder import TOKENIZER
@@ -34,7 +35,7 @@ _PLAIN_SHARE = 0.25
 _PRIOR_REMOVED = 0.5
 # The weights of agreeing with the shipped model: on a whole text, on each token, and on sentiment.
 _TEXT_WEIGHT, _TOKEN_WEIGHT, _SENTIMENT_WEIGHT = 1.0, 0.3, 0.5
-_ROWS_READ_TOGETHER = 64
+_ROWS_READ_TOGETHER, _ROWS_ROUNDED_FOR = 64, 256
 
 
 @torch.no_grad()
@@ -144,4 +145,7 @@ def fit(job: Job) -> None:
         plan,
         parameter_groups(network),
     )
+    sample = Random(job.recipe.seed).sample(epochs[0], min(len(epochs[0]), _ROWS_ROUNDED_FOR))
+    batches = in_order_of_length(sample, plan.batch_rows)
+    round_to_int8(network, (padded([sample[place][:1] for place in places])[0] for places in batches))
     export(network, Tokenizer.from_file(str(SHIPPED_MODEL / TOKENIZER)), job.folder)

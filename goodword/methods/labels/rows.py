@@ -98,7 +98,7 @@ def _label(values: Mapping[str, object], options: LabelOptions) -> str:
 
 def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Counter[str]) -> Iterator[_Row]:
     parse, headings_in = RowParser(path.name, reading), lru_cache(256)(partial(_headings, options))
-    fields, headings = set[str](), dict[str, None]()
+    fields, headings = set[str](), list[str]()
     for raw_row in _raw_rows(path, reading):
         (line, _, row), post = raw_row, parse(raw_row)
         if isinstance(post, DeadLetter):
@@ -109,7 +109,7 @@ def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Cou
         else:
             values = {field: row[heading] for field, heading in headings_in(tuple(row)).items()}
             fields |= values.keys()
-            headings = headings or dict.fromkeys(row)
+            headings = headings or sorted(row)
             premise, aspect = (str(values.get(field) or "").strip() for field in ("premise", "aspect"))
             try:
                 yield _Row(
