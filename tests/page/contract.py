@@ -185,7 +185,7 @@ class PageContract:
         expect(post.get_by_role("img", name="positive")).to_be_visible()
         expect(score).not_to_have_text(before)
         assert int(score.inner_text()) > int(before)
-        other.locator("#toast").get_by_role("button", name="Undo").click()
+        other.locator(".post").get_by_role("button", name="Undo").click()
         expect(post.get_by_role("img", name="negative")).to_be_visible()
         expect(score).to_have_text(before)
 

@@ -73,7 +73,7 @@ def test_posts_come_and_go_and_an_alert_arrives_from_the_real_command(watch, pag
     assert {"mentions", "removed", "alert"} <= {json.loads(frame)["type"] for frame in frames}
 
 
-def test_the_feed_keeps_its_length_and_holds_still_while_it_is_read(store, wall, page):
+def test_the_feed_keeps_its_length_and_moves_on_once_it_is_no_longer_read(store, wall, page):
     show(page, wall.url)
     feed = panel(page, "Live feed")
     feed.locator(".post").first.hover()
@@ -177,6 +177,10 @@ def test_the_keyboard_searches_corrects_and_undoes(wall, page):
     expect(second).to_be_focused()
     page.keyboard.press("u")
     expect(second.get_by_role("img", name="negative")).to_be_visible()
+    page.keyboard.press("x")
+    expect_found(page, 11)
+    page.keyboard.press("j")
+    expect(page.locator(".post:focus")).to_contain_text("post 209")
 
 
 def test_every_view_fits_a_phone(wall, page):

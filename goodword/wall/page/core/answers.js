@@ -26,8 +26,8 @@ async function load(path, answer) {
   redraw();
 }
 
-// Gives `data`, or `error`, or neither while it loads. With `isHeld`, new posts don't change what is shown.
-export function ask(route, query, { isHeld = false } = {}) {
+// Gives `data`, or `error`, or neither while it loads. While `isHeld()`, new posts don't change it.
+export function ask(route, query, { isHeld = () => false } = {}) {
   const path = withQuery(route, query);
   if (!answers.has(path)) answers.set(path, { asking: new AbortController(), isWrong: true });
   const answer = Object.assign(answers.get(path), { isAsked: true, isHeld });
@@ -37,7 +37,7 @@ export function ask(route, query, { isHeld = false } = {}) {
 
 function isDue({ isLoading, isWrong, isOutdated, isFailing, isHeld, restsUntilMs }) {
   const hasRested = performance.now() > restsUntilMs && !document.hidden;
-  return !isLoading && (isWrong || (hasRested && (isFailing || (isOutdated && !isHeld))));
+  return !isLoading && (isWrong || (hasRested && (isFailing || (isOutdated && !isHeld()))));
 }
 
 export const isAnyDue = () => [...answers.values()].some(isDue);
@@ -58,6 +58,6 @@ export const markOutdated = () => answers.forEach((answer) => (answer.isOutdated
 
 // Someone changed something, or the page was cut off: ask again now.
 export function askAgain({ evenHeld = false } = {}) {
-  answers.forEach((answer) => (answer.isWrong ||= evenHeld || !answer.isHeld));
+  answers.forEach((answer) => (answer.isWrong ||= evenHeld || !answer.isHeld()));
   redraw();
 }

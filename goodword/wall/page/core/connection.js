@@ -32,12 +32,12 @@ async function follow({ catchUp, onMessage, onConnected }) {
   expectMore();
   try {
     await Promise.race([opened.promise, lost.promise]);
-    const applyFetched = await Promise.race([catchUp(access), lost.promise]);
-    applyFetched();
+    // Awaited even if the socket closes meanwhile, since a failed request says why and a socket does not.
+    await catchUp(access);
     // What came meanwhile may be newer than what was fetched, so it goes on top.
     held.forEach(onMessage);
     held = null;
-    onConnected();
+    if (socket.readyState === WebSocket.OPEN) onConnected();
     await lost.promise;
   } finally {
     socket.onmessage = null;
@@ -51,7 +51,6 @@ function trouble({ isSilent, status }) {
   return status >= 500 ? "unavailable" : "disconnected";
 }
 
-// `catchUp` fetches, and gives the function that applies what it fetched.
 export async function stayConnected({ catchUp, onMessage, onState }) {
   let retryMs = FIRST_RETRY_MS;
   const onConnected = () => {

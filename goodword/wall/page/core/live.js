@@ -6,6 +6,7 @@ import { get } from "./api.js";
 import { stayConnected } from "./connection.js";
 import { MINUTE_MS } from "./format.js";
 import { redraw } from "./frames.js";
+import { stopReading } from "./reading.js";
 import { forgetRevisions, revise } from "./revisions.js";
 
 export const ALERTS_KEPT = 200;
@@ -44,11 +45,9 @@ const fetchFeed = () => get(`mentions?limit=${FEED_LENGTH}`);
 
 // Nobody is told which posts an erasure took, so all that is shown is read again.
 async function forgetErased() {
-  live.feed?.forEach(({ key }) => revise(key, null));
+  stopReading();
   askAgain({ evenHeld: true });
-  const feed = await fetchFeed().catch(() => []);
-  feed.forEach((mention) => revise(mention.key, mention));
-  update({ feed });
+  update({ feed: await fetchFeed().catch(() => []) });
 }
 
 const RECEIVERS = {
@@ -100,15 +99,14 @@ async function catchUp({ read_only: isReadOnly }) {
     get("brands"),
     get("status"),
   ]);
-  return () => {
-    alerts.sort(byUrgency);
-    if (live.alerts) {
-      noteMissed(alerts);
-      forgetRevisions();
-      askAgain({ evenHeld: true });
-    }
-    update({ alerts, feed, brands, status, isReadOnly });
-  };
+  alerts.sort(byUrgency);
+  if (live.alerts) {
+    noteMissed(alerts);
+    stopReading();
+    forgetRevisions();
+    askAgain({ evenHeld: true });
+  }
+  update({ alerts, feed, brands, status, isReadOnly });
 }
 
 export const followServer = () =>

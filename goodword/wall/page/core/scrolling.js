@@ -1,6 +1,9 @@
 // Where the page is scrolled to after a move. The browser can't restore that, since views load afterwards.
 
+import { route } from "./router.js";
+
 const SAVE_MS = 150;
+let lastPlace = place();
 let dueY = null;
 let timer;
 
@@ -12,10 +15,18 @@ export function rememberScrolling() {
   });
 }
 
+// Another period or filter keeps the place, and another view or page of results does not.
+function place() {
+  const { view, parts, query } = route();
+  return JSON.stringify([view, parts, query.after, query.offset]);
+}
+
 export function onMove() {
   clearTimeout(timer);
-  dueY = history.state?.scrollY ?? null;
-  scrollTo(0, 0);
+  const isSamePlace = lastPlace === place();
+  lastPlace = place();
+  dueY = history.state?.scrollY ?? (isSamePlace ? scrollY : null);
+  if (!isSamePlace) scrollTo(0, 0);
 }
 
 export function onLoaded() {

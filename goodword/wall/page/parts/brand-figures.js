@@ -2,11 +2,12 @@
 
 import { sentimentShares } from "../charts/shares.js";
 import { scoreChart, trendTimeline, volumeChart } from "../charts/timelines.js";
-import { isIncident, isTrouble } from "../core/alerts.js";
+import { isIncident, isTrouble, kindName } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { live } from "../core/live.js";
 import { incidentAddress, postsAddress } from "../core/router.js";
+import { icon } from "./icons.js";
 import { change, empty, select } from "./panel.js";
 
 export const lastDayPosts = ({ brand, last_day: day }) => ({ brand, since: day.since });
@@ -15,7 +16,13 @@ export const incidentOf = (name) => live.alerts.find((alert) => alert.brand === 
 export function brandTags({ brand, competitor, learning }) {
   const incident = incidentOf(brand);
   return [
-    incident && h("a.tag", { class: incident.severity, href: incidentAddress(incident.id) }, "Incident"),
+    incident &&
+      h(
+        "a.tag",
+        { class: incident.severity, href: incidentAddress(incident.id), title: kindName(incident) },
+        icon("warning"),
+        h("span.word", " Incident"),
+      ),
     competitor && h("span.tag.minor", "Competitor"),
     learning && h("span.tag.minor", { title: "Its baseline is still too thin to alert on a spike" }, "Learning"),
   ];

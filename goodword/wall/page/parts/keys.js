@@ -3,10 +3,23 @@
 import { byId } from "../core/dom.js";
 import { undoLast } from "./toast.js";
 
+let last = { post: null, index: 0, address: null };
+
 function focusPost(step) {
   const posts = [...document.querySelectorAll(".post")];
-  const next = posts[Math.max(0, posts.indexOf(document.activeElement.closest(".post")) + step)];
-  next?.focus();
+  const focused = document.activeElement.closest(".post");
+  // A post that was just corrected away took the focus with it, and the next has moved into its place.
+  const wasRemoved = !focused && last.address === location.hash && !last.post?.isConnected;
+  const from = wasRemoved ? last.index - (step > 0) : posts.indexOf(focused);
+  const index = Math.max(0, Math.min(posts.length - 1, from + step));
+  last = { post: posts[index], index, address: location.hash };
+  last.post?.focus();
+}
+
+function press(control) {
+  if (!control.matches("input")) return control.click();
+  control.focus();
+  control.select();
 }
 
 const ACTIONS = {
@@ -26,7 +39,7 @@ export function onKey(event) {
   const isTaken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
   if (isTaken || event.target.matches("input, select") || document.querySelector("dialog[open]")) return;
   const control = controlFor(event.key);
-  const action = control ? () => (control.matches("input") ? control.select() : control.click()) : ACTIONS[event.key];
+  const action = control ? () => press(control) : ACTIONS[event.key];
   if (!action) return;
   event.preventDefault();
   action();

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { redraw } from "../core/frames.js";
 import { icon } from "./icons.js";
 
-const SHOWN_MS = 12_000;
+const SHOWN_MS = 30_000;
 let shown = null;
 let timer;
 

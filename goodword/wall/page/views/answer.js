@@ -41,7 +41,7 @@ export function answerView({ query }) {
   const found = ask(
     "complaints",
     { brand, ...period, order, handled, offset, limit: PAGE_LENGTH },
-    { isHeld: isBeingRead() },
+    { isHeld: isBeingRead },
   );
   const { total = 0, mentions = [] } = found.data ?? {};
   // While the list holds still, what was settled stays in view, but the server has it on no page.

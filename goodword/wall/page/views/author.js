@@ -56,7 +56,7 @@ function conversation({ parent, mention, reply }) {
 }
 
 function conversationsPanel(posts, total) {
-  const answer = ask("author", { ...posts, limit: MOST_CONVERSATIONS }, { isHeld: isBeingRead() });
+  const answer = ask("author", { ...posts, limit: MOST_CONVERSATIONS }, { isHeld: isBeingRead });
   const note =
     total > MOST_CONVERSATIONS
       ? h("a.link", { href: postsAddress(posts) }, `All ${count(total, "post")}`)

@@ -118,7 +118,7 @@ function timelinePanel(alert, path) {
 }
 
 function postsPanel(posts) {
-  const found = ask("search", { ...posts, limit: MOST_POSTS }, { isHeld: isBeingRead() });
+  const found = ask("search", { ...posts, limit: MOST_POSTS }, { isHeld: isBeingRead });
   const note =
     found.data?.total > 0 &&
     h("a.link", { href: postsAddress(posts) }, `Search the ${count(found.data.total, "post")}`);

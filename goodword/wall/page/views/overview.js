@@ -27,7 +27,7 @@ const COLUMNS = [
 const DENSITIES = [
   [2, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 7, hasCaptions: true }],
   [3, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 4, hasCaptions: true }],
-  [9, "several", { scoreRules: 2, volumeRules: 1, mostTicks: 4 }],
+  [6, "several", { scoreRules: 2, volumeRules: 1, mostTicks: 4 }],
   [Infinity, "many", { scoreRules: 1, mostTicks: 1, hasInterval: false }],
 ];
 const MOST_ALERTS = 20;

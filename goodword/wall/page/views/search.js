@@ -5,6 +5,7 @@ import { ask, askAgain } from "../core/answers.js";
 import { download } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, count } from "../core/format.js";
+import { current } from "../core/revisions.js";
 import { amended, go, withQuery } from "../core/router.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { icon } from "../parts/icons.js";
@@ -26,6 +27,9 @@ const LINKED = {
 };
 
 const narrowed = (changes) => amended({ ...changes, after: null });
+
+// Some of those found may have gone since.
+const standing = ({ total, mentions }) => total - mentions.length + current(mentions).length;
 
 function form(filters, period) {
   const search = (changes) => {
@@ -101,7 +105,7 @@ export function searchView({ query }) {
     ...Object.fromEntries([...IN_FORM, ...Object.keys(LINKED)].map((name) => [name, query[name]])),
     ...period,
   };
-  const found = ask("search", { ...filters, after: query.after, limit: PAGE_LENGTH }, { isHeld: true });
+  const found = ask("search", { ...filters, after: query.after, limit: PAGE_LENGTH }, { isHeld: () => true });
   const onclick = () =>
     attempt("Preparing the CSV…", "Not downloaded", () =>
       download(withQuery("mentions.csv", filters), "goodword-mentions.csv"),
@@ -113,7 +117,7 @@ export function searchView({ query }) {
       h("header.title", h("h1", "Search"), h("a.link", { href: "#/corrections" }, "Corrections made")),
       form(filters, period),
       panel(
-        { key: "results", title: found.data ? count(found.data.total, "post") : "Posts", note, className: "flush" },
+        { key: "results", title: found.data ? count(standing(found.data), "post") : "Posts", note, className: "flush" },
         answered(found, ({ mentions }) => postList(mentions, { sought: query.q }), "No post matches."),
       ),
       pager(Boolean(query.after) && narrowed({}), found.data?.next && amended({ after: found.data.next })),
