@@ -18,7 +18,7 @@ _BRAND = attrgetter("brand")
 
 def _removals(context: Context, topic: Topic, mentions: Sequence[Mention]) -> list[Outgoing]:
     blank = [
-        replace(each, post=replace(each.post, text=""), entities=(), aspects=(), opinions=())
+        replace(each, post=replace(each.post, text=""), entities=(), aspects=(), opinions=(), relations=())
         for each in mentions
     ]
     return encode_spread(context.layout.spread(topic, blank, _BRAND), lambda some: Records(removed=some))

@@ -68,6 +68,7 @@ class _Job:
             complaint=reading.complaint,
             recommends=reading.recommends,
             opinions=reading.opinions,
+            relations=reading.relations,
             model=reading.model,
             revision=self.revision,
         )

@@ -114,6 +114,14 @@ class Opinion(Struct, frozen=True):
     label: Label
 
 
+class Relation(Struct, frozen=True):
+    """`subject` and `object` are the post's own words."""
+
+    subject: str
+    relation: str
+    object: str
+
+
 class Record(Struct, frozen=True, kw_only=True):
     """Something that the store keeps. Writing a record replaces the one of its kind with the same key."""
 
@@ -159,6 +167,7 @@ class Mention(Record, frozen=True, kw_only=True, omit_defaults=True):
     complaint: float | None = None
     recommends: float | None = None
     opinions: tuple[Opinion, ...] = ()
+    relations: tuple[Relation, ...] = ()
     model: str
     # Where a person has set `toward`, the model's is kept here.
     corrected: bool = False

@@ -9,11 +9,12 @@ from msgspec import structs
 
 from benchmarks.methods.sets import SETS
 from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Model, Reading, Relation, Request
+from goodword.analysis.model import Model, Reading, Request
 from goodword.methods.catalogue import METHODS
 from goodword.methods.fitting.job import Recipe
 from goodword.methods.serving.folder import DESCRIPTION
 from goodword.methods.serving.model import open_folder
+from goodword.records import Relation
 
 # The default method is meant for a few labels, so it gets only so many. The others get all.
 DEFAULT_ROWS = 2000

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from goodword.analysis.cleaning import Span
 from goodword.config import Config
 from goodword.errors import missing_extra
-from goodword.records import Entity, Opinion, Sentiment, Stance
+from goodword.records import Entity, Opinion, Relation, Sentiment, Stance
 
 
 class Request(Struct, frozen=True):
@@ -47,14 +47,6 @@ class Probabilities(Struct, frozen=True):
     stance: list[float] | None = None
     # For the word that starts at each offset, the probability of each type of entity.
     entities: dict[int, dict[str, float]] = {}
-
-
-class Relation(Struct, frozen=True):
-    """`subject` and `object` are the post's own words."""
-
-    subject: str
-    relation: str
-    object: str
 
 
 class Reading(Struct, frozen=True):

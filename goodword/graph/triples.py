@@ -158,6 +158,7 @@ class _Graph:
                 ("gw:recommends", target if recommendation(mention) > 0.5 else None),
             )
         yield from self._aspects(post, mention)
+        yield from self._relations(mention)
         if mention.stance:
             yield from self._parent(post, mention)
 
@@ -178,6 +179,15 @@ class _Graph:
             ("schema:brand", node("brand", mention.brand) if is_own else None),
         )
         return subject, facts if self._is_new(subject) else ()
+
+    def _relations(self, mention: Mention) -> Iterator[Triple]:
+        entities = {entity.text: entity for entity in mention.entities}
+        for found in mention.relations:
+            ends = (entities.get(text, Entity(text, "other", 0, 0)) for text in (found.subject, found.object))
+            (one, of_one), (other, of_other) = (self._entity(end, mention) for end in ends)
+            yield from (*of_one, *of_other)
+            if self._is_new(node("statement", f"{one} {found.relation} {other}")):
+                yield Triple(one, node("relation", found.relation), other)
 
     def _aspects(self, post: NamedNode, mention: Mention) -> Iterator[Triple]:
         for kind, identity, wording, polarity in dict.fromkeys(judgements(mention)):

@@ -2,28 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from msgspec import Struct
 
-from goodword.analysis.cleaning import Span
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Request
 from goodword.methods.catalogue import Task
+from goodword.methods.tags import Link, Marked
 from goodword.records import digest
 from goodword.training.example import fingerprint
-
-
-class Marked(NamedTuple):
-    start: int
-    end: int
-    kind: str
-
-
-class Link(NamedTuple):
-    subject: Span
-    relation: str
-    object: Span
 
 
 class Example(Struct, frozen=True):

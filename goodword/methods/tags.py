@@ -2,14 +2,26 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from goodword.analysis.cleaning import URL, Span
-from goodword.methods.examples import Link, Marked
 
 OUTSIDE = "O"
 # A relation's two ends are spans of the kinds RELATION-subject and RELATION-object.
 ROLE = re.compile(r"(.+)-(subject|object)")
 _WORD = re.compile(rf"{URL.pattern}|[@#]?[\w\u0300-\u036f]+|\S", re.IGNORECASE)
+
+
+class Marked(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+class Link(NamedTuple):
+    subject: Span
+    relation: str
+    object: Span
 
 
 def word_spans(text: str) -> list[Span]:

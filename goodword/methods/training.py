@@ -26,7 +26,7 @@ from goodword.records import digest
 
 log = logging.getLogger(__name__)
 
-_LEAST_POSTS = 5
+_LEAST_POSTS = 10
 # Above this share of a sample that the shipped model leaves unscored, the file is not in English.
 _MOST_UNSCORED_SHARE, _POSTS_SAMPLED = 0.25, 100
 # With fewer posts held out, chance decides a comparison.

@@ -1,7 +1,6 @@
 """The one training loop: seeded, and resumed exactly from its last checkpoint."""
 
 import logging
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -97,7 +96,8 @@ def fit(
         network.train()
         first_step = done[1] if epoch == done[0] else 0
         title, shown = f"epoch {epoch + 1}/{schedule.epochs}", range(first_step, len(steps))
-        for step in tqdm(shown, title, mininterval=1 if sys.stderr.isatty() else 10):
+        total = torch.zeros((), device=device)
+        for step in tqdm(shown, title, disable=None, leave=False):
             torch.manual_seed(hash((schedule.seed, epoch, step)))
             rate = schedule.learning_rate * _share_of_peak_rate(
                 (epoch + (step + 0.5) / len(steps)) / schedule.epochs
@@ -115,10 +115,13 @@ def fit(
             nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)
             optimiser.step()
             optimiser.zero_grad()
+            total += value.detach()
             is_overdue = time.monotonic() - saved_at > _MOST_UNSAVED_S
             if is_overdue or (step + 1) % schedule.steps_per_checkpoint == 0:
                 _save(checkpoint, network, optimiser, (epoch, step + 1))
                 saved_at = time.monotonic()
+        if shown:
+            log.info("%s: mean loss %.3f", title, total / len(shown))
         if epoch + 1 == schedule.epochs:
             _save(checkpoint, network, optimiser, (epoch + 1, 0))
         with mixed_precision():

@@ -13,7 +13,7 @@ from goodword.errors import GoodwordError
 from goodword.graph.formats import write_graph
 from goodword.graph.sparql import query_rows
 from goodword.graph.triples import graph_triples
-from goodword.records import Entity, Post, Premise
+from goodword.records import Entity, Post, Premise, Relation
 from goodword.times import DAY_MS
 from tests.store.samples import START_MS, judging, mention
 
@@ -70,6 +70,15 @@ def triples(store):
 )
 def test_queries(triples, pattern, answers):
     assert [row["x"] for row in query_rows(triples(), f"SELECT ?x {{ {pattern} }} ORDER BY ?x")] == answers
+
+
+def test_a_relation_joins_its_entities_once(store):
+    relations = (Relation("Acme", "makes", "#TurboKettle"), Relation("Acme", "sells in", "Peru"))
+    store.write([mention(number, relations=relations) for number in (1, 2)])
+    triples = list(graph_triples(store, CONFIG, Selection()))
+    assert sum(":relation:" in triple.predicate.value for triple in triples) == 2
+    query = "SELECT ?x { [ a schema:Brand ; <urn:goodword:relation:makes>/schema:name ?x ] }"
+    assert list(query_rows(triples, query)) == [{"x": "Turbo Kettle"}]
 
 
 def test_other_kinds_of_query(triples):

@@ -8,7 +8,7 @@ import xlsxwriter
 
 from goodword.config.brands import Brand
 from goodword.errors import GoodwordError
-from goodword.methods.examples import Link, Marked
+from goodword.methods.tags import Link, Marked
 from tests.methods.samples import examples_in
 
 CLEAN = 'text,label\nLovely café,positive\n"Late, again",negative\nAt gate 4,neutral\n'

@@ -43,7 +43,9 @@ def _with_answers(network: Network, lessons: Sequence[Lesson]) -> list[Row]:
     """Each lesson with the network's logits, as it is before it learns anything."""
     rows: list[Row] = list(lessons)
     network.to(best_device()).eval()
-    for places in tqdm(in_order_of_length(lessons, _ROWS_READ_TOGETHER), "reading", mininterval=5):
+    for places in tqdm(
+        in_order_of_length(lessons, _ROWS_READ_TOGETHER), "reading", disable=None, leave=False
+    ):
         with mixed_precision():
             batch = network(*padded([lessons[place][:1] for place in places])).half().cpu().numpy()
         for place, logits in zip(places, batch, strict=True):

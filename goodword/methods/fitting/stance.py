@@ -91,7 +91,9 @@ def _frozen_states(encoder: Pretrained, inputs: Sequence[Row], job: Job) -> list
     stored = np.memmap(job.folder / "states", np.float16, "w+", shape=(ends[-1], encoder.width))
     states: list[Array] = np.split(np.asarray(stored), ends[:-1])
     encoder.to(best_device()).eval()
-    for places in tqdm(in_order_of_length(inputs, _ROWS_ENCODED_TOGETHER), "encoding", mininterval=5):
+    for places in tqdm(
+        in_order_of_length(inputs, _ROWS_ENCODED_TOGETHER), "encoding", disable=None, leave=False
+    ):
         with mixed_precision():
             batch = encoder(*padded([inputs[place] for place in places])).cpu().numpy()
         for place, own in zip(places, batch, strict=True):

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from goodword.analysis.cleaning import Span
-from goodword.analysis.model import Reading, Relation, Request
+from goodword.analysis.model import Reading, Request
 from goodword.analysis.passages import with_probabilities
-from goodword.methods.examples import Marked
 from goodword.methods.serving.chains import likeliest_tags, tag_probabilities
 from goodword.methods.serving.folder import (
     GRAPH,
@@ -24,8 +23,8 @@ from goodword.methods.serving.folder import (
     read_tokenizer,
 )
 from goodword.methods.serving.pieces import MOST_CHARACTERS, piece_rows
-from goodword.methods.tags import links_between, marked_by, word_spans
-from goodword.records import Entity
+from goodword.methods.tags import Marked, links_between, marked_by, word_spans
+from goodword.records import Entity, Relation
 
 
 class Settings(msgspec.Struct):
