@@ -13,7 +13,7 @@ from benchmarks.cluster.posts import BRAND_TABLES, TERMS, endless_posts
 from benchmarks.triton import cpu_used_s
 from goodword.alerts.records import BrandWatch
 from goodword.backoff import patiently
-from goodword.sources.replay import batched
+from goodword.batching import batched
 from goodword.store import open_store
 from goodword.store.base import Store
 from goodword.times import DAY_MS, MINUTE_MS, floor_ms, iso, now_ms

@@ -13,8 +13,8 @@ from random import Random
 from msgspec.structs import replace
 
 from benchmarks.common import DATASETS, MADE_UP_BRANDS
+from goodword.batching import batched
 from goodword.records import Mention, mention_key
-from goodword.sources.replay import batched
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.times import DAY_MS, MINUTE_MS, iso

@@ -7,11 +7,11 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.wall.made_up import BRANDS, made_up_mentions
 from goodword import controls
+from goodword.batching import batched
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
 from goodword.records import Verdict
-from goodword.sources.replay import batched
 from goodword.store.sqlite import SqliteStore
 from goodword.wall.server import Wall
 

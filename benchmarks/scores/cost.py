@@ -10,9 +10,9 @@ from random import Random
 
 from benchmarks.common import GOODWORD
 from goodword.analysis.heads import CATEGORIES
+from goodword.batching import batched
 from goodword.records import Mention, Opinion, Post, Sentiment
 from goodword.scores.image import SIGNS
-from goodword.sources.replay import batched
 from goodword.store.sqlite import SqliteStore
 from goodword.times import DAY_MS
 

@@ -4,10 +4,10 @@ import sys
 import time
 
 from benchmarks.wall.made_up import made_up_detection, made_up_mentions
+from goodword.batching import batched
 from goodword.config import Config
 from goodword.records import Cursor
 from goodword.rollups.upkeep import settle
-from goodword.sources.replay import batched
 from goodword.store import open_store
 
 

@@ -21,9 +21,10 @@ def run(args: argparse.Namespace) -> None:
     from goodword.analysis.lines import analysis_lines
     from goodword.analysis.model import open_model
     from goodword.analysis.watchlist import Watchlist
+    from goodword.batching import batched
     from goodword.cli.output import progress_bar, write_json_lines
+    from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
     from goodword.sources.files import STANDARD_INPUT, read_file, read_standard_input
-    from goodword.sources.replay import batched
     from goodword.sources.spool import open_spool
 
     config, reading = options.config_from(args), options.read_options_from(args, read_times=False)
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             log.warning("%s, line %d: %s", letter.source, letter.position, letter.reason)
             rejected += 1
         with progress_bar(spool.posts) as progress:
-            for posts in batched(spool.in_input_order()):
+            for posts in batched(spool.in_input_order(), MOST_POSTS_IN_A_BATCH):
                 write_json_lines(analysis_lines(posts, spool.at, watchlist, model))
                 progress.update(len(posts))
     skipped = spool.rows - spool.posts - rejected

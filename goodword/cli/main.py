@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import importlib
 import logging
 import os
 import signal
@@ -10,43 +11,26 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from goodword import __version__
-from goodword.cli import (
-    analyze,
-    backtest,
-    backup,
-    demo,
-    evaluate,
-    export,
-    forget,
-    init,
-    link,
-    move,
-    query,
-    report,
-    restore,
-    send_test,
-    train,
-    watch,
-)
 from goodword.errors import GoodwordError
 
+# Each one's module in this package, and its summary.
 _COMMANDS = {
-    "demo": (demo, "replay a made-up week of posts, with a crisis, onto the wall"),
-    "init": (init, "write a commented goodword.toml to start from"),
-    "watch": (watch, "monitor posts, and serve the wall"),
-    "analyze": (analyze, "print the model's reading of each post, storing nothing"),
-    "export": (export, "print what is stored"),
-    "report": (report, "write one HTML page about a brand and a period"),
-    "query": (query, "run SPARQL on the knowledge graph"),
-    "link": (link, "look brands and products up in Wikidata and Google, which sends them the names"),
-    "backtest": (backtest, "run the detectors over a history of counts"),
-    "train": (train, "fit a model to your own labelled posts"),
-    "evaluate": (evaluate, "measure a model on labelled posts"),
-    "test-alert": (send_test, "send a test alert to each destination"),
-    "forget": (forget, "erase an author"),
-    "backup": (backup, "write all that is stored to one file, even while the monitor runs"),
-    "restore": (restore, "fill a store from a backup"),
-    "move": (move, "copy one machine's store into the cluster's Elasticsearch"),
+    "demo": ("demo", "replay a made-up week of posts, with a crisis, onto the wall"),
+    "init": ("init", "write a commented goodword.toml to start from"),
+    "watch": ("watch", "monitor posts, and serve the wall"),
+    "analyze": ("analyze", "print the model's reading of each post, storing nothing"),
+    "export": ("export", "print what is stored"),
+    "report": ("report", "write one HTML page about a brand and a period"),
+    "query": ("query", "run SPARQL on the knowledge graph"),
+    "link": ("link", "look brands and products up in Wikidata and Google, which sends them the names"),
+    "backtest": ("backtest", "run the detectors over a history of counts"),
+    "train": ("train", "fit a model to your own labelled posts"),
+    "evaluate": ("evaluate", "measure a model on labelled posts"),
+    "test-alert": ("send_test", "send a test alert to each destination"),
+    "forget": ("forget", "erase an author"),
+    "backup": ("backup", "write all that is stored to one file, even while the monitor runs"),
+    "restore": ("restore", "fill a store from a backup"),
+    "move": ("move", "copy one machine's store into the cluster's Elasticsearch"),
 }
 
 
@@ -83,9 +67,12 @@ def main() -> None:
     parser = Parser(prog="goodword", description="A monitor of word of mouth about brands.")
     parser.add_argument("--version", action="version", version=f"goodword {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, (module, summary) in _COMMANDS.items():
+    for name, (module_name, summary) in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        # Only the one that is asked for, so that `--help` is as quick with many commands as with few.
+        if name in sys.argv[1:]:
+            module = importlib.import_module(f"goodword.cli.{module_name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     args = parser.parse_args(sys.argv[1:] or ["--help"])
     run_plainly(lambda: args.run(args))

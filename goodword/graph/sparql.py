@@ -5,10 +5,10 @@ from tempfile import TemporaryDirectory
 
 from pyoxigraph import Quad, QueryBoolean, QuerySolutions, Store, Triple
 
+from goodword.batching import batched
 from goodword.errors import GoodwordError
 from goodword.graph.formats import triple_rows
 from goodword.graph.terms import PREFIXES, plain
-from goodword.sources.replay import batched
 from goodword.views import Row
 
 # The graph is on disk, and this many of its triples are in memory at a time.

@@ -2,26 +2,18 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
+from goodword.batching import batched
 from goodword.records import Post, SourceHealth
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH, Batch, end_of_last_minute
 from goodword.sources.files import ReadOptions, read_file
 from goodword.sources.spool import open_spool
 from goodword.times import now_ms
 
-T = TypeVar("T")
-
 _PACE_STEP_S = 0.2
 # A paced replay jumps over a silence that would take more steps than this to sit through.
 _MOST_EMPTY_STEPS = 15
-
-
-def batched(items: Iterable[T], size: int = MOST_POSTS_IN_A_BATCH) -> Iterator[list[T]]:
-    items = iter(items)
-    return iter(lambda: list(islice(items, size)), [])
 
 
 def _steps(posts: Iterable[Post], step_ms: float) -> Iterator[list[Post]]:
@@ -56,7 +48,10 @@ class Replay:
             self.rows = spool.rows
             yield Batch(news=[SourceHealth(key="files", time_ms=now_ms(), state="reading", replay=True)])
             yield Batch(skipped={"not a post": spool.skipped})
-            yield from (Batch(dead_letters=letters) for letters in batched(spool.dead_letters()))
+            yield from (
+                Batch(dead_letters=letters)
+                for letters in batched(spool.dead_letters(), MOST_POSTS_IN_A_BATCH)
+            )
             newest_ms = 0
             for posts in self._paced(spool.in_time_order()):
                 newest_ms = max([newest_ms, *(post.time_ms for post in posts if post.dated)])
@@ -66,10 +61,10 @@ class Replay:
 
     def _paced(self, posts: Iterator[Post]) -> Iterator[list[Post]]:
         if self._speed is None:
-            yield from batched(posts)
+            yield from batched(posts, MOST_POSTS_IN_A_BATCH)
             return
         for due in _steps(posts, 1000 * _PACE_STEP_S * self._speed):
             ends = time.monotonic() + _PACE_STEP_S
-            yield from batched(due)
+            yield from batched(due, MOST_POSTS_IN_A_BATCH)
             if not self.hurry:
                 time.sleep(max(0, ends - time.monotonic()))

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from goodword.alerts.records import BrandWatch, Forecast
 from goodword.amendments import amend, reconcile
+from goodword.batching import batched
 from goodword.erasures import possible_authors, void_check
 from goodword.records import (
     Correction,
@@ -26,7 +27,6 @@ from goodword.records import (
 )
 from goodword.rollups.upkeep import settle
 from goodword.scores.snapshots import Snapshots
-from goodword.sources.replay import batched
 from goodword.store.base import MentionQuery, Store
 from goodword.transfer.contents import Kinds, Tombstone, is_empty
 

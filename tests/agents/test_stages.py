@@ -13,6 +13,7 @@ from agents.indexing import Indexing
 from agents.notification import Notification
 from agents.stage import Context, Delivery
 from goodword.alerts.records import Alert, BrandWatch
+from goodword.claims import Claim
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.controls import Forget, forget
@@ -146,3 +147,10 @@ def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
         assert len(couriers) == running
     stage.close()
     assert not couriers
+
+
+def test_the_worker_in_charge_keeps_monitors_off_the_store(context):
+    stage = started(Notification, context)
+    stage.tend()
+    stage.close()
+    assert [(claim.key, claim.granted) for claim in context.store.scan(Claim)] == [("cluster", True)]

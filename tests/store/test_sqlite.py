@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.wall.made_up import made_up_mentions
 from goodword import controls
+from goodword.batching import batched
 from goodword.errors import GoodwordError
 from goodword.rollups.upkeep import leave_settled, settle
-from goodword.sources.replay import batched
 from goodword.store import sqlite
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SCHEMA_VERSION, SqliteStore
