@@ -1,55 +1,65 @@
-"""From one machine's store to a real Elasticsearch, and back."""
+"""From one machine's store to a real cluster in the middle of a crisis, and back."""
 
 from pathlib import Path
-from uuid import uuid4
+from types import SimpleNamespace
 
-from goodword.alerts.records import Alert, BrandWatch
-from goodword.config import checked_config
+import pytest
+
+from goodword.alerts.records import Alert
+from goodword.controls import Amend, Forget, apply, forget
 from goodword.exports import export_rows
-from goodword.records import Cursor
+from goodword.records import Cursor, mention_key
 from goodword.scores.snapshots import AdvocateScore, ScorePoint
-from goodword.store import open_store
 from goodword.store.sqlite import SqliteStore
-from goodword.times import iso
+from goodword.times import MINUTE_MS, iso
 from streams.cursors import open_cursors
-from tests.commands.watching import watching
+from tests.cluster.pipeline import brand_tables, running
 from tests.support import EXPORTS, START_MS, goodword, posts_with_crisis, write_posts
+
+pytestmark = pytest.mark.timeout(900)
+
+NO_TRITON = SimpleNamespace(name="triton", address="")
 
 
 def exports(store):
-    return {what: list(export_rows(store, what)) for what in EXPORTS}
+    return {what: list(export_rows(store, what)) for what in (*EXPORTS, "corrections")}
 
 
-def test_a_moved_store_carries_on_as_if_it_had_stayed(elasticsearch, monkeypatch):
-    monkeypatch.setenv("GOODWORD_ELASTICSEARCH_PREFIX", uuid4().hex)
-    there, watch = f"--elasticsearch={elasticsearch.address}", ("watch", "--brand=Acme", "--once")
-    config = checked_config({"data": "feed", "elasticsearch": {"url": elasticsearch.address}})
+def test_a_moved_store_carries_on_as_if_it_had_stayed(tmp_path, kafka, elasticsearch):
     posts = [post | {"network": "shop"} for post in posts_with_crisis(calm_hours=8)]
-    deletion = {"network": "shop", "id": "3", "deleted": True, "created_at": iso(START_MS)}
-    goodword(*watch, write_posts(Path("calm.jsonl"), posts[:120]))
-    goodword("move", there)
-    goodword(*watch, write_posts(Path("deletion.jsonl"), [deletion]))
-    goodword("forget", "made_up_5")
-    with SqliteStore(Path("goodword-data")) as here, open_store(config) as moved:
+    deletion = {"network": "shop", "id": "3", "deleted": True, "created_at": iso(START_MS + 12 * MINUTE_MS)}
+    with (
+        running(tmp_path, kafka, elasticsearch, NO_TRITON, brand_tables(["Acme"])) as cluster,
+        SqliteStore(Path("reference")) as here,
+    ):
+        moved = cluster.store
+        there = (f"--elasticsearch={elasticsearch.address}", f"--config={cluster.stack.config_file}")
+        move = ("move", "--data=reference", *there)
+        cluster.watch(write_posts(Path("calm.jsonl"), posts[:120]))
+        goodword(*move)
+        cluster.watch(write_posts(Path("onset.jsonl"), [*posts[120:160], deletion]))
+        forget(here, Forget("made_up_5"))
+        apply(here, Amend(mention_key("shop:7", "Acme"), "irrelevant"))
         here.write([Cursor(key="bluesky", time_ms=1, value="17")])
-        assert "Copied 118 mentions" in goodword("move", there).stderr
+        assert "Copied 157 mentions" in goodword(*move).stderr
         assert exports(moved) == exports(here)
-        assert list(moved.scan(BrandWatch)) == list(here.scan(BrandWatch))
-        assert sum(point.hour.mentions for point in moved.scan(ScorePoint)) == 118
+        assert [alert.kind for alert in moved.scan(Alert) if alert.unresolved] == ["negative_spike"]
+        assert sum(point.hour.mentions for point in moved.scan(ScorePoint)) == 157
         assert {score.author: score.score for score in moved.scan(AdvocateScore)} == {
             row["author"]: row["score"] for row in export_rows(here, "advocates")
         }
-        with open_cursors(config, ["bluesky", "x"]) as cursors:
+        with open_cursors(cluster.stack.config, ["bluesky", "x"]) as cursors:
             assert cursors.at_start == {"bluesky": "17"}
 
-        for store_option in ([], [there]):
-            goodword(*watch, write_posts(Path("all.jsonl"), posts), *store_option)
-        assert "negative_spike" in [alert.kind for alert in moved.scan(Alert)]
-        assert exports(moved) == exports(here)
+        cluster.add_worker()
+        everything = write_posts(tmp_path / "all.jsonl", posts)
+        cluster.watch(everything)
+        cluster.stack.start_feed(everything).finish()
+        cluster.assert_agrees_with_watch()
+        refused = goodword("watch", everything, "--once", *there, check=False)
+        assert "in use by the cluster's workers" in refused.stderr
 
-        with watching(there):
-            assert "in use by goodword watch" in goodword("move", there, check=False).stderr
-            goodword("backup", "backup.gz", there)
+        goodword("backup", "backup.gz", *there)
         goodword("restore", "backup.gz", "--data=back")
         with SqliteStore(Path("back")) as back:
             assert (exports(back), set(back.tombstones())) == (exports(here), set(here.tombstones()))
