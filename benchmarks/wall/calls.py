@@ -1,10 +1,12 @@
 """The time of each API call: as the first of a new process, and then while posts arrive."""
 
+import multiprocessing
 import statistics
 import time
 from typing import Any
 
 import httpx
+import psutil
 
 from benchmarks.wall.made_up import END_MS, word
 from benchmarks.wall.serving import served
@@ -12,7 +14,7 @@ from goodword.config import Config
 from goodword.times import DAY_MS, iso
 
 _POSTS_A_SECOND = 200
-_ROUNDS = 5
+_ROUNDS = 3
 _TARGET_MS = 200
 # The largest, with a quarter of the mentions.
 _BRAND = "brand=Brand1"
@@ -76,6 +78,12 @@ def _time_ms(http: httpx.Client, call: str) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
+def _cpu_ms() -> float:
+    """Of the wall's process. It says more than the clock does on a busy machine."""
+    (wall,) = multiprocessing.active_children()
+    return 1000 * sum(psutil.Process(wall.pid).cpu_times()[:2])
+
+
 def report_calls(config: Config, only: str) -> None:
     with httpx.Client(trust_env=False, timeout=600) as http:
         with served(config) as url:
@@ -87,16 +95,21 @@ def report_calls(config: Config, only: str) -> None:
                 http.base_url = httpx.URL(f"{url}/api/")
                 # The server starts in a thread. This route touches no store.
                 http.get(f"{url}/healthz")
-                first[call] = _time_ms(http, call)
+                before_ms = _cpu_ms()
+                first[call] = _time_ms(http, call), _cpu_ms() - before_ms
         with served(config, _POSTS_A_SECOND) as url:
             http.base_url = httpx.URL(f"{url}/api/")
             for call in _ROUNDS * calls:
                 busy[call].append(_time_ms(http, call))
-    print(f"\n| Call | First, ms | At {_POSTS_A_SECOND} posts a second: median | worst |\n|---|---|---|---|")
-    figures = {call: (first[call], statistics.median(busy[call]), max(busy[call])) for call in calls}
+    print(
+        f"\n| Call | First, ms | Its CPU | At {_POSTS_A_SECOND} posts a second: median | worst |\n|---|---|---|---|---|"
+    )
+    figures = {call: (*first[call], statistics.median(busy[call]), max(busy[call])) for call in calls}
     for call, own in figures.items():
         print(f"| `{call}` |", " | ".join(f"{each:.0f}" for each in own), "|")
-    for name, column in zip(("First", "Median", "Worst"), zip(*figures.values(), strict=True), strict=True):
+    for name, column in zip(
+        ("First", "Its CPU", "Median", "Worst"), zip(*figures.values(), strict=True), strict=True
+    ):
         under = sum(each < _TARGET_MS for each in column)
         print(
             f"{name}: {under} of {len(column)} under {_TARGET_MS} ms; "

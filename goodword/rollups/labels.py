@@ -1,6 +1,5 @@
 """Cognitive labels, and what moved the score: `scores.labels` and `scores.weights`, on a table. Pure."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from goodword.rollups.table import SIGN_OF_LABEL, UNSCORED, Array, Table, distinct_pairs, numbered
 from goodword.scores import labels as formula
 from goodword.scores.image import SIGNS
-from goodword.scores.labels import CognitiveLabel, Sense
+from goodword.scores.labels import CognitiveLabel
 from goodword.scores.weights import LEAST_AUTHORS, MOST_POSTS_AN_AUTHOR, largest_first
 
 
@@ -24,8 +23,8 @@ def _clustered(table: Table, entries: Array, people: Array) -> tuple[list[Cognit
     authors = np.bincount(distinct_pairs(entries, people)[0], minlength=len(table.entries))
     said = np.flatnonzero(authors)
     kept = said[np.lexsort((table.entries["code"][said], -authors[said]))[: formula.MOST_WORDINGS]]
-    keys = [(Sense.spelt(spelling), wording) for spelling, wording in map(table.words_of, kept.tolist())]
-    label_of = formula.clusters(Counter(dict(zip(keys, authors[kept].tolist(), strict=True))))
+    keys = list(map(table.words_of, kept.tolist()))
+    label_of = formula.clusters(zip(keys, authors[kept].tolist(), strict=True))
     numbers = {label: number for number, label in enumerate(dict.fromkeys(label_of.values()))}
     senses, count = numbered(table.entries["topic"][said])
     of_sense, of_entry = np.full(count, -1), np.full(len(table.entries), -1)

@@ -68,7 +68,7 @@ def blank_sheet(brand: str, first_ms: int, part: int, kind: SheetKind) -> Sheet:
 
 @lru_cache(maxsize=20_000)
 def _said(sense: Sense, wording: str) -> _Use:
-    return _Use((said_code(sense, wording), code(sense.spelling), 0), (sense.spelling, wording))
+    return _Use((said_code(sense, wording), code(sense), 0), (sense, wording))
 
 
 def _label_uses(mention: Mention) -> Iterator[_Use]:

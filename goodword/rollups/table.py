@@ -16,6 +16,7 @@ Array = NDArray[Any]
 # Of each place in LABELS.
 SIGN_OF_LABEL = np.array([-1, 0, 1, 0])
 UNSCORED = LABELS.index(None)
+_SPLIT, _DECODE = msgspec.json.Decoder(list[msgspec.Raw]).decode, msgspec.json.decode
 
 
 def run_starts(ordered: Array) -> Array:
@@ -46,8 +47,9 @@ def _joined(parts: Iterable[bytes], layout: np.dtype[Any]) -> tuple[Array, list[
 
 
 def _lazily(lists: Sequence[msgspec.Raw], starts: list[int]) -> Callable[[int], Any]:
-    decoded = cache(lambda number: msgspec.json.decode(lists[number]))
-    return lambda place: decoded(number := bisect_right(starts, place) - 1)[place - starts[number]]
+    """The item at a place in the lists, were they joined."""
+    items = cache(lambda number: _SPLIT(lists[number]))
+    return lambda place: _DECODE(items(number := bisect_right(starts, place) - 1)[place - starts[number]])
 
 
 class Table:

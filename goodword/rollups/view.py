@@ -78,7 +78,7 @@ class Question(Generic[T]):
 
 def _labels(material: _Material, limit: int) -> list[tuple[CognitiveLabel, list[str]]]:
     return [
-        (replace(label, senses=set()), [sense_tag(material.brand, sense) for sense in label.senses])
+        (replace(label, senses=[]), [sense_tag(material.brand, sense) for sense in label.senses])
         for label in top_labels(material.table, limit)
     ]
 
@@ -89,7 +89,7 @@ def _movers(material: _Material, _: int) -> list[tuple[CognitiveLabel, float]]:
         material.view.excerpts_for([material.brand], hours)[material.brand].moment
     )
     found = top_movers(material.table, net_before, change, MOST_MOVERS) if change else []
-    return [(replace(label, senses=set(), wordings=label.wordings[:1]), points) for label, points in found]
+    return [(replace(label, senses=[], wordings=label.wordings[:1]), points) for label, points in found]
 
 
 def _aspects(kind: Kind, material: _Material, limit: int) -> list[AspectScore]:

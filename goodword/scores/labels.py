@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, cast
+from typing import NamedTuple, get_args
 
 from goodword.records import Label, Mention, Opinion, code
 from goodword.scores.opinions import by_author, is_vague, own_opinions
@@ -23,38 +23,21 @@ EXAMPLES = 3
 _LEAST_HOST_SHARE = 1 / 3
 
 
-class Sense(NamedTuple):
-    polarity: Label
-    opinion: frozenset[str]
-    # Empty for an opinion of the brand itself.
-    aspect: frozenset[str]
-
-    @property
-    def spelling(self) -> str:
-        return _spelling(self)
-
-    @staticmethod
-    @lru_cache(maxsize=20_000)
-    def spelt(spelling: str) -> "Sense":
-        polarity, opinion, aspect = spelling.split("/")
-        return Sense(cast(Label, polarity), frozenset(opinion.split()), frozenset(aspect.split()))
-
-
-@lru_cache(maxsize=20_000)
-def _spelling(sense: Sense) -> str:
-    return f"{sense.polarity}/{' '.join(sorted(sense.opinion))}/{' '.join(sorted(sense.aspect))}"
+# What an opinion means: its polarity, its opinion's concepts and its aspect's, as in "negative/rude/staff".
+# An opinion of the brand itself has no aspect. It is a string since thousands are hashed for each answer.
+Sense = str
 
 
 def said_code(sense: Sense, wording: str) -> int:
-    return code(sense.spelling, wording)
+    return code(sense, wording)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class CognitiveLabel:
     polarity: Label
     # The commonest first, which is the label's name.
-    wordings: list[str] = field(default_factory=list)
-    senses: set[Sense] = field(default_factory=set)
+    wordings: list[str]
+    senses: list[Sense]
     uses: int = 0
     posts: int = 0
     authors: int = 0
@@ -70,10 +53,11 @@ class CognitiveLabel:
 @lru_cache(maxsize=50_000)
 def _reading(opinion: Opinion, of_the_brand: bool) -> tuple[Sense, str] | None:
     aspect = "" if of_the_brand else opinion.aspect
-    said = frozenset(concepts(opinion.opinion))
-    sense = Sense(opinion.label, said, frozenset(concepts(aspect)) - said)
-    if not said or (not sense.aspect and is_vague(opinion.opinion)):
+    said = set(concepts(opinion.opinion))
+    about = set(concepts(aspect)) - said
+    if not said or (not about and is_vague(opinion.opinion)):
         return None
+    sense = f"{opinion.label}/{' '.join(sorted(said))}/{' '.join(sorted(about))}"
     return sense, " ".join(f"{opinion.opinion} {aspect}".casefold().split())
 
 
@@ -83,46 +67,59 @@ def senses(mention: Mention) -> list[tuple[Sense, str]]:
     return [reading for reading in readings if reading]
 
 
-def _belongs(sense: Sense, leader: Sense) -> bool:
-    if (NOT in sense.opinion) != (NOT in leader.opinion):
-        return False
-    if not sense.aspect:
-        return sense.opinion <= leader.opinion
-    ours, theirs = sense.opinion | sense.aspect, leader.opinion | leader.aspect
-    return len(ours & theirs) / len(ours | theirs) > _LEAST_JACCARD
+class _Leader(NamedTuple):
+    opinion: list[str]
+    aspect: list[str]
+    total: int
+    label: CognitiveLabel
+
+    def admits(self, opinion: list[str], aspect: list[str]) -> bool:
+        if (NOT in opinion) != (NOT in self.opinion):
+            return False
+        if not aspect:
+            return set(opinion) <= set(self.opinion)
+        ours, theirs = {*self.opinion, *self.aspect}, {*opinion, *aspect}
+        return len(ours & theirs) / len(ours | theirs) > _LEAST_JACCARD
 
 
-def clusters(counts: Counter[tuple[Sense, str]]) -> dict[Sense, CognitiveLabel]:
-    """Each sense joins the commonest like it. Only those of one polarity that share an opinion word can."""
-    totals: dict[Sense, int] = {}
-    wordings = sorted(
-        [
-            (not sense.aspect, -count, wording, sense.polarity, sense)
-            for (sense, wording), count in counts.items()
-        ]
-    )
-    for _, fewer, _, _, sense in wordings:
-        totals[sense] = totals.get(sense, 0) - fewer
-    label_of: dict[Sense, CognitiveLabel] = {}
-    leaders: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
-    # "Delayed" goes under "delayed flight", so those with no aspect come last.
-    for sense in sorted(totals, key=lambda sense: (not sense.aspect, -totals[sense])):
-        polarity, opinion, aspect = sense
-        said, all_words = sorted(opinion - {NOT}) or [NOT], sorted(opinion | aspect)
-        by_word = [leaders[polarity, word] for word in said]
+class _Shelves:
+    """The senses of one polarity that lead a label, by the words that another must share to join them."""
+
+    def __init__(self, polarity: Label) -> None:
+        self._polarity = polarity
+        self._leaders: dict[str | tuple[str, str], list[_Leader]] = {}
+
+    def label_for(self, opinion: list[str], aspect: list[str], total: int) -> CognitiveLabel:
+        said = ([word for word in opinion if word != NOT] or opinion) if NOT in opinion else opinion
         # One with an aspect has two words or more, and so must share a second to be over half alike.
-        by_pair = [leaders[polarity, word, other] for word in said for other in all_words if other != word]
-        shelves = by_pair if aspect else by_word
-        alike = [leader for shelf in shelves for leader in shelf[:_MOST_COMPARED] if _belongs(sense, leader)]
-        leader = max(alike, key=totals.__getitem__) if alike else None
-        if leader and totals[leader] >= _LEAST_HOST_SHARE * totals[sense]:
-            label = label_of[sense] = label_of[leader]
-        else:
-            label = label_of[sense] = CognitiveLabel(polarity)
-            for shelf in (*by_word, *by_pair):
-                shelf.append(sense)
-        label.senses.add(sense)
-    for _, _, wording, _, sense in wordings:
+        pairs = [(word, other) for word in said for other in opinion + aspect if other != word]
+        best = None
+        for shelf in pairs if aspect else said:
+            for leader in self._leaders.get(shelf, ())[:_MOST_COMPARED]:
+                if (best is None or leader.total > best.total) and leader.admits(opinion, aspect):
+                    best = leader
+        if best and best.total >= _LEAST_HOST_SHARE * total:
+            return best.label
+        leader = _Leader(opinion, aspect, total, CognitiveLabel(self._polarity, [], []))
+        for shelf in (*said, *pairs):
+            self._leaders.setdefault(shelf, []).append(leader)
+        return leader.label
+
+
+def clusters(counts: Iterable[tuple[tuple[Sense, str], int]]) -> dict[Sense, CognitiveLabel]:
+    """Each sense joins the commonest like it. Only those of one polarity that share an opinion word can."""
+    # "Delayed" goes under "delayed flight", so those with no aspect come last.
+    wordings = sorted([(sense[-1] == "/", -count, wording, sense) for (sense, wording), count in counts])
+    totals: dict[Sense, int] = {}
+    for _, fewer, _, sense in wordings:
+        totals[sense] = totals.get(sense, 0) - fewer
+    shelves: dict[str, _Shelves] = {polarity: _Shelves(polarity) for polarity in get_args(Label)}
+    label_of: dict[Sense, CognitiveLabel] = {}
+    for sense in sorted(totals, key=lambda sense: (sense[-1] == "/", -totals[sense])):
+        polarity, opinion, aspect = sense.split("/")
+        label = label_of[sense] = shelves[polarity].label_for(opinion.split(), aspect.split(), totals[sense])
+        label.senses.append(sense)
+    for _, _, wording, sense in wordings:
         label_of[sense].wordings.append(wording)
     return label_of
 
@@ -152,7 +149,7 @@ def _commonest_wordings(mentions: Iterator[Mention]) -> Counter[tuple[Sense, str
 
 def rank_labels(read: Callable[[], Iterator[Mention]]) -> list[CognitiveLabel]:
     """Most important first. `read` is called twice, and gives one brand's mentions in the order of person."""
-    label_of, authors = clusters(_commonest_wordings(read())), 0
+    label_of, authors = clusters(_commonest_wordings(read()).items()), 0
     newest: dict[CognitiveLabel, list[tuple[int, str, str]]] = defaultdict(list)
     for theirs in by_author(read()):
         authors += 1

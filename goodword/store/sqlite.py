@@ -14,7 +14,7 @@ import msgspec
 from filelock import FileLock
 
 from goodword.errors import GoodwordError, UnavailableError
-from goodword.records import Mention, Record
+from goodword.records import Derived, Mention, Record
 from goodword.scores.image import Hour
 from goodword.store import sqlite_queries as queries
 from goodword.store.base import ERASED, MentionQuery, R, Store, hours_from
@@ -24,7 +24,7 @@ from goodword.store.terms import queue_of, reach_of, terms_of
 
 SCHEMA_VERSION = 1
 _FILE_NAME = "goodword.sqlite"
-_MOST_READ_AT_ONCE = 5000
+_MOST_READ_AT_ONCE, _ROLLUPS_READ_AT_ONCE = 5000, 8
 MOST_SORTED = 1000
 _PAGES_A_MERGE = 200
 _MARK_UNTIDY = "INSERT OR IGNORE INTO untidy VALUES (1)"
@@ -167,19 +167,24 @@ class SqliteStore(Store):
         with self._connection() as connection:
             yield from connection.execute(sql, parameters)
 
-    def _decoded(self, body: str, kind: Any) -> Any:
+    @contextmanager
+    def _decoding(self, kind: type[R]) -> Iterator[msgspec.json.Decoder[R]]:
         try:
-            return msgspec.json.decode(body, type=kind)
+            yield msgspec.json.Decoder(kind)
         except msgspec.DecodeError as error:
             raise self._fault(error) from error
 
     def _records(self, kind: type[R], sql: str, *parameters: object) -> Iterator[R]:
-        return (self._decoded(body, kind) for (body,) in self._rows(sql, *parameters))
+        with self._decoding(kind) as decoder:
+            for (body,) in self._rows(sql, *parameters):
+                yield decoder.decode(body)
 
     def _few_records(self, kind: type[R], sql: str, *parameters: object) -> list[R]:
         """As one row. Each row gives up the GIL, and beside a busy thread it is slow to get back."""
-        [(bodies,)] = self._rows(f"SELECT '[' || group_concat(body) || ']' FROM ({sql})", *parameters)
-        return self._decoded(bodies, list[kind]) if bodies else []  # type: ignore[valid-type]
+        joined = f"SELECT CAST(group_concat(body, char(10)) AS BLOB) FROM ({sql})"
+        [(lines,)] = self._rows(joined, *parameters)
+        with self._decoding(kind) as decoder:
+            return decoder.decode_lines(lines or b"")
 
     def write(self, put: Sequence[Record], delete: Sequence[Record] = ()) -> None:
         if not put and not delete:
@@ -216,8 +221,10 @@ class SqliteStore(Store):
 
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
         sql = f"SELECT body FROM {self._table_of(kind)} AND key {IN_LIST}"
-        read = self._few_records if len(keys) <= _MOST_READ_AT_ONCE else self._records
-        return {record.key: record for record in read(kind, sql, as_list(keys))} if keys else {}
+        # Roll-ups are large, and fresh memory for many at once costs more than the queries do.
+        size, listed = _ROLLUPS_READ_AT_ONCE if issubclass(kind, Derived) else _MOST_READ_AT_ONCE, list(keys)
+        batches = (as_list(listed[start : start + size]) for start in range(0, len(listed), size))
+        return {record.key: record for batch in batches for record in self._few_records(kind, sql, batch)}
 
     def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
         if groups is None:

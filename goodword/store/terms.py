@@ -36,10 +36,9 @@ def tag(facet: Facet, value: str) -> str:
     return "_" + hashlib.blake2b(f"{facet} {value}".encode(), digest_size=7).hexdigest()
 
 
-@lru_cache(maxsize=20_000)
 def sense_tag(brand: str, sense: Sense) -> str:
     """Each brand clusters its senses in its own way."""
-    return tag("sense", f"{sense.spelling} {brand}")
+    return tag("sense", f"{sense} {brand}")
 
 
 def queue_of(mention: Mention) -> Queue | None:

@@ -1,5 +1,6 @@
 """Runs the wall in a background thread, beside whatever feeds it."""
 
+import gc
 import os
 import socket
 import sys
@@ -22,6 +23,7 @@ from goodword.wall.hub import Hub
 
 _GRACE_SECONDS = 1
 _SWITCH_SECONDS = 0.0005
+_OBJECTS_A_COLLECTION = 100_000
 
 
 def _listen(host: str, port: int, has_token: bool) -> socket.socket:
@@ -100,6 +102,8 @@ class Wall:
         self._hub.keeper.start()
         # A request waits this long for the monitor's thread at each call to the store. The default is 5 ms.
         sys.setswitchinterval(_SWITCH_SECONDS)
+        # An answer makes thousands of objects, and by default would set off several full collections.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -87,4 +87,4 @@ def test_any_words_give_sound_labels(pairs):
     labels = ranked(said(*map(" ".join, pairs)))
     assert sum(label.posts for label in labels) <= len(pairs)
     assert [label.tf_mf for label in labels] == sorted((label.tf_mf for label in labels), reverse=True)
-    assert all({sense.polarity for sense in label.senses} == {label.polarity} for label in labels)
+    assert all({sense.partition("/")[0] for sense in label.senses} == {label.polarity} for label in labels)
