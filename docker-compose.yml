@@ -170,6 +170,7 @@ services:
     environment:
       <<: [*environment, *store-login]
       GOODWORD_TOKEN: ${GOODWORD_TOKEN:?set it in .env}
+      GOODWORD_READ_TOKEN: ${GOODWORD_READ_TOKEN:-}
     ports:
       - 127.0.0.1:8377:8377
     healthcheck:

@@ -60,7 +60,8 @@ def complaint(result):
 
 def test_on_a_full_disk_the_api_refuses_posts_and_keeps_those_that_it_accepted(disk):
     with watching("--data=disk/data", inside=disk.inside) as api:
-        assert api.post("/posts", json={"text": "Acme before"}).status_code == 202
+        # A time in the future starts no clock, whose ticks would meet the full disk first and stop the run.
+        assert api.post("/posts", json={"text": "Acme before", "created_at": "2999-01-01"}).status_code == 202
         disk.fill()
         refusal = api.post("/posts", json={"text": "Acme meanwhile"})
         assert (refusal.status_code, "is full" in refusal.json()["detail"]) == (503, True)
