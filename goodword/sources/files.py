@@ -70,19 +70,20 @@ def parse_lines(lines: Iterable[str], name: str, options: ReadOptions) -> Iterat
     yield from map(RowParser(name, options), raw_rows(lines, name, options.columns))
 
 
-def read_file(path: Path, options: ReadOptions) -> Iterator[Input]:
-    def rows() -> Iterator[RawRow]:
-        if is_workbook(path):
-            return workbook_rows(path, options.columns)
-        return raw_rows(read_pieces(path, options.encoding), path.name, options.columns)
+def file_rows(path: Path, options: ReadOptions) -> Iterator[RawRow]:
+    if is_workbook(path):
+        return workbook_rows(path, options.columns)
+    return raw_rows(read_pieces(path, options.encoding), path.name, options.columns)
 
+
+def read_file(path: Path, options: ReadOptions) -> Iterator[Input]:
     def all_times() -> Iterator[str]:
         columns_in = PostParser(None, options.columns).columns_in
-        for _, _, row in rows():
+        for _, _, row in file_rows(path, options):
             if isinstance(row, dict) and (heading := columns_in(tuple(row)).get("created_at")):
                 yield str(row[heading])
 
-    return map(RowParser(path.name, options, all_times), rows())
+    return map(RowParser(path.name, options, all_times), file_rows(path, options))
 
 
 def read_standard_input(options: ReadOptions) -> Iterator[Input]:

@@ -6,6 +6,7 @@ so that the layer's outputs stay right: the method of GPTQ (Frantar and others, 
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -44,7 +45,9 @@ def round_to_int8(network: Network, batches: Iterable[Tensor]) -> None:
     """Afterwards the export changes none of the encoder's matrices. `batches` are typical inputs."""
     moments: dict[tuple[nn.Linear, ...], Tensor] = {}
     hooks = []
-    for layer in network.encoder.encoder.layer:
+    # Of Any, because torch can't type the parts of a list of modules.
+    layers: Iterable[Any] = network.encoder.encoder.layer
+    for layer in layers:
         attention = layer.attention.self
         alone = (layer.attention.output.dense, layer.intermediate.dense, layer.output.dense)
         for group in ((attention.query, attention.key, attention.value), *((each,) for each in alone)):

@@ -23,11 +23,9 @@ from goodword.methods.labels.values import (
     plain_value,
 )
 from goodword.records import DeadLetter, Post
-from goodword.sources.files import ReadOptions, RowParser
-from goodword.sources.layouts import RawRow, raw_rows, workbook_rows
-from goodword.sources.tables import column_name
-from goodword.sources.text import read_pieces
-from goodword.sources.workbooks import is_workbook
+from goodword.sources.files import ReadOptions, RowParser, file_rows
+from goodword.sources.layouts import RawRow
+from goodword.sources.tables import column_name, find_columns
 
 log = logging.getLogger(__name__)
 
@@ -51,23 +49,14 @@ class _Row(NamedTuple):
 
 
 def _headings(options: LabelOptions, headings: tuple[str, ...]) -> dict[str, str]:
-    by_name = {column_name(heading): heading for heading in reversed(headings)}
-    usual = LABEL_COLUMNS | {
-        "label": (*LABEL_COLUMNS["label"], *(name for name in by_name if name.endswith("sentiment")))
-    }
+    of_sentiments = (name for name in map(column_name, headings) if name.endswith("sentiment"))
+    usual = LABEL_COLUMNS | {"label": (*LABEL_COLUMNS["label"], *of_sentiments)}
     # To name one source of labels is to choose it over the other.
     for chosen, other in (("label", "stars"), ("stars", "label")):
         if chosen in options.columns:
             usual[other] = ()
     names = usual | {field: (column_name(heading),) for field, heading in options.columns.items()}
-    found = {field: [by_name[name] for name in names[field] if name in by_name] for field in names}
-    return {field: candidates[0] for field, candidates in found.items() if candidates}
-
-
-def _raw_rows(path: Path, reading: ReadOptions) -> Iterator[RawRow]:
-    if is_workbook(path):
-        return workbook_rows(path, reading.columns)
-    return raw_rows(read_pieces(path, reading.encoding), path.name, reading.columns)
+    return {field: headings[place] for field, place in find_columns(headings, names).items()}
 
 
 def _with_text_column(path: Path, reading: ReadOptions) -> ReadOptions:
@@ -75,7 +64,7 @@ def _with_text_column(path: Path, reading: ReadOptions) -> ReadOptions:
     others = () if "text" in reading.columns else _OTHER_TEXT_COLUMNS
     for attempt in (reading, *(replace(reading, columns={**reading.columns, "text": n}) for n in others)):
         try:
-            sample = list(islice(_raw_rows(path, attempt), _ROWS_SAMPLED))
+            sample = list(islice(file_rows(path, attempt), _ROWS_SAMPLED))
         except GoodwordError:
             continue
         posts = map(RowParser(path.name, attempt), (row for row in sample if _has_columns(row)))
@@ -99,7 +88,7 @@ def _label(values: Mapping[str, object], options: LabelOptions) -> str:
 def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Counter[str]) -> Iterator[_Row]:
     parse, headings_in = RowParser(path.name, reading), lru_cache(256)(partial(_headings, options))
     fields, headings = set[str](), list[str]()
-    for raw_row in _raw_rows(path, reading):
+    for raw_row in file_rows(path, reading):
         (line, _, row), post = raw_row, parse(raw_row)
         if isinstance(post, DeadLetter):
             log.warning("%s, line %d: %s", path.name, line, post.reason)
