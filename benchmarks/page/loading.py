@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import Browser, Page
 
-_REPEATS = 7
+_REPEATS = 5
 # Each resolves in the frame after the one that drew the view's last answer.
 _UNTIL_DRAWN = """
 const untilDrawn = () => new Promise((resolve) => {

@@ -3,41 +3,9 @@
 
 import { h } from "../core/dom.js";
 import { compact, iso, span } from "../core/format.js";
-import { redraw } from "../core/frames.js";
 import { go, postsAddress } from "../core/router.js";
+import { cursorControls, pointedStep } from "./cursor.js";
 import { timeTicks } from "./scales.js";
-
-let cursor = { chart: null, index: 0 };
-
-function point(chart, index) {
-  if (cursor.chart !== chart || cursor.index !== index) redraw();
-  cursor = { chart, index };
-}
-
-function cursorControls(chart, length, open) {
-  const within = (index) => Math.max(0, Math.min(length - 1, index));
-  const under = ({ clientX, currentTarget }) => {
-    const { left, width } = currentTarget.getBoundingClientRect();
-    return within(Math.floor((length * (clientX - left)) / width));
-  };
-  const isAt = (index) => cursor.chart === chart && cursor.index === index;
-  return {
-    tabindex: 0,
-    onpointermove: (event) => event.pointerType === "mouse" && point(chart, under(event)),
-    onpointerleave: (event) => event.pointerType === "mouse" && point(null, 0),
-    onblur: () => point(null, 0),
-    // A finger can't hover, so its first tap shows the values and its second opens the posts.
-    onclick: (event) => (isAt(under(event)) ? open(under(event)) : point(chart, under(event))),
-    onkeydown(event) {
-      const index = cursor.chart === chart ? cursor.index : length;
-      const moved = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: length }[event.key];
-      if (event.key === "Enter") open(within(index));
-      if (moved === undefined) return;
-      event.preventDefault();
-      point(chart, within(moved));
-    },
-  };
-}
 
 // `steps` has `startMs`, `stepMs` and `length`. `posts` is the search that a step narrows.
 // `readings(index)` gives the cursor's rows: [words, value, tone]. `spans` are [fromMs, toMs] to shade.
@@ -63,7 +31,6 @@ export function timeChart({
   const chart = `${label} ${posts.brand}`;
   const open = (index) => {
     const [since, until] = bounds(index).map(iso);
-    point(null, 0);
     go(postsAddress({ ...posts, since, until }));
   };
   const tip = (index) => [
@@ -112,7 +79,7 @@ export function timeChart({
         marks,
       ),
       caption && h("span.caption", caption),
-      cursor.chart === chart && cursor.index < length && tip(cursor.index),
+      pointedStep(chart) < length && tip(pointedStep(chart)),
     ),
     h("div.flags", flags.map(flag)),
     h(
