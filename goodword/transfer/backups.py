@@ -69,6 +69,8 @@ def read_backup(path: Path) -> Iterator[Record]:
         _check_header(file.readline(_MOST_HEADER_BYTES), path)
         count, stated = 0, None
         for number, line in enumerate(file, 2):
+            if line.isspace():
+                continue
             try:
                 collection, body = _decode_line(line)
                 if collection == _END:
