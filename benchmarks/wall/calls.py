@@ -101,9 +101,8 @@ def report_calls(config: Config, only: str) -> None:
             http.base_url = httpx.URL(f"{url}/api/")
             for call in _ROUNDS * calls:
                 busy[call].append(_time_ms(http, call))
-    print(
-        f"\n| Call | First, ms | Its CPU | At {_POSTS_A_SECOND} posts a second: median | worst |\n|---|---|---|---|---|"
-    )
+    print(f"\n| Call | First, ms | Its CPU | At {_POSTS_A_SECOND} posts a second: median | Worst |")
+    print("|---" * 5 + "|")
     figures = {call: (*first[call], statistics.median(busy[call]), max(busy[call])) for call in calls}
     for call, own in figures.items():
         print(f"| `{call}` |", " | ".join(f"{each:.0f}" for each in own), "|")

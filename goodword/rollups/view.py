@@ -34,7 +34,7 @@ from goodword.views import newest_ms
 
 T = TypeVar("T")
 
-# An answer over more mentions than this comes from a summary, if there is one.
+# A store with more mentions than this has summaries, which give the answers that cover over half as many.
 MOST_MENTIONS_WORKED = 20_000
 SUMMARISED_ROWS = 100
 # None is all time.
@@ -198,7 +198,7 @@ class View:
         return {days: Period(days and self.end_ms - days * DAY_MS) for days in _SUMMARISED_DAYS}
 
     def _summarised(self, question: Question[T], brands: Sequence[str], period: Period) -> dict[str, T]:
-        if sum(self.ledger(brand).most_mentions(*period) for brand in brands) > MOST_MENTIONS_WORKED:
+        if sum(self.ledger(brand).most_mentions(*period) for brand in brands) > MOST_MENTIONS_WORKED / 2:
             for days, summarised in self._summarised_periods().items():
                 if period == summarised:
                     keys = [_blank_summary(brand, days, question).key for brand in brands]

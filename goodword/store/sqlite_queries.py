@@ -1,13 +1,14 @@
 """A `MentionQuery` in SQL."""
 
 from collections.abc import Collection
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import msgspec
 
-from goodword.records import Label
 from goodword.store.base import MentionQuery
+from goodword.store.changes import EARLIEST_MS, LATEST_MS, Span
 from goodword.store.terms import Facet, tag
+from goodword.times import HOUR_MS, floor_ms
 
 # A mention's id is its second, and then its place among those of that second. So the text index, which knows
 # only ids, gives its matches in time order and can skip to a period.
@@ -21,7 +22,6 @@ _ORDERS = {
     "person": "brand, person, time_ms, key",
     "reach": "reach DESC, time_ms DESC, key DESC",
 }
-_ANY_LABEL = [tag("label", label) for label in (*get_args(Label), "unscored")]
 _MATCHES = "FROM search WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
 _JOINED = _MATCHES.replace("FROM search", "FROM search CROSS JOIN mentions ON id = search.rowid")
 
@@ -77,7 +77,7 @@ def _expression(query: MentionQuery) -> str:
         *([tag(facet, value) for value in values] for facet, values in several.items() if values is not None),
     ]
     # No mention has the term "_".
-    return " AND ".join('("' + '" OR "'.join(group or "_") + '")' for group in groups or [_ANY_LABEL])
+    return " AND ".join('("' + '" OR "'.join(group or "_") + '")' for group in groups)
 
 
 def _needs_text_index(query: MentionQuery) -> bool:
@@ -85,12 +85,15 @@ def _needs_text_index(query: MentionQuery) -> bool:
     return bool(query.terms or query.queue or query.brands is not None or (by_person and query.brand is None))
 
 
+def _bounds(query: MentionQuery) -> Span:
+    ends_ms = [LATEST_MS if query.until_ms is None else query.until_ms - 1, *(query.before or ())[:1]]
+    return EARLIEST_MS if query.since_ms is None else query.since_ms, min(ends_ms)
+
+
 def _id_range(query: MentionQuery) -> tuple[int, int]:
     """The whole seconds that the query touches."""
-    ends_ms = [2**62 if query.until_ms is None else query.until_ms - 1, *(query.before or ())[:1]]
-    return first_id(-(2**62) if query.since_ms is None else query.since_ms), first_id(
-        min(ends_ms)
-    ) + IDS_A_SECOND
+    first_ms, last_ms = _bounds(query)
+    return first_id(first_ms), first_id(last_ms) + IDS_A_SECOND
 
 
 def last_wanted(query: MentionQuery) -> Sql | None:
@@ -120,9 +123,22 @@ def bodies(query: MentionQuery, last_id: int | None, by_reach: bool) -> Sql:
     )
 
 
+def _counts_by_time(query: MentionQuery) -> list[Sql]:
+    """The whole hours are already counted."""
+    first_ms, last_ms = (floor_ms(time_ms, HOUR_MS) for time_ms in _bounds(query))
+    whole = "SELECT coalesce(sum(mentions), 0) FROM hours WHERE start_ms > ? AND start_ms < ?"
+    part = "SELECT count(*) FROM mentions NOT INDEXED WHERE id >= ? AND id < ?"
+    edges = (
+        Sql(part, (first_id(start_ms), first_id(start_ms + HOUR_MS))) for start_ms in {first_ms, last_ms}
+    )
+    return [Sql(whole, (first_ms, last_ms)), *(_narrowed(edge, query) for edge in edges)]
+
+
 def counts(query: MentionQuery) -> list[Sql]:
     """They add up to the answer. Only the first and last seconds need more than an index."""
-    expression, (low, high) = _expression(query), _id_range(query)
+    if not (expression := _expression(query)):
+        return _counts_by_time(query)
+    low, high = _id_range(query)
     edges = {(start, start + IDS_A_SECOND) for start in (low, high - IDS_A_SECOND)}
     return [
         Sql(f"SELECT count(*) {_MATCHES}", (expression, low + IDS_A_SECOND, high - IDS_A_SECOND)),

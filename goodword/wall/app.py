@@ -9,6 +9,7 @@ from typing import Any
 
 import prometheus_client
 from fastapi import Depends, FastAPI, Request, Response, WebSocket
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -50,6 +51,8 @@ def create_app(
 ) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # The thread pool's code loads on first use, which would otherwise be the first request.
+        await run_in_threadpool(int)
         relay = asyncio.create_task(hub.run())
         yield
         relay.cancel()

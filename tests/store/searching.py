@@ -85,6 +85,7 @@ class SearchContract:
                 for place in (0, len(wanted) // 2)[: len(wanted)]:
                     after = replace(query, before=(wanted[place].time_ms, wanted[place].key), limit=7)
                     assert list(store.mentions(after)) == wanted[place + 1 : place + 8]
+        assert store.count(MentionQuery()) == store.count(MentionQuery(since_ms=END_MS - 1)) == len(mentions)
         waiting = sorted((each for each in mentions if queue_of(each)), key=reach_of, reverse=True)
         assert list(store.mentions(MentionQuery(queue="waiting", order="reach", offset=3))) == waiting[3:]
         assert store.count(MentionQuery(queue="waiting")) == len(waiting) > 10
