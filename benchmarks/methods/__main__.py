@@ -34,8 +34,7 @@ def main() -> None:
             list(pool.map(partial(measure_accuracy, args), runs))
     elif args.step == "speed":
         for run in runs:
-            if not (run.recipe and run.recipe.rebalance):
-                measure_speed(args, run)
+            measure_speed(args, run)
     else:
         print_tables(runs, args.results)
 

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.methods.adapting import adapt
 from benchmarks.methods.runs import Run, trained
 from benchmarks.methods.sets import SETS
 from goodword.analysis.local import LocalModel
@@ -16,7 +17,7 @@ from goodword.methods.evaluation import evaluate
 from goodword.methods.serving.model import MethodModel
 
 # Speed does not depend on how well a model is trained.
-_ROWS_FOR_SPEED, _POSTS_TIMED, _ROUNDS = 400, 300, 2
+_ROWS_FOR_SPEED, _POSTS_TIMED, _ROUNDS = 200, 200, 2
 
 
 def measure_accuracy(args: argparse.Namespace, run: Run) -> None:
@@ -28,20 +29,23 @@ def measure_accuracy(args: argparse.Namespace, run: Run) -> None:
         return
     try:
         with TemporaryDirectory() as folder:
-            model = trained(run, Path(folder), args.encoder, args.rows, args.epochs)
-            training_s = round(time.monotonic() - started)
-            figures = evaluate(model, SETS[run.task]().test[: args.rows]).figures
-        result.write_text(json.dumps(figures | {"training_s": training_s}))
-        print(
-            f"{run.name}: accuracy {figures['accuracy']}, micro-F1 {figures['micro']['f1']}, {training_s} s",
-            flush=True,
-        )
+            if run.name == "sentiment.default":
+                figures = adapt(Path(folder))
+            else:
+                model = trained(run, Path(folder), args.encoder, args.rows, args.epochs)
+                took = {"training_s": round(time.monotonic() - started)}
+                figures = evaluate(model, SETS[run.task]().test[: args.rows]).figures | took
+        result.write_text(json.dumps(figures))
+        print(f"{run.name}: accuracy {figures['accuracy']}, in {figures['training_s']} s", flush=True)
     except Exception:
         print(f"{run.name} failed: {traceback.format_exc()}", flush=True)
 
 
 def measure_speed(args: argparse.Namespace, run: Run) -> None:
     """Posts for each second of one core, as served, and for the method alone, without the shipped model."""
+    # The default method makes a model of the shipped one's shape.
+    if run.recipe and (run.recipe.rebalance or run.recipe.method == "default"):
+        return
     model = trained(run, args.models / run.name, args.encoder, _ROWS_FOR_SPEED, epochs=1)
     requests = [example.request for example in SETS[run.task]().test[:_POSTS_TIMED]]
     ways = {"served": partial(model.read, requests)}

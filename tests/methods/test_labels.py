@@ -60,7 +60,7 @@ def test_stars_in_a_workbook(tmp_path):
 
 def test_stars_as_people_write_them_with_the_middle_left_out(read, caplog):
     caplog.set_level("INFO", "goodword")
-    ratings = ["5", "4,0", "4.0 out of 5 stars", "★★★★☆", "3", "3.5", "", "2/5", "1 star", "⭐️⭐️"]
+    ratings = ["5E+00", "4,0", "4.0 out of 5 stars", "★★★★☆", "3", "3.5", "", "2/5", "1 star", "⭐️⭐️"]
     examples = read("text;stars\n" + "".join(f"post;{rating}\n" for rating in ratings))
     assert [example.label for example in examples] == ["positive"] * 4 + ["negative"] * 3
     assert "7 labelled posts, 3 left out (3 stars: 2, no label: 1)" in caplog.text

@@ -25,16 +25,15 @@ from goodword.training.joint import parameter_groups
 from goodword.training.loop import best_device, mixed_precision
 from goodword.training.network import Network
 
-_PLAN = Plan(epochs=3, learning_rate=1e-4, batch_rows=32)
+_PLAN = Plan(epochs=2, learning_rate=1.5e-4, batch_rows=32)
 # A few dozen corrections need more epochs than thousands of labels do.
-_LEAST_LABELS_SEEN, _MOST_EPOCHS = 1000, 10
+_LEAST_LABELS_SEEN, _MOST_EPOCHS = 500, 6
 _REHEARSALS_A_LABEL, _LEAST_REHEARSALS_AN_EPOCH = 0.4, 100
-_DROPOUT = 0.0
 _PLAIN_SHARE = 0.25
-# How much of the file's mix of labels the model is kept from learning. Corrections are no fair sample.
-_PRIOR_REMOVED = 0.5
+# How much of the file's mix of labels the model is kept from learning, which helps the rare ones.
+_PRIOR_REMOVED = 0.2
 # The weights of agreeing with the shipped model: on a whole text, on each token, and on sentiment.
-_TEXT_WEIGHT, _TOKEN_WEIGHT, _SENTIMENT_WEIGHT = 1.0, 0.3, 0.5
+_TEXT_WEIGHT, _TOKEN_WEIGHT, _SENTIMENT_WEIGHT = 0.5, 0.1, 0.1
 _ROWS_READ_TOGETHER, _ROWS_ROUNDED_FOR = 64, 256
 
 
@@ -124,7 +123,7 @@ def _epochs_of_lessons(job: Job, epochs: int) -> list[list[Lesson]]:
 def fit(job: Job) -> None:
     enough = min(max(math.ceil(_LEAST_LABELS_SEEN / len(job.examples)), _PLAN.epochs), _MOST_EPOCHS)
     plan = _PLAN._replace(epochs=job.recipe.epochs or enough)
-    network, epochs = load_network(SHIPPED_MODEL, _DROPOUT), _epochs_of_lessons(job, plan.epochs)
+    network, epochs = load_network(SHIPPED_MODEL), _epochs_of_lessons(job, plan.epochs)
     distinct = {id(lesson): lesson for lessons in epochs for lesson in lessons}
     row_of, log_prior = (
         dict(zip(distinct, _with_answers(network, [*distinct.values()]), strict=True)),

@@ -47,7 +47,9 @@ class Pretrained(nn.Module):
             raise GoodwordError(f"{name} is not an encoder with a fast tokenizer, as BERT and XLNet are")
         self.tokenizer = _stored(theirs.backend_tokenizer, folder, min(MOST_PIECES, theirs.model_max_length))
         self.width: int = self.model.config.hidden_size
-        self._takes_segments = "token_type_ids" in theirs.model_input_names or hasattr(self.model, "mask_emb")
+        # XLNet was trained with segments, though its tokenizer may not list them.
+        is_xlnet = self.model.config.model_type == "xlnet"
+        self._takes_segments = "token_type_ids" in theirs.model_input_names or is_xlnet
 
     def forward(self, pieces: Tensor) -> Tensor:
         segments = {"token_type_ids": pieces[..., 1]} if self._takes_segments else {}

@@ -20,7 +20,7 @@ _LAYER_PARTS = {
 }
 
 
-def load_network(folder: Path, dropout: float = 0) -> Network:
+def load_network(folder: Path) -> Network:
     """The inverse of `named_weights`, on the dequantised weights."""
     weights = {name: torch.tensor(value) for name, value in read_weights(folder / GRAPH).items()}
     words, width = weights["words"].shape
@@ -32,10 +32,11 @@ def load_network(folder: Path, dropout: float = 0) -> Network:
         num_attention_heads=width // _HEAD_WIDTH,
         intermediate_size=len(weights["layer0.widen.bias"]),
         max_position_embeddings=len(weights["positions"]),
-        hidden_dropout_prob=dropout,
-        # Attention dropout is slow on a CPU, and eager attention trains faster there than the fused kind.
+        # Dropout is slow on a CPU, and its noise would count as disagreeing with the shipped model.
+        hidden_dropout_prob=0.0,
         attention_probs_dropout_prob=0.0,
     )
+    # On a CPU, eager attention trains faster than the fused kind.
     config._attn_implementation = "eager"
     state = {
         "encoder.embeddings.word_embeddings.weight": weights["words"],

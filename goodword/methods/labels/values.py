@@ -18,7 +18,7 @@ _SPELLINGS = {label: label for label in (*SENTIMENTS, *STANCES)} | {
     "disagree": "contradiction",
 }
 _NO_VALUE = {"", "-", "null", "none", "nan", "na", "n/a", "#n/a"}
-_RATING = re.compile(r"(\d+(?:[.,]\d+)?)(?: ?(?:/|out of) ?5(?:\.0)?)?(?: ?(?:stars?|★|⭐))?")
+_RATING = re.compile(r"(\d+(?:[.,]\d+)?(?:e\+0+)?)(?: ?(?:/|out of) ?5(?:\.0)?)?(?: ?(?:stars?|★|⭐))?")
 _DRAWN_STARS = re.compile("([★⭐]+)☆*")
 
 
