@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import islice
 
 from benchmarks.wall.made_up import made_up_detection, made_up_mentions
 from goodword.batching import batched
@@ -12,14 +13,16 @@ from goodword.store import open_store
 
 
 def fill(config: Config, count: int) -> None:
-    done = Cursor(key="benchmark", time_ms=0, value=str(count))
+    """It carries on from where an earlier call stopped."""
     with open_store(config) as store:
         started = time.perf_counter()
-        if not store.get(Cursor, [done.key]):
-            print(f"Storing {count:,} made-up mentions, once", file=sys.stderr)
-            for batch in batched(made_up_mentions(count), 5000):
-                store.write(batch)
-            store.write([*made_up_detection(), done])
+        done = max((int(cursor.value) for cursor in store.scan(Cursor)), default=0)
+        if done < count:
+            print(f"Storing {count - done:,} made-up mentions, once", file=sys.stderr)
+            store.write(list(made_up_detection()))
+            for batch in batched(islice(made_up_mentions(count), done, None), 5000):
+                done += len(batch)
+                store.write([*batch, Cursor(key="benchmark", time_ms=0, value=str(done))])
         stored = time.perf_counter()
         settle(store)
         print(

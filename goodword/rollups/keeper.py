@@ -7,11 +7,12 @@ from collections.abc import Callable
 
 from goodword.errors import GoodwordError
 from goodword.records import SourceHealth
-from goodword.rollups.ledger import Ledger, read_ledgers
+from goodword.rollups.ledger import Ledger, read_ledgers, total_mentions
 from goodword.rollups.upkeep import refresh, summarise, unsummarised
 from goodword.rollups.view import MOST_MENTIONS_WORKED, View
 from goodword.store.base import Store
 from goodword.store.changes import Change
+from goodword.views import newest_ms
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +33,8 @@ class Keeper:
         self._woken = threading.Event()
         self._stopped = self._caught_up = self._failing = False
         self._refresh_due = self._summary_due = self._tidy_due = 0.0
+        # In a large store: the ledgers and the newest post's time, as of the last look.
+        self._seen: tuple[dict[str, Ledger], int] | None = None
         self._summarised_at: dict[str, float] = {}
         self._thread = threading.Thread(target=self._run, name="roll-ups", daemon=True)
 
@@ -51,11 +54,15 @@ class Keeper:
 
     def view(self) -> View:
         """Up to date where that is quick, or where it would otherwise mislead. Else a few seconds old."""
-        return View(self._store, self._ledgers)
+        view = View(self._store, self._ledgers)
+        # On Elasticsearch each would make a request wait for a refresh of an index that is being written.
+        if seen := self._seen:
+            view.ledgers, view.newest_ms = seen
+        return view
 
     def _ledgers(self, store: Store) -> dict[str, Ledger]:
         changes, ledgers = list(store.scan(Change)), read_ledgers(store)
-        rolled_up = sum(ledger.most_mentions() for ledger in ledgers.values())
+        rolled_up = total_mentions(ledgers)
         if changes and self._is_worth_a_wait(rolled_up, sum(change.mentions for change in changes)):
             self._refresh()
             return read_ledgers(store)
@@ -69,9 +76,12 @@ class Keeper:
         )
 
     def _refresh(self) -> None:
-        if refresh(self._store):
+        changed = refresh(self._store)
+        ledgers = read_ledgers(self._store)
+        is_large = total_mentions(ledgers) > MOST_MENTIONS_WORKED
+        self._seen, self._caught_up = (ledgers, newest_ms(self._store)) if is_large else None, True
+        if changed:
             self._on_change()
-        self._caught_up = True
 
     def _run(self) -> None:
         while not self._stopped:

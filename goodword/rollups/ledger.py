@@ -47,3 +47,7 @@ class Ledger(Derived, frozen=True, kw_only=True):
 def read_ledgers(store: Store) -> dict[str, Ledger]:
     """Of the brands that have a mention, sorted."""
     return {ledger.key: ledger for ledger in sorted(store.scan(Ledger), key=lambda each: each.key)}
+
+
+def total_mentions(ledgers: dict[str, Ledger]) -> int:
+    return sum(ledger.most_mentions() for ledger in ledgers.values())

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from goodword.records import Derived, Record
 from goodword.rollups import view as views
 from goodword.rollups.history import refreshed_weeks
-from goodword.rollups.ledger import Ledger
+from goodword.rollups.ledger import Ledger, total_mentions
 from goodword.rollups.pages import refreshed_pages
 from goodword.rollups.view import View, blank_summaries
 from goodword.store.base import Store
@@ -82,7 +82,7 @@ def unsummarised(store: Store) -> list[str]:
     view = View(store)
     ledgers = view.ledgers
     done = {each.key: (each.version, each.time_ms) for each in store.scan(Summarised)}
-    if not done and sum(ledger.most_mentions() for ledger in ledgers.values()) <= views.MOST_MENTIONS_WORKED:
+    if not done and total_mentions(ledgers) <= views.MOST_MENTIONS_WORKED:
         return []
     return [brand for brand, ledger in ledgers.items() if done.get(brand) != (ledger.version, view.end_ms)]
 

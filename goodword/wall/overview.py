@@ -9,7 +9,7 @@ from goodword.rollups.history import Excerpt
 from goodword.rollups.view import View
 from goodword.scores.weeks import WEEK_MS, Hours
 from goodword.times import DAY_MS, HOUR_MS, floor_ms, iso
-from goodword.views import Row
+from goodword.views import Row, newest_ms
 
 
 def brand_overviews(view: View, config: Config) -> list[Row]:
@@ -64,7 +64,7 @@ def status_row(view: View) -> Row:
     erasure = view.store.get(LastErasure, ["latest"]).get("latest")
     return {
         "replay": any(source.replay for source in current),
-        "newest_post_at": iso(view.newest_ms) if view.newest_ms else None,
+        "newest_post_at": iso(newest) if (newest := newest_ms(view.store)) else None,
         "erased_at": iso(erasure.time_ms) if erasure else None,
         "sources": [
             {

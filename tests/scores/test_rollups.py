@@ -87,6 +87,7 @@ def test_an_old_summary_names_nobody_whose_posts_have_gone(store, monkeypatch):
 
 def test_the_keeper_follows_a_stream_with_nobody_waiting(store, monkeypatch):
     monkeypatch.setattr(keeper, "_FEW_MENTIONS", 0)
+    monkeypatch.setattr(keeper, "MOST_MENTIONS_WORKED", 0)
     monkeypatch.setattr(view, "MOST_MENTIONS_WORKED", 0)
     monkeypatch.setattr(keeper, "_LEAST_SUMMARY_AGE_SECONDS", 0)
     store.write([mention(1), SourceHealth(key="x", time_ms=0, state="reading", replay=False)])
