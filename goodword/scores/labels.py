@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, get_args
@@ -94,14 +94,16 @@ class _Shelves:
         # One with an aspect has two words or more, and so must share a second to be over half alike.
         pairs = [(word, other) for word in said for other in opinion + aspect if other != word]
         best = None
-        for shelf in pairs if aspect else said:
+        shelves: Sequence[str | tuple[str, str]] = pairs if aspect else said
+        for shelf in shelves:
             for leader in self._leaders.get(shelf, ())[:_MOST_COMPARED]:
                 if (best is None or leader.total > best.total) and leader.admits(opinion, aspect):
                     best = leader
         if best and best.total >= _LEAST_HOST_SHARE * total:
             return best.label
         leader = _Leader(opinion, aspect, total, CognitiveLabel(self._polarity, [], []))
-        for shelf in (*said, *pairs):
+        shelves = [*said, *pairs]
+        for shelf in shelves:
             self._leaders.setdefault(shelf, []).append(leader)
         return leader.label
 
