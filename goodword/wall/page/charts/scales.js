@@ -19,7 +19,8 @@ function scale(low, high, steps) {
   const step = roundStep((high - low) / (steps + 1));
   const ticks = [];
   for (let tick = Math.ceil(low / step) * step; tick <= high; tick += step) ticks.push(tick);
-  return { ticks, y: (value) => +((100 * (high - Math.min(high, Math.max(low, value)))) / (high - low)).toFixed(2) };
+  const share = (value) => (high - Math.min(high, Math.max(low, value))) / (high - low);
+  return { ticks, y: (value) => Math.round(1000 * share(value)) / 10 };
 }
 
 export const countScale = (counts, steps) => scale(0, HEADROOM * Math.max(1, ...counts), steps);

@@ -9,7 +9,13 @@ const REFRESH_MS = 3_000;
 // After a slow answer, rest this many times as long as it took, so that many screens can't swamp a store.
 const REST_FACTOR = 10;
 
+// An answer waits this long for the others, so that a view of many is not drawn once for each.
+const GATHERING_MS = 200;
+
 const answers = new Map();
+let drawings = 0;
+
+const redrawUnlessDrawn = (drawingsBefore) => drawings === drawingsBefore && redraw();
 
 async function load(path, answer) {
   const startedMs = performance.now();
@@ -23,7 +29,9 @@ async function load(path, answer) {
   }
   answer.isLoading = false;
   answer.restsUntilMs = performance.now() + Math.max(REFRESH_MS, REST_FACTOR * (performance.now() - startedMs));
-  redraw();
+  const isLast = ![...answers.values()].some(({ isLoading }) => isLoading);
+  if (isLast) redraw();
+  else setTimeout(redrawUnlessDrawn, GATHERING_MS, drawings);
 }
 
 // Gives `data`, or `error`, or neither while it loads. While `isHeld()`, new posts don't change it.
@@ -43,7 +51,9 @@ function isDue({ isLoading, isWrong, isOutdated, isFailing, isHeld, restsUntilMs
 export const isAnyDue = () => [...answers.values()].some(isDue);
 export const isAnyAwaited = () => [...answers.values()].some(({ data, error }) => data === undefined && !error);
 
+// Call it after each drawing.
 export function forgetUnasked() {
+  drawings += 1;
   for (const [path, answer] of answers) {
     if (!answer.isAsked) {
       answer.asking.abort();

@@ -6,20 +6,22 @@ const described = new WeakMap();
 
 export const byId = (id) => document.getElementById(id);
 
-const isShown = (child) => child || child === 0;
 const isProps = (value) => value?.constructor === Object && !("tag" in value);
-const flatten = (children) =>
-  children
-    .flat(Infinity)
-    .filter(isShown)
-    .map((child) => (child.tag ? child : String(child)));
+
+function flatten(children, flat = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) flatten(child, flat);
+    else if (child || child === 0) flat.push(child.tag ? child : String(child));
+  }
+  return flat;
+}
 
 // h("a.class.names", optional props, ...children). Props are attributes, but for `key`, which tells siblings
 // apart, `style`, an object, `value`, and `onclick` and its like. A child can be written as `condition && child`.
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const { key, ...props } = isProps(rest[0]) ? rest.shift() : {};
-  props.class = [...classes, props.class].flat().filter(Boolean).join(" ") || null;
+  props.class = flatten([classes, props.class]).join(" ") || null;
   return { tag, key, props, children: flatten(rest) };
 }
 
@@ -43,10 +45,9 @@ function update(node, description) {
   const { tag, key, props, children } = description;
   const before = described.get(node)?.props ?? {};
   // Children first, since a select takes a value only from among its options.
-  render(node, children);
-  for (const name in { ...before, ...props }) {
-    if (props[name] !== before[name]) setProp(node, name, props[name], before[name]);
-  }
+  updateChildren(node, children);
+  for (const name in before) if (!(name in props)) setProp(node, name, null, before[name]);
+  for (const name in props) if (props[name] !== before[name]) setProp(node, name, props[name], before[name]);
   described.set(node, { tag, key, props });
 }
 
@@ -59,8 +60,13 @@ function create(parent, { tag }) {
 
 const identity = ({ tag, key, props } = {}) => `${tag} ${key ?? props?.class?.split(" ", 1)}`;
 
-export function render(parent, ...children) {
-  const wanted = flatten(children);
+export const render = (parent, ...children) => updateChildren(parent, flatten(children));
+
+function updateChildren(parent, wanted) {
+  if (!parent.firstChild) {
+    for (const child of wanted) update(parent.appendChild(create(parent, child)), child);
+    return;
+  }
   const spare = Map.groupBy([...parent.childNodes], (node) => identity(described.get(node)));
   const nodes = wanted.map((child) => spare.get(identity(child))?.shift() ?? create(parent, child));
   for (const unused of spare.values()) unused.forEach((node) => node.remove());

@@ -4,8 +4,8 @@ import { ranking } from "../charts/shares.js";
 import { ask } from "../core/answers.js";
 import { postsAddress } from "../core/router.js";
 
-// Enough that the rarer mood has some too.
-const LABELS_ASKED = 150;
+// As many as the server keeps ready, so that the rarer mood has some too.
+const LABELS_ASKED = 100;
 
 export const askLabels = (posts) => ask("labels", { ...posts, limit: LABELS_ASKED });
 
