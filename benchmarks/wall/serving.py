@@ -17,7 +17,7 @@ from goodword.config import Config
 from goodword.controls import apply
 from goodword.erasures import drop_void
 from goodword.records import Mention
-from goodword.rollups.upkeep import settle
+from goodword.rollups.upkeep import leave_settled
 from goodword.store import open_store
 from goodword.times import MINUTE_MS
 from goodword.wall.server import Wall
@@ -66,4 +66,4 @@ def served(config: Config, posts_a_second: int = 0) -> Iterator[str]:
 def remove_arrivals(config: Config) -> None:
     with open_store(config) as store:
         store.set_aside(list(Selection(source=_ARRIVALS).read(store, "oldest")))
-        settle(store)
+        leave_settled(store)

@@ -41,7 +41,7 @@ CREATE VIRTUAL TABLE search USING fts5(
     terms, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
 );
 
--- It has a row while the text index may hold the words of a removed mention.
+-- A row for each removal whose words the text index may still hold.
 CREATE TABLE untidy (flag INTEGER PRIMARY KEY);
 
 CREATE TABLE tombstones (key TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -27,7 +27,7 @@ _FILE_NAME = "goodword.sqlite"
 _MOST_READ_AT_ONCE, _ROLLUPS_READ_AT_ONCE = 5000, 8
 MOST_SORTED = 1000
 _PAGES_A_MERGE = 200
-_MARK_UNTIDY = "INSERT OR IGNORE INTO untidy VALUES (1)"
+_MARK_UNTIDY = "INSERT INTO untidy VALUES (NULL)"
 _NEXT_ID = f"(SELECT coalesce(max(id) + 1, ?1) FROM mentions WHERE id >= ?1 AND id < ?1 + {IDS_A_SECOND})"
 
 Places = list[tuple[str, int]]
@@ -297,7 +297,8 @@ class SqliteStore(Store):
 
     def tidy(self) -> None:
         with self._connection() as connection:
-            if not connection.execute("DELETE FROM untidy").rowcount:
+            [(last_mark,)] = connection.execute("SELECT max(flag) FROM untidy").fetchall()
+            if last_mark is None:
                 return
             # In steps, between which others can write. The first, being negative, takes in every segment.
             for pages in chain([-_PAGES_A_MERGE], repeat(_PAGES_A_MERGE)):
@@ -306,6 +307,7 @@ class SqliteStore(Store):
                 if connection.total_changes - changes < 2:
                     break
                 time.sleep(time.monotonic() - started)
+            connection.execute("DELETE FROM untidy WHERE flag <= ?", (last_mark,))
 
     def purge(self) -> None:
         self.tidy()
