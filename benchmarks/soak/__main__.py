@@ -145,11 +145,13 @@ class Soak:
         await asyncio.to_thread(self._process.wait)
         log = (self._folder / "log").read_text()
         summary, read = re.findall(r"(([\d,]+) read: .*)", log)[-1]
-        if int(read.replace(",", "")) != self._networks.sent:
+        # What was on its way when a connection broke is sent again, and read only then.
+        unbroken = "trying again" not in log[log.rindex("The wall is at") :]
+        if unbroken and int(read.replace(",", "")) != self._networks.sent:
             self._faults.append(f"the last process was sent {self._networks.sent:,} rows, and read {read}")
         if "Traceback" in log:
             self._faults.append(log[log.index("Traceback") :][:3000])
-        return str(summary)
+        return f"{summary}{'' if unbroken else '; it lost a connection'}"
 
     async def run(self) -> None:
         (self._folder / "goodword.toml").write_text(self._networks.settings(self._port))

@@ -37,7 +37,7 @@ def holds_all_of(old, new):
     if isinstance(old, dict):
         return all(name in new and holds_all_of(value, new[name]) for name, value in old.items())
     if isinstance(old, list):
-        return len(old) == len(new) and all(map(holds_all_of, old, new))
+        return len(old) <= len(new) and all(map(holds_all_of, old, new))
     return old == new
 
 

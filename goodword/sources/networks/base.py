@@ -130,6 +130,8 @@ def open_socket(url: str, **headers: str) -> AbstractContextManager[ClientConnec
         compression=None,
         max_size=MAX_LINE_CHARACTERS,
         max_queue=1024,
+        # While that queue is full no pong is read, which says nothing of the server. Silence is timed apart.
+        ping_timeout=None,
         open_timeout=TIMEOUT_S,
         close_timeout=1,
     )
