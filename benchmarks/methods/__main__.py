@@ -1,4 +1,4 @@
-"""`accuracy` trains each variant and tests it; `speed` times each; `table` prints what both have measured."""
+"""`accuracy` trains each variant and tests it; `speed` times each; `table` writes both into the docs."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.methods.measures import measure_accuracy, measure_speed
 from benchmarks.methods.runs import RUNS
-from benchmarks.methods.table import print_tables
+from benchmarks.methods.table import write_tables
 
 
 def main() -> None:
@@ -36,7 +36,7 @@ def main() -> None:
         for run in runs:
             measure_speed(args, run)
     else:
-        print_tables(runs, args.results)
+        write_tables(args.results)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,17 @@
-"""The results as the Markdown tables of docs/methods.md."""
+"""The results, written into the tables of docs/methods.md."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from benchmarks.methods.runs import Run
+from benchmarks.methods.runs import RUNS, Run
 
 Columns = dict[str, tuple[str, ...]]
 
+_PAGE = Path(__file__).resolve().parents[2] / "docs/methods.md"
 _OF_LABELS: Columns = {
     "Accuracy": ("accuracy",),
     "Macro-F1": ("macro", "f1"),
@@ -30,16 +32,25 @@ def _read(path: Path) -> dict[str, Any]:
 def _percent(figures: Any, keys: Sequence[str]) -> str:
     for key in keys:
         figures = figures.get(key, {})
-    return "" if figures == {} else f"{100 * figures:.1f}"
+    return "not run" if figures == {} else f"{100 * figures:.1f}"
 
 
-def print_tables(runs: Sequence[Run], results: Path) -> None:
-    for task, own in groupby(runs, lambda run: run.task):
-        columns = _COLUMNS.get(task, _OF_LABELS)
-        print(f"\n| {task} | {' | '.join(columns)} | Posts a second | Alone |")
-        print("|---" + "|---:" * (len(columns) + 2) + "|")
-        for run in own:
-            figures, rates = (_read(results / f"{run.name}.{kind}.json") for kind in ("accuracy", "speed"))
-            cells = [_percent(figures, keys) for keys in columns.values()]
-            cells += [f"{rates[way]:,}" if way in rates else "" for way in ("served", "alone")]
-            print(f"| `{run.name.partition('.')[2]}` | {' | '.join(cells)} |")
+def _table(task: str, runs: Iterable[Run], results: Path) -> str:
+    columns = _COLUMNS.get(task, _OF_LABELS)
+    lines = [
+        f"| {task} | {' | '.join(columns)} | Posts a second | Alone |",
+        "|---" + "|---:" * (len(columns) + 2) + "|",
+    ]
+    for run in runs:
+        figures, rates = (_read(results / f"{run.name}.{kind}.json") for kind in ("accuracy", "speed"))
+        cells = [_percent(figures, keys) for keys in columns.values()]
+        cells += [f"{rates[way]:,}" if way in rates else "" for way in ("served", "alone")]
+        lines.append(f"| `{run.name.partition('.')[2]}` | {' | '.join(cells)} |")
+    return "\n".join(lines) + "\n"
+
+
+def write_tables(results: Path) -> None:
+    page = _PAGE.read_text(encoding="utf-8")
+    for task, runs in groupby(RUNS, lambda run: run.task):
+        page = re.sub(rf"(?m)^\| {task} \|.*\n(?:\|.*\n)*", _table(task, runs, results), page)
+    _PAGE.write_text(page, encoding="utf-8")

@@ -122,16 +122,15 @@ def test_a_tiny_xlnet_learns_entities_and_relations(tmp_path, model, encoders):
     assert report["new"]["relations"]["micro"]["f1"] > 0.9
 
     sentence = "so the crew said that tall oak makes the little cloud"
-    posts = [{"text": f"{sentence} for Acme"}, {"text": f"{sentence} " * 60}]
-    short, long = analyze(tmp_path, posts, "--model", "model", "--brand", "Acme")
-    assert [(each["text"], each["type"]) for each in short["entities"] if each["text"] != "for"] == [
+    posts = [{"text": sentence}, {"text": f"{sentence} " * 60}]
+    short, long = analyze(tmp_path, posts, "--model", "model", "--brand", "Crew")
+    assert [(each["text"], each["type"]) for each in short["entities"]] == [
+        ("crew", "organization"),
         ("tall oak", "organization"),
         ("little cloud", "product"),
-        ("Acme", "organization"),
     ]
     assert long["entities"][-1]["end"] > len(sentence) * 55
-    [line] = analyze(tmp_path, [{"text": sentence}], "--model", "model")
-    assert line["relations"] == [{"subject": "tall oak", "relation": "makes", "object": "little cloud"}]
+    assert short["relations"] == [{"subject": "tall oak", "relation": "makes", "object": "little cloud"}]
 
 
 @pytest.mark.parametrize(
