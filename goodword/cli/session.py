@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from goodword.alerts.delivery.courier import Courier
 from goodword.analysis.model import open_model
@@ -27,7 +30,8 @@ _START_UP_S = 60
 
 def _serve_wall(
     store: Store, config: Config, accept: Callable[[Batch], None], started: Future[Monitor], stack: ExitStack
-) -> Callable[[Sequence[Record]], None]:
+) -> tuple[Callable[[Sequence[Record]], None], Config]:
+    """Gives the way to publish, and the settings with the port that was bound, since 0 means any."""
     from goodword.wall.server import Wall
 
     def apply(control: Handle | Amend) -> None:
@@ -39,7 +43,7 @@ def _serve_wall(
     wall = Wall(store, config, apply, accept)
     stack.enter_context(wall)
     log.info("The wall is at %s", wall.url)
-    return wall.publish
+    return wall.publish, replace(config, wall=replace(config.wall, port=urlsplit(wall.url).port))
 
 
 def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
@@ -70,8 +74,8 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         store = stack.enter_context(open_alone(config, "watch"))
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
+        publish, config = _serve_wall(store, config, accept, started, stack) if serve else (None, config)
         courier = stack.enter_context(Courier(store, config))
-        publish = _serve_wall(store, config, accept, started, stack) if serve else None
 
         def announce(records: Sequence[Record]) -> None:
             if publish:
