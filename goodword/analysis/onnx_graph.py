@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 Weights = dict[str, NDArray[np.float32]]
 Precision = Literal["int8", "fp16"]
 
-_HEAD_WIDTH = 32
+HEAD_WIDTH = 32
 _NORM_EPSILON = 1e-12
 # Seven bits, because AVX2 without VNNI adds pairs of products in 16 bits and saturates on eight.
 MATRIX_LIMIT = 63
@@ -84,7 +84,7 @@ class _Builder:
         parts = [f"{name}.{part}" for part in ("query", "key", "value")]
         packed = self.dense(hidden, f"{name}.attention")
         self.nodes.append(helper.make_node("Split", [packed], parts, axis=2, num_outputs=3))
-        heads = self.weights["words"].shape[1] // _HEAD_WIDTH
+        heads = self.weights["words"].shape[1] // HEAD_WIDTH
         attended = self.apply("MultiHeadAttention", *parts, *mask, fused=True, num_heads=heads)
         hidden = self.add_and_norm(self.dense(attended, f"{name}.mix"), hidden, f"{name}.mix_norm")
         widened = self.apply("Gelu", self.dense(hidden, f"{name}.widen"), fused=True)

@@ -12,32 +12,37 @@ from goodword.analysis.onnx_graph import Weights, build_graph
 from goodword.training.network import Network
 
 _POSITIONS = 256  # more than the longest pair of a premise and a window
-_LAYER_PARTS = {
-    "mix": "attention.output.dense",
-    "mix_norm": "attention.output.LayerNorm",
-    "widen": "intermediate.dense",
-    "narrow": "output.dense",
-    "norm": "output.LayerNorm",
+TABLES = {
+    "words": "encoder.embeddings.word_embeddings.weight",
+    "positions": "encoder.embeddings.position_embeddings.weight",
+    "segments": "encoder.embeddings.token_type_embeddings.weight",
+    "shapes": "shapes.weight",
 }
+_LAYER_PARTS = {
+    "attention": [f"attention.self.{part}" for part in ("query", "key", "value")],
+    "mix": ["attention.output.dense"],
+    "mix_norm": ["attention.output.LayerNorm"],
+    "widen": ["intermediate.dense"],
+    "narrow": ["output.dense"],
+    "norm": ["output.LayerNorm"],
+}
+
+
+def packed_modules(layers: int) -> dict[str, list[str]]:
+    """For each of the graph's names, the torch modules whose weights it holds side by side."""
+    return {"norm": ["encoder.embeddings.LayerNorm"], "heads": ["heads"]} | {
+        f"layer{number}.{ours}": [f"encoder.encoder.layer.{number}.{part}" for part in theirs]
+        for number in range(layers)
+        for ours, theirs in _LAYER_PARTS.items()
+    }
 
 
 def named_weights(network: Network) -> Weights:
     """The network's weights under the graph's names, with matrices as (input, output)."""
     state = network.state_dict()
-    tensors = {
-        "words": state["encoder.embeddings.word_embeddings.weight"],
-        "positions": state["encoder.embeddings.position_embeddings.weight"][:_POSITIONS],
-        "segments": state["encoder.embeddings.token_type_embeddings.weight"],
-        "shapes": state["shapes.weight"],
-    }
-    modules = {"norm": ["encoder.embeddings.LayerNorm"], "heads": ["heads"]}
-    for number in range(network.encoder.config.num_hidden_layers):
-        layer = f"encoder.encoder.layer.{number}"
-        modules[f"layer{number}.attention"] = [
-            f"{layer}.attention.self.{part}" for part in ("query", "key", "value")
-        ]
-        modules |= {f"layer{number}.{ours}": [f"{layer}.{theirs}"] for ours, theirs in _LAYER_PARTS.items()}
-    for name, parts in modules.items():
+    tensors = {ours: state[theirs] for ours, theirs in TABLES.items()}
+    tensors["positions"] = tensors["positions"][:_POSITIONS]
+    for name, parts in packed_modules(network.encoder.config.num_hidden_layers).items():
         tensors[name] = torch.cat([state[f"{part}.weight"] for part in parts]).t()
         tensors[f"{name}.bias"] = torch.cat([state[f"{part}.bias"] for part in parts])
     return {name: tensor.contiguous().cpu().numpy() for name, tensor in tensors.items()}

@@ -1,6 +1,7 @@
 """Delivery through the real command."""
 
 import os
+import re
 import subprocess
 import time
 from contextlib import contextmanager
@@ -54,6 +55,14 @@ def test_alert_arrives_once_despite_an_outage_and_a_kill(tmp_path, monkeypatch):
     assert about_it[0]["text"].startswith(("Warning", "Critical"))
     assert "lost parcel" in text_of(about_it[0])
     assert len(set(titles(slack))) == len(slack.messages)
+
+
+def test_the_link_has_the_port_that_was_picked(tmp_path, slack, monkeypatch):
+    monkeypatch.setenv("GOODWORD_SLACK_WEBHOOK", slack.url)
+    posts = write_posts(tmp_path / "posts.jsonl", posts_with_crisis())
+    run = goodword("watch", posts, "--brand=Acme", "--page-on-replay", "--port=0", "--once", cwd=tmp_path)
+    wall = re.search(r"The wall is at (\S+)", run.stderr)[1]
+    assert f"{wall}/#/incident/" in text_of(slack.messages[0])
 
 
 def test_command_sends_a_marked_test_to_each_destination(tmp_path, slack, monkeypatch):
