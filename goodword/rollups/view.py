@@ -4,6 +4,7 @@ An answer is worked out from the period's sheets. Where they are many, and the p
 offers, it is read from a summary that was worked out earlier.
 """
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -217,5 +218,6 @@ class View:
         unread = [brand for brand, key in keys.items() if key not in self._materials]
         tables = read_tables(self.store, list(map(self.ledger, unread)), question.sheets, *span, newest)
         for brand, table in zip(unread, tables, strict=True):
-            self._materials[keys[brand]] = _Material(self, brand, period, table)
+            # A cycle would keep each request's sheets in memory until a collection, and those are rare.
+            self._materials[keys[brand]] = _Material(weakref.proxy(self), brand, period, table)
         return [self._materials[key] for key in keys.values()]
