@@ -52,6 +52,11 @@ class Reader:
         answer = self._call(partial(self._search, filters, size=0, track_total_hits=True))
         return int(answer["hits"]["total"]["value"]) if answer else 0
 
+    def greatest(self, field: str) -> int | None:
+        answer = self._call(partial(self._search, [], size=0, aggs={"greatest": {"max": {"field": field}}}))
+        value = answer["aggregations"]["greatest"]["value"] if answer else None
+        return None if value is None else int(value)
+
     def buckets(self, filters: list[Json], metrics: Json, **sources: Json) -> Iterator[Json]:
         """One for each combination of the sources' values, in order."""
         self._call(self._refresh)

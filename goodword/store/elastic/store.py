@@ -15,7 +15,8 @@ from goodword.store.elastic import writing
 from goodword.store.elastic.connection import Connection, Json
 from goodword.store.elastic.documents import LONGEST_TERM, TIME, decode, term
 from goodword.store.elastic.indices import Indices
-from goodword.store.elastic.reading import Reader
+from goodword.store.elastic.reading import PAGE_SIZE, Reader
+from goodword.times import DAY_MS
 
 _MOST_TERMS = 65_536
 _FEW_KEYS = 20
@@ -174,8 +175,19 @@ class ElasticStore(Store):
 
     def mentions(self, query: MentionQuery) -> Iterator[Mention]:
         limit = None if query.limit is None else query.offset + query.limit
-        hits = self._reader(Mention).hits(_filters(query), _ORDERS[query.order], limit)
+        hits = self._recent_hits(query, limit) or self._reader(Mention).hits(
+            _filters(query), _ORDERS[query.order], limit
+        )
         return (decode(Mention, hit) for hit in islice(hits, query.offset, None))
+
+    def _recent_hits(self, query: MentionQuery, limit: int | None) -> list[Json]:
+        """The newest of every brand, if the last day has enough. Lucene would otherwise visit them all."""
+        if query.order != "newest" or not limit or limit > PAGE_SIZE or query.brand or query.since_ms:
+            return []
+        reader = self._reader(Mention)
+        recent = _between((query.until_ms or reader.greatest(TIME) or 0) - DAY_MS, None)
+        hits = list(reader.hits([*_filters(query), recent], _ORDERS[query.order], limit))
+        return hits if len(hits) == limit else []
 
     def count(self, query: MentionQuery) -> int:
         return self._reader(Mention).count(_filters(query))
