@@ -20,10 +20,23 @@ class Tagged(NamedTuple):
 
 @cache
 def _transitions(head: str) -> Logits:
-    """From each tag to each next one. A span can only be continued by a tag of its own kind."""
+    """A span can only be continued by a tag of its own kind, and a text starts as if after no span."""
     tags = HEADS[head].labels
-    allowed = [[after[0] != "I" or before[1:] == after[1:] for after in tags] for before in tags]
+    allowed = [[after[0] != "I" or before[1:] == after[1:] for after in tags] for before in (*tags, "O")]
     return np.where(allowed, 0, _FORBIDDEN).astype(np.float32)
+
+
+def likeliest_tags(emissions: Logits, transitions: Logits) -> list[int]:
+    """The Viterbi algorithm. `transitions` lead from each tag, and lastly from the start, to each tag."""
+    scores, choices = transitions[-1] + emissions[0], []
+    for row in emissions[1:]:
+        ways = scores[:, None] + transitions[:-1]
+        choices.append(ways.argmax(axis=0))
+        scores = ways.max(axis=0) + row
+    path = [int(scores.argmax())]
+    for best_before in reversed(choices):
+        path.append(int(best_before[path[-1]]))
+    return path[::-1]
 
 
 def best_path(head: str, logits: Logits) -> list[int]:
@@ -31,15 +44,7 @@ def best_path(head: str, logits: Logits) -> list[int]:
     transitions, path = _transitions(head), logits.argmax(axis=1).tolist()
     if not transitions[[0, *path[:-1]], path].any():
         return list(path)
-    scores, choices = transitions[0] + logits[0], []
-    for row in logits[1:]:
-        ways = scores[:, None] + transitions
-        choices.append(ways.argmax(axis=0))
-        scores = ways.max(axis=0) + row
-    path = [int(scores.argmax())]
-    for best_before in reversed(choices):
-        path.append(int(best_before[path[-1]]))
-    return path[::-1]
+    return likeliest_tags(logits, transitions)
 
 
 def tagged_spans(head: str, rows: Logits, tokens: Tokenised) -> list[Tagged]:

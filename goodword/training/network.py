@@ -83,9 +83,6 @@ class Network(nn.Module):
         logits: torch.Tensor = self.heads(self.states_of(batch))
         return logits.float()
 
-    def loss(self, batch: Batch) -> torch.Tensor:
-        return labelled_loss(self.outputs(batch), batch)
-
 
 def _emoji() -> list[str]:
     pictographs = map(chr, (*range(0x2600, 0x27C0), 0x2B50, *range(0x1F300, 0x1FB00)))

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from goodword.analysis.local import SHIPPED_MODEL
 from goodword.analysis.model import Request
 from goodword.analysis.onnx_graph import read_weights
+from goodword.analysis.tagging import likeliest_tags
 from goodword.methods.examples import Example, hold_out
 from goodword.methods.fitting.crf import Crf
 from goodword.methods.fitting.lexicon import propagate
@@ -24,7 +25,7 @@ from goodword.methods.fitting.shipped import load_network
 from goodword.methods.fitting.stance import Classifier
 from goodword.methods.fitting.svm import lexicon_of
 from goodword.methods.metrics import Answers, class_figures, match_figures
-from goodword.methods.serving.chains import likeliest_tags, tag_probabilities
+from goodword.methods.serving.chains import tag_probabilities
 from goodword.methods.serving.svm import cognitive_labels
 from goodword.methods.tags import Marked, marked_by, tags_of, word_spans
 from goodword.training.export import named_weights

@@ -1,21 +1,8 @@
-"""Decoding a linear-chain CRF. `transitions` lead from each tag, and lastly from the start, to each tag."""
+"""The probabilities of a linear-chain CRF, whose `transitions` are as `likeliest_tags` takes them."""
 
 import numpy as np
 
 from goodword.methods.serving.folder import Array, softmax
-
-
-def likeliest_tags(emissions: Array, transitions: Array) -> list[int]:
-    """The Viterbi algorithm."""
-    scores, choices = transitions[-1] + emissions[0], []
-    for row in emissions[1:]:
-        ways = scores[:, None] + transitions[:-1]
-        choices.append(ways.argmax(axis=0))
-        scores = ways.max(axis=0) + row
-    path = [int(scores.argmax())]
-    for best_before in reversed(choices):
-        path.append(int(best_before[path[-1]]))
-    return path[::-1]
 
 
 def tag_probabilities(emissions: Array, transitions: Array) -> Array:

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer
 from goodword.analysis.cleaning import Span
 from goodword.analysis.model import Reading, Request
 from goodword.analysis.passages import with_probabilities
-from goodword.methods.serving.chains import likeliest_tags, tag_probabilities
+from goodword.analysis.tagging import likeliest_tags
+from goodword.methods.serving.chains import tag_probabilities
 from goodword.methods.serving.folder import (
     GRAPH,
     RELATION_GRAPH,
