@@ -7,9 +7,9 @@ from typing import NamedTuple
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS
 from goodword.analysis.model import Request
 from goodword.analysis.watchlist import Watchlist
+from goodword.analysis.word_tags import Link, Marked
 from goodword.config import load_config
 from goodword.methods.examples import Example
-from goodword.methods.tags import Link, Marked
 from goodword.records import Post
 from goodword.training.datasets import entities, inference, opinions, targets
 from goodword.training.datasets.files import read_table

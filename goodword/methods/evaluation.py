@@ -9,9 +9,9 @@ from tqdm import tqdm
 
 from goodword.analysis.heads import SENTIMENTS, STANCES
 from goodword.analysis.model import Model, Probabilities, Reading
+from goodword.analysis.word_tags import OUTSIDE, Marked, tags_of, word_spans
 from goodword.methods.examples import Example
 from goodword.methods.metrics import Answers, Figures, class_figures, match_figures
-from goodword.methods.tags import OUTSIDE, Marked, tags_of, word_spans
 
 _POSTS_READ_TOGETHER = 256
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Request
+from goodword.analysis.word_tags import Link, Marked
 from goodword.methods.catalogue import Task
-from goodword.methods.tags import Link, Marked
 from goodword.records import digest
 from goodword.training.example import fingerprint
 

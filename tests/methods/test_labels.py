@@ -6,9 +6,9 @@ import json
 import pytest
 import xlsxwriter
 
+from goodword.analysis.word_tags import Link, Marked
 from goodword.config.brands import Brand
 from goodword.errors import GoodwordError
-from goodword.methods.tags import Link, Marked
 from tests.methods.samples import examples_in
 
 CLEAN = 'text,label\nLovely café,positive\n"Late, again",negative\nAt gate 4,neutral\n'

@@ -14,6 +14,7 @@ from goodword.analysis.local import SHIPPED_MODEL
 from goodword.analysis.model import Request
 from goodword.analysis.onnx_graph import read_weights
 from goodword.analysis.tagging import likeliest_tags
+from goodword.analysis.word_tags import Marked, marked_by, tags_of, word_spans
 from goodword.methods.examples import Example, hold_out
 from goodword.methods.fitting.crf import Crf
 from goodword.methods.fitting.lexicon import propagate
@@ -27,7 +28,6 @@ from goodword.methods.fitting.svm import lexicon_of
 from goodword.methods.metrics import Answers, class_figures, match_figures
 from goodword.methods.serving.chains import tag_probabilities
 from goodword.methods.serving.svm import cognitive_labels
-from goodword.methods.tags import Marked, marked_by, tags_of, word_spans
 from goodword.training.export import named_weights
 from goodword.training.loop import best_device
 

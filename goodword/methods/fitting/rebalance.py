@@ -11,10 +11,10 @@ from sklearn.linear_model import LogisticRegression
 
 from goodword.analysis.cleaning import Span, words
 from goodword.analysis.passages import with_names_hidden
+from goodword.analysis.word_tags import word_spans
 from goodword.errors import GoodwordError
 from goodword.methods.examples import Example
 from goodword.methods.fitting.lexicon import Counterparts, sentiment_lexicon
-from goodword.methods.tags import word_spans
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from goodword.analysis.word_tags import ends_of, tag_names, tags_of
 from goodword.errors import GoodwordError
 from goodword.methods.fitting.crf import Crf
 from goodword.methods.fitting.encoders import Pretrained, WordTable
@@ -13,7 +14,6 @@ from goodword.methods.fitting.job import Job
 from goodword.methods.fitting.rows import Plan, Row, export_graph, fit_rows, read_in_order
 from goodword.methods.serving.folder import ARRAYS, GRAPH, RELATION_GRAPH
 from goodword.methods.serving.tagger import Settings, windows
-from goodword.methods.tags import ends_of, tag_names, tags_of
 
 # The paper's settings.
 _ENCODER_DROPOUT, _DROPOUT = 0.2, 0.5

@@ -13,6 +13,7 @@ from goodword.analysis.cleaning import Span
 from goodword.analysis.model import Reading, Request
 from goodword.analysis.passages import with_probabilities
 from goodword.analysis.tagging import likeliest_tags
+from goodword.analysis.word_tags import Marked, links_between, marked_by, word_spans
 from goodword.methods.serving.chains import tag_probabilities
 from goodword.methods.serving.folder import (
     GRAPH,
@@ -24,7 +25,6 @@ from goodword.methods.serving.folder import (
     read_tokenizer,
 )
 from goodword.methods.serving.pieces import MOST_CHARACTERS, piece_rows
-from goodword.methods.tags import Marked, links_between, marked_by, word_spans
 from goodword.records import Entity, Relation
 
 

@@ -1,10 +1,10 @@
 """Public sets of named entities in posts, mapped to our types."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
 from goodword.analysis.cleaning import Span
+from goodword.training.conll import parse_conll
 from goodword.training.datasets.files import read_lines
 from goodword.training.example import Allowed, Example, Split, Tagging, hashed_split
 
@@ -22,28 +22,14 @@ OUR_TYPES: dict[str, Allowed] = {
 }
 
 
-def read_conll(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
-    rows = (line.split() for line in read_lines(path) if not line.startswith("-DOCSTART-"))
-    for has_tokens, post in groupby(rows, key=bool):
-        if not has_tokens:
-            continue
-        text, spans = "", dict[Span, Allowed]()
-        for token, *_, tag in (row for row in post if len(row) > 1):
-            # Some sets split the sign from its handle or hashtag.
-            glued = not text or text.endswith((" @", " #")) or text in ("@", "#")
-            start = len(text) + (not glued)
-            text += token if glued else f" {token}"
-            if tag == "O":
-                continue
-            if spans and (tag.startswith("I-") or (glued and next(reversed(spans))[1] == start)):
-                (start, _), _ = spans.popitem()
-            spans[start, len(text)] = OUR_TYPES[tag[2:]]
-        yield text, spans
+def _posts(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
+    for post in parse_conll(read_lines(path), path.name):
+        yield post.text, {(start, end): OUR_TYPES[kind] for start, end, kind in post.entities}
 
 
 def _official_splits(folder: Path, names: dict[Split, str]) -> Iterator[Example]:
     for split, name in names.items():
-        for text, spans in read_conll(folder / name):
+        for text, spans in _posts(folder / name):
             yield Example(text, split, entities=Tagging(spans))
 
 
@@ -63,7 +49,7 @@ def tweebank(root: Path) -> Iterator[Example]:
 
 def broad_twitter_corpus(root: Path) -> Iterator[Example]:
     for path in sorted((root / "btc/CONLL-format/data").iterdir()):
-        for text, spans in read_conll(path):
+        for text, spans in _posts(path):
             # Section F is the corpus's own test split.
             split = "test" if path.name.startswith("f.") else hashed_split(text)
             yield Example(text, split, entities=Tagging(spans, unmarked=("product", "other")))

@@ -1,0 +1,89 @@
+"""CoNLL: a word a line with its tags, and a blank line after each post."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from goodword.analysis.cleaning import Span
+from goodword.analysis.word_tags import OUTSIDE, ROLE, Link, Marked, links_between, marked_by
+from goodword.errors import GoodwordError
+
+_TAG = re.compile(r"O|[BIESLU]-\S+")
+# Some sets split the sign from its handle or hashtag.
+_SIGNS = ("@", "#")
+
+
+class TaggedPost(NamedTuple):
+    line: int
+    text: str
+    # Of the file's own types.
+    entities: list[Marked]
+    links: list[Link]
+
+
+class _Row(NamedTuple):
+    line: int
+    # Empty at the end of a post.
+    cells: list[str]
+
+
+def _rows(lines: Iterable[str]) -> Iterator[_Row]:
+    """Without comments."""
+    for number, line in enumerate(lines, 1):
+        cells = line.lstrip("\ufeff").split()
+        if cells[:1] == ["-DOCSTART-"]:
+            yield _Row(number, [])
+        elif not (cells and cells[0].startswith("#") and not _TAG.fullmatch(cells[-1])):
+            yield _Row(number, cells)
+
+
+def mostly_tagged(lines: Iterable[str]) -> bool:
+    ends = [row.cells[-1] for row in _rows(lines) if row.cells]
+    return 2 * sum(bool(_TAG.fullmatch(end)) for end in ends) > len(ends)
+
+
+def _joined(rows: list[_Row]) -> tuple[str, list[Span]]:
+    text, words = "", list[Span]()
+    for _, (word, *_) in rows:
+        if text and text[-2:].lstrip() not in _SIGNS:
+            text += " "
+        words.append((len(text), len(text) + len(word)))
+        text += word
+    return text, words
+
+
+def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list[Marked]:
+    for number, cells in rows:
+        if len(cells) <= -column or not _TAG.fullmatch(cells[column]):
+            raise GoodwordError(
+                f"{name}, line {number}: {' '.join(cells)[:60]!r} is not a word and its tags, "
+                "such as O or B-product"
+            )
+    marked: list[Marked] = []
+    for each in marked_by(words, [row.cells[column] for row in rows]):
+        # A sign and its name are one entity, even where each is tagged as a beginning.
+        is_glued = marked and marked[-1].end == each.start
+        marked.append(each._replace(start=marked.pop().start) if is_glued else each)
+    return marked
+
+
+def parse_conll(lines: Iterable[str], name: str) -> Iterator[TaggedPost]:
+    """The last column tags entities. If it tags the ends of relations, the one before it does.
+
+    Raises:
+        GoodwordError: at the first malformed line, which it names.
+    """
+    # A line with only a tag is for a word that is itself a space.
+    rows = [row for row in _rows(lines) if row.cells != [OUTSIDE]]
+    has_relations = any(ROLE.fullmatch(row.cells[-1][2:]) for row in rows if row.cells)
+    for post in (list(group) for has_words, group in groupby(rows, lambda row: bool(row.cells)) if has_words):
+        text, words = _joined(post)
+        entities = _marked(name, post, words, -1 - has_relations)
+        ends = _marked(name, post, words, -1) if has_relations else []
+        if stray := next((end.kind for end in ends if not ROLE.fullmatch(end.kind)), None):
+            raise GoodwordError(
+                f"{name}, from line {post[0].line}: the relation tag {stray} "
+                "should end in -subject or -object"
+            )
+        yield TaggedPost(post[0].line, text, entities, links_between(ends))
