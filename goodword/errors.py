@@ -1,5 +1,7 @@
 """The three kinds of failure: stop, retry, and reject one input."""
 
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -22,5 +24,6 @@ def missing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        # It adds to the Goodword that is installed, whether that came from a checkout, a wheel or a URL.
-        raise GoodwordError(f"this needs {error.name}: run pip install 'goodword[{extra}]'") from error
+        # This Python's pip adds to the Goodword that it has. Another would look the name up in an index.
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"goodword[{extra}]"])
+        raise GoodwordError(f"this needs {error.name}: run {command}") from error

@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-from pathlib import Path
 
 from goodword.cli import options
 from goodword.errors import GoodwordError
@@ -24,17 +23,15 @@ def run(args: argparse.Namespace) -> None:
     from goodword.batching import batched
     from goodword.cli.output import progress_bar, write_json_lines
     from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
-    from goodword.sources.files import STANDARD_INPUT, read_file, read_standard_input
+    from goodword.sources.files import STANDARD_INPUT, read_file, rereadable
     from goodword.sources.spool import open_spool
 
     config, reading = options.config_from(args), options.read_options_from(args, read_times=False)
     watchlist = Watchlist(config.brands, any_declared=True)
     # All posts are set down first, because a reply's parent may come after it.
     with open_spool() as spool:
-        if args.file == "-":
-            spool.add(STANDARD_INPUT, read_standard_input(reading))
-        else:
-            spool.add(args.file, read_file(Path(args.file), reading))
+        with rereadable(args.file) as path:
+            spool.add(STANDARD_INPUT if args.file == "-" else args.file, read_file(path, reading))
         if not spool.posts:
             raise GoodwordError(f"{args.file} holds no posts, only deletions")
         model, rejected = open_model(config), 0

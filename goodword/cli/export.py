@@ -14,9 +14,7 @@ _GRAPH_FORMATS = ("turtle", "jsonld", "graphml")
 _FORMAT_ALIASES = {"ttl": "turtle", "json-ld": "jsonld"}
 # The exports that each option means something for.
 _APPLIES_TO = {
-    **dict.fromkeys(
-        ("label", "stance", "says", "aspect", "words", "source", "emotion", "entity"), ("mentions",)
-    ),
+    **dict.fromkeys(selecting.MENTION_FILTERS, ("mentions",)),
     **dict.fromkeys(("since", "until", "days"), _KINDS[:-1]),
     "author": ("mentions", "advocates", "detractors", "matches", "graph"),
     "standing": ("advocates",),

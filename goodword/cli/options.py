@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+from collections.abc import Collection, Iterable
 from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -124,14 +125,16 @@ def config_from(args: argparse.Namespace) -> Config:
     return load_config(getattr(args, "config", None), getattr(args, "brand", ()), overrides)
 
 
+def column_headings(column_options: Iterable[str], fields: Collection[str]) -> dict[str, str]:
+    columns = {field: heading for field, _, heading in (option.partition("=") for option in column_options)}
+    if not all(field in fields and heading for field, heading in columns.items()):
+        raise GoodwordError(f"--column takes FIELD=NAME, where FIELD is one of {', '.join(fields)}")
+    return columns
+
+
 def read_options_from(args: argparse.Namespace, read_times: bool = True) -> ReadOptions:
     from goodword.sources.fields import USUAL_COLUMNS
     from goodword.sources.files import ReadOptions
 
-    columns = {field: heading for field, _, heading in (option.partition("=") for option in args.column)}
-    for field, heading in columns.items():
-        if field not in USUAL_COLUMNS or not heading:
-            raise GoodwordError(
-                f"--column takes FIELD=NAME, where FIELD is one of {', '.join(USUAL_COLUMNS)}"
-            )
+    columns = column_headings(args.column, USUAL_COLUMNS)
     return ReadOptions(columns, args.encoding, args.date_order, args.timezone, read_times)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import logging
 from typing import TYPE_CHECKING
 
 from goodword.cli import options
@@ -11,6 +12,11 @@ from goodword.errors import BadRowError, GoodwordError
 if TYPE_CHECKING:
     from goodword.answers.selection import Selection
     from goodword.store.base import Store
+
+log = logging.getLogger(__name__)
+
+# The options of `export` that choose mentions, each named as in a Selection.
+MENTION_FILTERS = ("label", "stance", "says", "aspect", "words", "source", "emotion", "entity")
 
 
 def _time_ms(value: str) -> int:
@@ -42,9 +48,13 @@ def _stored_brands(store: Store, brand_options: list[str]) -> tuple[str, ...]:
 
     names = [name for name, _ in map(parse_brand_option, brand_options)]
     stored, wanted = store.brands(), {name.casefold() for name in names}
-    if brands := tuple(brand for brand in stored if brand.casefold() in wanted):
-        return brands
-    raise GoodwordError(f"no mention of {' or '.join(names)} is stored; brands: {', '.join(stored)[:300]}")
+    brands = tuple(brand for brand in stored if brand.casefold() in wanted)
+    if absent := [name for name in names if name.casefold() not in map(str.casefold, brands)]:
+        complaint = f"no mention of {' or '.join(absent)} is stored; brands: {', '.join(stored)[:300]}"
+        if not brands:
+            raise GoodwordError(complaint)
+        log.warning("%s", complaint)
+    return brands
 
 
 def selection_from(args: argparse.Namespace, store: Store) -> Selection:
@@ -52,22 +62,10 @@ def selection_from(args: argparse.Namespace, store: Store) -> Selection:
 
     if None not in (args.since, args.until) and args.since >= args.until:
         raise GoodwordError("--since must be before --until")
-    conditions = (
-        "author",
-        "label",
-        "stance",
-        "standing",
-        "says",
-        "aspect",
-        "words",
-        "source",
-        "emotion",
-        "entity",
-    )
     selection = Selection(
         brands=_stored_brands(store, args.brand) if args.brand else None,
         since_ms=args.since,
         until_ms=args.until,
-        **{name: getattr(args, name, None) for name in conditions},
+        **{name: getattr(args, name, None) for name in ("author", "standing", *MENTION_FILTERS)},
     )
     return selection.last_days(store, args.days)

@@ -57,7 +57,8 @@ def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
                 progress.update(batch.inputs)
     finally:
         if monitor.fates:
-            log.info("%s; %s alerts", summary(monitor.fates), f"{monitor.sentry.alerts_opened:,}")
+            alerts = monitor.sentry.alerts_opened
+            log.info("%s; %s", summary(monitor.fates), "1 alert" if alerts == 1 else f"{alerts:,} alerts")
         if monitor.fates["rejected"]:
             log.info("`goodword export dead-letters` lists the rejected rows, with their lines and reasons")
 

@@ -28,6 +28,7 @@ _ENVIRONMENT = {
     "GOODWORD_METRICS": "worker.metrics_address",
     "GOODWORD_TRITON": "triton.address",
 }
+_PATHS = ("data", "model", "catalogue", "ca_file", "certificate_file", "key_file")
 
 
 class Config(Section, frozen=True, kw_only=True):
@@ -91,6 +92,15 @@ def add_brands(settings: dict[str, Any], brand_options: Sequence[str]) -> dict[s
     return settings
 
 
+def _expand_homes(table: dict[str, Any]) -> None:
+    """No shell expands the ~ of a path in the file, or in `--data=~/store`."""
+    for key, value in table.items():
+        if isinstance(value, dict):
+            _expand_homes(value)
+        elif key in _PATHS:
+            table[key] = os.path.expanduser(value)  # noqa: PTH111 (a Path would drop the ./ that marks a folder)
+
+
 def load_config(
     path: Path | None = None, brand_options: Sequence[str] = (), overrides: Mapping[str, object] = {}
 ) -> Config:
@@ -103,4 +113,5 @@ def load_config(
         if value is not None:
             table, _, key = name.rpartition(".")
             (settings.setdefault(table, {}) if table else settings)[key] = value
+    _expand_homes(settings)
     return checked_config(add_brands(settings, brand_options))

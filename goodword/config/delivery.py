@@ -1,6 +1,5 @@
 """The `[delivery]` table: who hears of what."""
 
-from datetime import UTC, tzinfo
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -46,6 +45,5 @@ class Delivery(Section, frozen=True, kw_only=True):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f"time_zone {self.time_zone!r} is not a name like 'Europe/London'") from None
 
-    def zone(self) -> tzinfo:
-        # The default must work on a system that has no time zone database.
-        return UTC if self.time_zone == "UTC" else ZoneInfo(self.time_zone)
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)

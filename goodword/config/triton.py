@@ -4,13 +4,13 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from goodword.config.section import Section
+from goodword.config.tls import Tls
 
 # `max_batch_size` in the served model's config.pbtxt: Triton refuses a request that holds more.
 MAX_REQUEST_POSTS = 256
 
 
-class Triton(Section, frozen=True, kw_only=True):
+class Triton(Tls, frozen=True, kw_only=True):
     # The gRPC endpoint, as host:port. Without one, the model runs in this process.
     address: str | None = None
     # For one request, its wait in the server's queue included.
@@ -20,12 +20,3 @@ class Triton(Section, frozen=True, kw_only=True):
     request_posts: Annotated[int, Meta(ge=1, le=MAX_REQUEST_POSTS)] = MAX_REQUEST_POSTS
     request_bytes: Annotated[int, Meta(ge=1)] = 64 * 1024
     requests_in_flight: Annotated[int, Meta(ge=1)] = 4
-    tls: bool = False
-    # PEM files. Naming any of them turns TLS on.
-    ca_file: str | None = None
-    certificate_file: str | None = None
-    key_file: str | None = None
-
-    def __post_init__(self) -> None:
-        if bool(self.certificate_file) != bool(self.key_file):
-            raise ValueError("certificate_file and key_file go together")

@@ -14,8 +14,8 @@ from goodword.times import to_ms
 DateOrder = Literal["dmy", "mdy"]
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})(?!\d)")
-# Eight digits are a date, as in 20260901.
-_NUMBER = re.compile(r"(?!\d{8}$)\d+(?:[.,]\d+)?")
+# 20260901 and 202609011200 are dates, and not Unix times.
+_NUMBER = re.compile(r"(?!(?:\d{8}|20\d{10}|20\d{12})$)\d+(?:[.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (a spreadsheet's times have no zone)
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5}
 _ZONE_HOURS |= {"MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -76,6 +76,8 @@ class DateReader:
             raise ValueError(value)
         if _NUMBER.fullmatch(value):
             return _from_number(float(value.replace(",", ".")))
+        if value.isdigit() and len(value) > 8:
+            value = f"{value[:8]}T{value[8:]}"
         with suppress(ValueError):
             return datetime.fromisoformat(value)
         with suppress(ValueError):  # X's own spelling, which the general parser reads ten times more slowly

@@ -37,12 +37,19 @@ USUAL_COLUMNS = {
         "repost_of": "repostof retweetedstatusid",
         "followers": "followers followerscount followercount userfollowers",
         "edited_at": "editedat",
+        "deleted": "deleted",
         "reposts": "reposts repostcount retweetcount retweets",
     }.items()
 }
 # Beside one of these, a plain `name` is the author's, and not a product's.
 _HANDLE_COLUMNS = ("username", "screenname", "handle")
-_DELETIONS: dict[str, Literal["post", "account"]] = {"True": "post", "post": "post", "account": "account"}
+_DELETIONS: dict[str, Literal["post", "account"]] = {
+    "true": "post",
+    "1": "post",
+    "yes": "post",
+    "post": "post",
+    "account": "account",
+}
 _MOST_EDITS = 1000
 _MOST_ACCOUNTS_NAMED = 100
 _NETWORK_ALIASES = {"twitter": "x"}
@@ -143,17 +150,17 @@ class PostParser:
 
     def __call__(self, row: Mapping[str, object], arrival_ms: int) -> Post:
         """Raises BadRowError."""
-        deleted = _DELETIONS.get(str(row["deleted"])) if "deleted" in row else None
-        if deleted:
-            row = {**row, "text": ""}
         columns = self.columns_in(tuple(row))
-        values = {field: _plain(field, row[heading]) for field, heading in columns.items()}
+        values = {field: _plain(field, row[name]) for field, name in columns.items() if field != "deleted"}
         get = values.get
-        if (text := get("text")) is None:
+        deleted = (
+            _DELETIONS.get(str(row[columns["deleted"]]).strip().lower()) if "deleted" in columns else None
+        )
+        if (text := "" if deleted else get("text")) is None:
             raise BadRowError("has no text")
 
         when = " ".join(filter(None, (get("created_at"), get("time_of_day"))))
-        if self._read_time and "created_at" in values and not when:
+        if self._read_time and "created_at" in values and not (when or deleted):
             raise BadRowError(f"{columns['created_at']} is empty")
         claimed_ms = self._read_time(when) if when and self._read_time else None
         post_id, author = _identifier(get("id")), _identifier(get("author"))

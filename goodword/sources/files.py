@@ -1,9 +1,13 @@
 """Posts from a file, from standard input, or from any lines of text."""
 
+import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from goodword.errors import BadRowError, GoodwordError
 from goodword.records import DeadLetter, Post
@@ -68,6 +72,19 @@ class RowParser:
 
 def parse_lines(lines: Iterable[str], name: str, options: ReadOptions) -> Iterator[Input]:
     yield from map(RowParser(name, options), raw_rows(lines, name, options.columns))
+
+
+@contextmanager
+def rereadable(name: str) -> Iterator[Path]:
+    """The file itself, or a copy of standard input (`-`) or of a pipe, since readers open a file twice."""
+    if name != "-" and Path(name).is_file():
+        yield Path(name)
+        return
+    with TemporaryDirectory(prefix="goodword-") as folder:
+        path = Path(folder, STANDARD_INPUT if name == "-" else Path(name).name)
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as pipe, path.open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        yield path
 
 
 def file_rows(path: Path, options: ReadOptions) -> Iterator[RawRow]:

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
 from xopen import xopen
 
 from goodword.errors import GoodwordError
@@ -23,6 +22,8 @@ else:
 
 MAX_LINE_CHARACTERS = 2_000_000
 _SAMPLE_BYTES = 4_000_000
+# Among more than these, a short file with one accent is often taken for the wrong one.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
 
 
 def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
@@ -64,19 +65,22 @@ def whole_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
         yield line.lstrip("\ufeff").rstrip("\r\n").replace("\r", " ") + "\n"
 
 
+def _encoding_of(start: bytes) -> str:
+    import chardet  # slow to load, and most commands read no such file
+
+    found = chardet.detect(
+        start, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, prefer_superset=not start.isascii()
+    )["encoding"]
+    return "utf-8" if found in ("ascii", None) else str(found)
+
+
 def read_pieces(path: Path, encoding: str | None = None) -> Iterator[str]:
     """The lines as they are, except that one over the limit comes in several pieces."""
     with open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES)
-    if len(sample) == _SAMPLE_BYTES:
-        # A character that is cut in half would rule its own encoding out.
-        sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b" ")) // 2 * 2].rstrip(
-            bytes(range(128, 256))
-        )
-    guess = from_bytes(sample, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1.0).best()
-    chosen, newline = encoding or (guess.encoding if guess else "utf_8"), "\n" if b"\n" in sample else "\r"
+    encoding, newline = encoding or _encoding_of(sample), "\n" if b"\n" in sample else "\r"
     with open_bytes(path) as file:
-        yield from _pieces_of(io.TextIOWrapper(file, chosen, newline=newline), str(path))
+        yield from _pieces_of(io.TextIOWrapper(file, encoding, newline=newline), str(path))
 
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import goodword, json_lines, write_posts
 
 
@@ -28,7 +30,8 @@ def test_each_post_gets_a_line_in_input_order_and_nothing_is_stored(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_bad_row_on_standard_input_is_reported_and_the_rest_go_on():
-    result = goodword("analyze", "-", input='{"text": "fine"}\n{oops\n{"text": "also fine"}\n')
+@pytest.mark.parametrize("pipe", ["-", "/dev/stdin"])
+def test_a_bad_row_in_a_pipe_is_reported_and_the_rest_go_on(pipe):
+    result = goodword("analyze", pipe, input='{"text": "fine"}\n{oops\n{"text": "also fine"}\n')
     assert len(json_lines(result.stdout)) == 2
     assert "line 2: not a JSON object" in result.stderr

@@ -40,3 +40,10 @@ def test_every_setting_in_a_comment_is_valid():
 def test_any_name_stays_a_name(name):
     brands = {name: Brand(terms=(name,))}
     assert checked_config(tomllib.loads(starter(brands))).brands == brands
+
+
+def test_a_path_can_start_at_home():
+    Path("goodword.toml").write_text('data = "~/store"\nmodel = "./ours"\n[kafka]\nca_file = "~/ca.pem"\n')
+    config = load_config()
+    assert (config.data, config.kafka.ca_file) == (f"{Path.home()}/store", f"{Path.home()}/ca.pem")
+    assert config.model == "./ours"

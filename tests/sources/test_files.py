@@ -55,6 +55,7 @@ def delimited(delimiter):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
         CLEAN.encode("cp1252"),
         gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\r\n"),
@@ -76,6 +77,25 @@ def delimited(delimiter):
 )
 def test_a_file_as_people_save_it_gives_the_same_posts(read, saved):
     assert read(saved) == read(CLEAN)
+
+
+def test_a_post_that_speaks_of_an_encoding_does_not_set_the_files(read):
+    text = 'Acme’s page says charset="windows-1252"'
+    assert read(f"text\n{text}\n")[0].text == text
+
+
+@pytest.mark.parametrize(
+    ("filler", "encoding"), [("plain", "utf-8"), ("’’’’", "utf-8"), ("’’’’", "utf-16"), ("café", "cp1252")]
+)
+def test_the_start_of_a_long_file_gives_the_encoding_of_its_end(read, monkeypatch, filler, encoding):
+    monkeypatch.setattr("goodword.sources.text._SAMPLE_BYTES", 1000)
+    texts = [filler] * 200 + ["it’s £3"]
+    assert [post.text for post in read("\n".join(["text", *texts]).encode(encoding))] == texts
+
+
+def test_a_table_can_hold_a_deletion(read):
+    rows = read("Network,ID,Text,Date,Deleted\nshop,1,fine,2026-01-01,FALSE\nshop,1,,,TRUE\n")
+    assert [(post.key, post.deleted) for post in rows] == [("shop:1", None), ("shop:1", "post")]
 
 
 def test_a_stray_quote_swallows_no_other_row(read):

@@ -33,7 +33,6 @@ class _Validators(msgspec.Struct):
 
     etag: str | None = None
     modified: str | None = None
-    moved_to: str | None = None
 
 
 def _plain(detail: Any) -> str:
@@ -77,9 +76,7 @@ class Rss(Source):
     def _fetch(self, known: _Validators) -> tuple[httpx.Response, bytes]:
         asked = {"If-None-Match": known.etag, "If-Modified-Since": known.modified}
         headers = {name: value for name, value in asked.items() if value and value.isascii()}
-        with self._client.stream(
-            "GET", known.moved_to or self._url, headers=headers, follow_redirects=True
-        ) as answer:
+        with self._client.stream("GET", self._url, headers=headers, follow_redirects=True) as answer:
             body = bytearray()
             for chunk in answer.iter_bytes():
                 body += chunk
@@ -107,7 +104,8 @@ class Rss(Source):
                     yield number, row["text"], row
                 known.etag, known.modified = answer.headers.get("etag"), answer.headers.get("last-modified")
             if answer.history and all(step.status_code in _MOVED_FOR_GOOD for step in answer.history):
-                known.moved_to = str(answer.url)
+                # Not in the cursor, which is stored and backed up: the address may hold a secret.
+                self._url = str(answer.url)
             yield Mark(cursor := msgspec.json.encode(known).decode(), None)
             if self._once:
                 return
