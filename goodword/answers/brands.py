@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from goodword.answers.selection import Selection
 from goodword.rollups.history import Excerpt
 from goodword.rollups.view import MOVERS, View
+from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.history import weighed_hours
 from goodword.scores.image import COUNTS, Hour, Image, image_of
-from goodword.scores.labels import CognitiveLabel
+from goodword.scores.table import table_of_newest
 from goodword.scores.weeks import Hours, Moment, weeks_of
 from goodword.scores.weights import MOST_MOVERS, MOST_MOVING_MENTIONS, movers
 from goodword.store.base import MentionQuery, Store
@@ -43,7 +44,7 @@ def _scored_row(
                 "posts": label.posts,
                 "examples": label.examples,
             }
-            for label, points in moved_by[:MOST_MOVERS]
+            for label, points in moved_by
         ],
     }
 
@@ -66,7 +67,9 @@ def brand_rows(store: Store, selection: Selection, with_movers: bool = True) -> 
             order="newest",
             limit=MOST_MOVING_MENTIONS,
         )
-        moved_by = movers(store.mentions(recent), net_before, change) if change and with_movers else []
+        moved_by = []
+        if change and with_movers:
+            moved_by = movers(table_of_newest(store.mentions(recent), "labels"), net_before, change)
         yield _scored_row(brand, history, hours, voices, moved_by)
 
 

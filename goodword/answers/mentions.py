@@ -8,7 +8,8 @@ from goodword.answers.opinions import brand_labels
 from goodword.answers.selection import Selection
 from goodword.records import Mention
 from goodword.rollups.view import LABELS, SUMMARISED_ROWS, View
-from goodword.scores.labels import MOST_WORDINGS, CognitiveLabel
+from goodword.scores.clusters import CognitiveLabel
+from goodword.scores.labels import MOST_WORDINGS
 from goodword.store.base import MentionQuery, Order, Store
 from goodword.store.terms import sense_tag
 

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
 from goodword.rollups.view import ASPECTS, LABELS, SUBJECTS, SUMMARISED_ROWS, View
-from goodword.scores.aspects import Kind, aspect_scores
+from goodword.scores.aspects import aspect_scores
 from goodword.scores.catalogue import Catalogue
-from goodword.scores.labels import CognitiveLabel, rank_labels
+from goodword.scores.clusters import CognitiveLabel
+from goodword.scores.labels import rank_labels
 from goodword.scores.opinions import complains
+from goodword.scores.subjects import Kind
+from goodword.scores.table import gatherings, table_of, tables_of
 from goodword.store.base import Store
 from goodword.views import Row, quote_row
 
@@ -19,7 +22,9 @@ _MOST_WORDINGS = 5
 
 
 def brand_labels(store: Store, one_brand: Selection) -> list[CognitiveLabel]:
-    return rank_labels(lambda: one_brand.read(store, "person"))
+    return rank_labels(
+        lambda: (table_of(each, "labels") for each in gatherings(one_brand.read(store, "person")))
+    )
 
 
 def label_row(brand: str, rank: int, label: CognitiveLabel) -> Row:
@@ -53,7 +58,8 @@ def rolled_label_rows(view: View, selection: Selection, limit: int) -> list[Row]
 
 def aspect_rows(store: Store, selection: Selection) -> Iterator[Row]:
     for brand in selection.brands_in(store):
-        for score in aspect_scores(selection.only(brand).read(store, "oldest")):
+        tables = tables_of(selection.only(brand).read(store, "oldest"), "topics")
+        for score in aspect_scores(tables, list(ASPECTS)):
             yield {"brand": brand, **score._asdict()}
 
 

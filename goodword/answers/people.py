@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from goodword.answers.selection import Selection
 from goodword.records import Mention, Stance
 from goodword.rollups.view import AUTHORS, STANCES, View
-from goodword.scores.advocates import Advocacy, Standing, advocacy
-from goodword.scores.opinions import by_author
+from goodword.scores.advocates import Advocacy, Crowd, Standing, advocacies
+from goodword.scores.people import stances
+from goodword.scores.table import gatherings, table_of
 from goodword.scratch import scratch_database
 from goodword.store.base import Store
 from goodword.times import iso
@@ -22,11 +23,13 @@ from goodword.views import Row, newest_ms
 _SPARE_AUTHORS = 10
 
 
+def _as_of_ms(store: Store, selection: Selection) -> int:
+    return newest_ms(store) if selection.until_ms is None else selection.until_ms - 1
+
+
 def authors(store: Store, selection: Selection) -> Iterator[tuple[list[Mention], Advocacy]]:
     """Each person's mentions of each brand, oldest first, with their advocacy at the period's end."""
-    as_of_ms = newest_ms(store) if selection.until_ms is None else selection.until_ms - 1
-    for theirs in map(list, by_author(selection.read(store, "person"))):
-        yield theirs, advocacy(theirs, as_of_ms)
+    return advocacies(selection.read(store, "person"), _as_of_ms(store, selection))
 
 
 def advocate_row(theirs: Sequence[Mention], posts: int, found: Advocacy) -> Row:
@@ -106,18 +109,22 @@ def detractor_rows(store: Store, selection: Selection) -> Iterator[Row]:
 
 
 def _stance_rows(brand: str, of_advocates: Mapping[str, int], of_others: Mapping[str, int]) -> Iterator[Row]:
-    for name, stances in (("advocates", of_advocates), ("others", of_others)):
-        replies = sum(stances.values())
-        shares = {each: round(stances[each] / replies, 3) if replies else None for each in get_args(Stance)}
+    for name, counts in (("advocates", of_advocates), ("others", of_others)):
+        replies = sum(counts.values())
+        shares = {
+            each: round(counts.get(each, 0) / replies, 3) if replies else None for each in get_args(Stance)
+        }
         yield {"brand": brand, "group": name, "replies": replies, **shares}
 
 
 def stance_rows(store: Store, selection: Selection) -> Iterator[Row]:
+    as_of_ms = _as_of_ms(store, selection)
     for brand in selection.brands_in(store):
         of_advocates, of_others = Counter[str](), Counter[str]()
-        for theirs, found in authors(store, selection.only(brand)):
-            group = of_advocates if found.standing == "advocate" else of_others
-            group.update(mention.stance for mention in theirs if mention.stance)
+        for gathered in gatherings(selection.only(brand).read(store, "person")):
+            ours, theirs = stances(Crowd(table_of(gathered, "people"), as_of_ms))
+            of_advocates.update(ours)
+            of_others.update(theirs)
         yield from _stance_rows(brand, of_advocates, of_others)
 
 

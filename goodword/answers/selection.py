@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from goodword.records import Label, Mention, Stance, account
 from goodword.rollups.view import Period, View
 from goodword.scores.advocates import Standing
-from goodword.scores.aspects import term_of
-from goodword.scores.subjects import aligned
+from goodword.scores.subjects import aligned, term_of
 from goodword.store.base import MentionQuery, Order, Store
 from goodword.store.terms import Facet, tag, word_terms
 from goodword.times import DAY_MS, HOUR_MS, floor_ms

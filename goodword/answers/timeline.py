@@ -9,10 +9,10 @@ import numpy as np
 from goodword.alerts.records import Alert, Expected, Forecast, forecast_key
 from goodword.rollups.history import Excerpt
 from goodword.rollups.pages import read_tables
-from goodword.rollups.sheets import LABELS
-from goodword.rollups.table import Array
 from goodword.rollups.view import Period, View
 from goodword.scores.image import DEVIATIONS_FOR_95_PERCENT, Image
+from goodword.scores.sheets import LABELS
+from goodword.scores.table import Array
 from goodword.scores.weeks import WEEK_MS
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso
 from goodword.views import Row, incident_row

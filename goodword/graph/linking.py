@@ -10,7 +10,7 @@ from goodword.graph.alignment import plausible, same_as
 from goodword.graph.records import Expansion, Lookup
 from goodword.graph.wordnet import noun_synonyms
 from goodword.records import digest
-from goodword.scores.aspects import judgements
+from goodword.scores.subjects import judgements
 from goodword.store.base import Store
 from goodword.times import now_ms
 from goodword.views import Row

@@ -14,9 +14,8 @@ from goodword.graph.records import Expansion, Lookup
 from goodword.graph.terms import node, term
 from goodword.records import Entity, Mention, Post, Premise, account, likeliest_parent
 from goodword.scores.advocates import Advocacy
-from goodword.scores.aspects import judgements
 from goodword.scores.opinions import complains, recommendation
-from goodword.scores.subjects import aligned
+from goodword.scores.subjects import aligned, judgements
 from goodword.store.base import Store
 from goodword.times import iso
 

@@ -14,8 +14,8 @@ from goodword.answers.selection import Selection
 from goodword.errors import GoodwordError
 from goodword.exports import export_rows
 from goodword.report import charts
+from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.history import image_history
-from goodword.scores.labels import CognitiveLabel
 from goodword.store.base import Store
 from goodword.store.terms import sense_tag
 from goodword.times import DAY_MS, HOUR_MS, floor_ms, to_ms

@@ -5,10 +5,10 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from goodword.records import Mention
+from goodword.records import Mention, digest
 from goodword.rollups.ledger import Ledger, Page
-from goodword.rollups.sheets import ROWS, Sheet, SheetKind, blank_sheet, sheets_of
-from goodword.rollups.table import Table
+from goodword.scores.sheets import ROWS, Sheet, SheetKind, sheet_of
+from goodword.scores.table import Table
 from goodword.store.base import MentionQuery, Store
 from goodword.store.changes import Span
 
@@ -31,9 +31,13 @@ def _parts(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
         yield held
 
 
+def _sheet_key(brand: str, page: Page, part: int, kind: SheetKind) -> str:
+    return digest(brand, page.first_ms, part, kind)
+
+
 def _blank_sheets(brand: str, pages: Iterable[Page], kinds: Collection[SheetKind]) -> list[Sheet]:
     return [
-        blank_sheet(brand, page.first_ms, part, kind)
+        Sheet(key=_sheet_key(brand, page, part, kind), time_ms=page.first_ms)
         for page in pages
         for part in range(page.parts)
         for kind in kinds
@@ -76,7 +80,10 @@ def refreshed_pages(
         for mentions in _parts(store.mentions(query)):
             page = pages.pop() if mentions[0].time_ms == previous_ms else Page(mentions[0].time_ms, 0, 0)
             pages.append(Page(page.first_ms, page.mentions + len(mentions), page.parts + 1))
-            sheets += sheets_of(mentions, page.first_ms, page.parts)
+            sheets += (
+                sheet_of(mentions, kind, _sheet_key(ledger.key, page, page.parts, kind), page.first_ms)
+                for kind in ROWS
+            )
             previous_ms = mentions[-1].time_ms
             if end >= len(ledger.pages):
                 last_ms = previous_ms

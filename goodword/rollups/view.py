@@ -15,18 +15,19 @@ import msgspec
 
 from goodword.records import Derived, digest
 from goodword.rollups.history import Excerpt, excerpts
-from goodword.rollups.labels import top_labels, top_movers
 from goodword.rollups.ledger import Ledger, read_ledgers
 from goodword.rollups.pages import read_tables
-from goodword.rollups.people import Author, Crowd
-from goodword.rollups.sheets import SheetKind, TopicKind
-from goodword.rollups.table import Table
-from goodword.rollups.topics import Subject, top_aspects, top_subjects
-from goodword.scores.advocates import Standing
-from goodword.scores.aspects import AspectScore, Kind
-from goodword.scores.labels import CognitiveLabel
+from goodword.scores.advocates import Crowd, Standing
+from goodword.scores.aspects import AspectScore, aspect_scores
+from goodword.scores.clusters import CognitiveLabel
+from goodword.scores.labels import top_labels
+from goodword.scores.people import Author, stances, top_authors
+from goodword.scores.sheets import SheetKind, TopicKind
+from goodword.scores.subjects import Kind
+from goodword.scores.table import Table
+from goodword.scores.topics import Subject, top_subjects
 from goodword.scores.weeks import Hours
-from goodword.scores.weights import MOST_MOVERS, MOST_MOVING_MENTIONS
+from goodword.scores.weights import MOST_MOVING_MENTIONS, movers
 from goodword.store.base import Store
 from goodword.store.changes import LATEST_MS
 from goodword.store.terms import sense_tag
@@ -89,12 +90,12 @@ def _movers(material: _Material, _: int) -> list[tuple[CognitiveLabel, float]]:
     net_before, change = hours.change(
         material.view.excerpts_for([material.brand], hours)[material.brand].moment
     )
-    found = top_movers(material.table, net_before, change, MOST_MOVERS) if change else []
+    found = movers(material.table, net_before, change) if change else []
     return [(replace(label, senses=[], wordings=label.wordings[:1]), points) for label, points in found]
 
 
 def _aspects(kind: Kind, material: _Material, limit: int) -> list[AspectScore]:
-    return top_aspects(material.table, kind, limit)
+    return aspect_scores([material.table], [kind], limit)
 
 
 def _subjects(kind: TopicKind, material: _Material, limit: int) -> list[Subject]:
@@ -102,11 +103,11 @@ def _subjects(kind: TopicKind, material: _Material, limit: int) -> list[Subject]
 
 
 def _authors(standing: Standing | None, material: _Material, limit: int) -> list[Author]:
-    return material.crowd.top(standing, limit)
+    return top_authors(material.crowd, standing, limit)
 
 
 def _stances(material: _Material, _: int) -> tuple[Counter[str], Counter[str]]:
-    return material.crowd.stances()
+    return stances(material.crowd)
 
 
 _SUBJECT_KINDS: tuple[TopicKind, ...] = ("emotion", "source", "entity")

@@ -1,27 +1,40 @@
-"""The advocate score, from 0 to 100, with its parts. Pure: one author's mentions of one brand go in."""
+"""The advocate score, from 0 to 100, with its parts, for every author in a table at once. Pure."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from goodword.analysis.cleaning import words
+import numpy as np
+
 from goodword.records import Mention
-from goodword.scores.opinions import recommendation
+from goodword.scores.opinions import by_author
+from goodword.scores.sheets import PARTS, STANCES
+from goodword.scores.table import (
+    UNSCORED,
+    Array,
+    Table,
+    distinct_pairs,
+    gatherings,
+    numbered,
+    run_starts,
+    table_of,
+)
 from goodword.times import DAY_MS
 
 Standing = Literal["advocate", "turning", "detractor", "neutral"]
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
 
-HALF_LIFE_DAYS = 90
+_HALF_LIFE_DAYS = 90
 _STANCE_WEIGHT = 0.4
 _RECOMMENDATION_WEIGHT = 0.5
-STANCE_VALUES = {"entailment": 1, "neutral": 0, "contradiction": -1}
+_AGREEING = np.array([{"entailment": 1, "contradiction": -1}.get(stance or "", 0) for stance in STANCES])
+_REPLYING = np.array([stance is not None for stance in STANCES])
 # Every author starts with this many neutral posts, so that one lucky post makes nobody an advocate.
-PRIOR_POSTS = 2
+_PRIOR_POSTS = 2
 # Regular support counts for more than one burst.
-MOST_POSTS_A_DAY = 2
-ADVOCATE_SCORE, DETRACTOR_SCORE = 70, 30
-LEAST_ADVOCATE_DAYS = 2
-TURNED_SUPPORT = -0.1
+_MOST_POSTS_A_DAY = 2
+_ADVOCATE_SCORE, _DETRACTOR_SCORE = 70, 30
+_LEAST_ADVOCATE_DAYS = 2
+_TURNED_SUPPORT = -0.1
 
 
 class Advocacy(NamedTuple):
@@ -35,105 +48,116 @@ class Advocacy(NamedTuple):
     days: int
 
 
-class _Day(NamedTuple):
-    """Means over the day's posts."""
+class _Days(NamedTuple):
+    """A value for each day of each person, in that order."""
 
-    number: int
-    weight: int
-    support: float
-    sentiment: float
-    recommending: float
-    agreeing: float
-    replying: float
+    person: Array
+    number: Array
+    weight: Array
+    # Support, sentiment, recommending, agreeing and replying.
+    means: list[Array]
 
 
-class Sums(NamedTuple):
-    """Over an author's days, each by its faded weight."""
-
-    weight: float = 0.0
-    net: float = 0.0
-    sentiment: float = 0.0
-    recommending: float = 0.0
-    agreeing: float = 0.0
-    replying: float = 0.0
-
-    def advocacy(self, standing: Standing, days: int) -> Advocacy:
-        return Advocacy(
-            _score(self.net, self.weight),
-            standing,
-            sentiment=round(self.sentiment / (self.weight or 1), 2),
-            agreement=round(self.agreeing / self.replying, 2) if self.replying else None,
-            recommending=round(self.recommending / (self.weight or 1), 2),
-            regularity=round(self.weight / (self.weight + PRIOR_POSTS), 2),
-            days=days,
-        )
-
-
-def wording_of(mention: Mention) -> str:
-    """The same for copies of a post."""
-    return " ".join(words(mention.post.text))
-
-
-def post_parts(mention: Mention) -> tuple[float, ...]:
-    """Its support, sentiment, recommending, agreeing and replying."""
-    sentiment = mention.toward.score if mention.toward else 0.0
-    recommending, agreeing = recommendation(mention), STANCE_VALUES[mention.stance or "neutral"]
+def _post_parts(posts: Array) -> tuple[Array, ...]:
+    sentiment, recommending = posts["sentiment"] / PARTS, posts["recommending"] / PARTS
+    agreeing, replying = _AGREEING[posts["stance"]], _REPLYING[posts["stance"]]
     support = sentiment + _RECOMMENDATION_WEIGHT * recommending * (1 - sentiment)
-    if mention.stance:
-        support += _STANCE_WEIGHT * (agreeing - support)
-    return support, sentiment, recommending, agreeing, bool(mention.stance)
+    support += replying * _STANCE_WEIGHT * (agreeing - support)
+    return support, sentiment, recommending, agreeing, replying
 
 
-def _days(mentions: Iterable[Mention]) -> Iterator[_Day]:
-    seen = set()
-    for number, in_day in groupby(mentions, lambda mention: mention.time_ms // DAY_MS):
-        posts = []
-        for mention in in_day:
-            if mention.toward and (wording := hash(wording_of(mention))) not in seen:
-                seen.add(wording)
-                posts.append(post_parts(mention))
-        if posts:
-            means = (sum(part) / len(posts) for part in zip(*posts, strict=True))
-            yield _Day(number, min(len(posts), MOST_POSTS_A_DAY), *means)
+def _days(table: Table) -> _Days:
+    """An author's copies of a post count once."""
+    scored = np.flatnonzero(table.rows["label"] != UNSCORED)
+    wordings, count = numbered(table.people[scored] << 32 | table.rows["wording"][scored])
+    firsts = np.full(count, len(table.rows))
+    np.minimum.at(firsts, wordings, scored)
+    people, rows, _ = distinct_pairs(table.people[firsts], firsts)
+    counted = table.rows.take(rows)
+    numbers = counted["time_ms"] // DAY_MS
+    starts = run_starts((people << 32) + numbers)
+    posts = np.diff(starts, append=len(rows))
+    day_of_row = np.repeat(np.arange(len(starts)), posts)
+    means = [np.bincount(day_of_row, part) / posts for part in _post_parts(counted)]
+    return _Days(people[starts], numbers[starts], np.minimum(posts, _MOST_POSTS_A_DAY), means)
 
 
-def _fading(days: int) -> float:
-    return float(0.5 ** (max(days, 0) / HALF_LIFE_DAYS))
+def _fading(days: Array) -> Array:
+    return np.exp2(-np.maximum(days, 0) / _HALF_LIFE_DAYS)
 
 
-def _score(net: float, weight: float) -> int:
-    return round(50 * (1 + net / (weight + PRIOR_POSTS)))
+def _scores(net: Array, weight: Array) -> Array:
+    return np.asarray(np.rint(50 * (1 + net / (weight + _PRIOR_POSTS))), int)
 
 
-def _is_turning(days: list[_Day]) -> bool:
-    """Whether they were an advocate at their best, and have been against the brand since."""
-    net = weight = 0.0
-    scores = []
-    for before, day in zip([days[0], *days], days, strict=False):
-        kept = _fading(day.number - before.number)
-        net, weight = kept * net + day.weight * day.support, kept * weight + day.weight
-        scores.append(_score(net, weight))
-    best = max(range(LEAST_ADVOCATE_DAYS - 1, len(days)), key=lambda place: (scores[place], place))
-    since = [day.support for day in days[best + 1 :]]
-    return scores[best] >= ADVOCATE_SCORE and sum(since) < TURNED_SUPPORT * len(since)
+def _turning(days: _Days, chosen: Array) -> Array:
+    """Of those whose days are chosen: who was an advocate at their best, and has been against it since."""
+    people, numbers, weight, support = (column[chosen] for column in (*days[:3], days.means[0]))
+    starts = run_starts(people)
+    lengths = np.diff(starts, append=len(people))
+    kept = _fading(np.diff(numbers, prepend=0))
+    kept[starts] = 0
+    net, weight, reach = weight * support, weight.astype(float), 1
+    # Each round doubles the number of earlier days that the running sums cover.
+    while reach < lengths.max(initial=0):
+        net[reach:] += kept[reach:] * net[:-reach]
+        weight[reach:] += kept[reach:] * weight[:-reach]
+        kept[reach:] = kept[reach:] * kept[:-reach]
+        reach *= 2
+    places = np.arange(len(people)) - np.repeat(starts, lengths)
+    merits = np.where(places >= _LEAST_ADVOCATE_DAYS - 1, _scores(net, weight) << 32 | places, 0)
+    best = np.maximum.reduceat(merits, starts)
+    since = places > np.repeat(best & 0xFFFF_FFFF, lengths)
+    against = np.add.reduceat(support * since, starts) < _TURNED_SUPPORT * np.add.reduceat(since * 1, starts)
+    return np.asarray(people[starts][(best >> 32 >= _ADVOCATE_SCORE) & against])
 
 
-def _standing(score: int, days: list[_Day]) -> Standing:
-    if score <= DETRACTOR_SCORE:
-        return "detractor"
-    if len(days) > LEAST_ADVOCATE_DAYS and _is_turning(days):
-        return "turning"
-    return "advocate" if score >= ADVOCATE_SCORE and len(days) >= LEAST_ADVOCATE_DAYS else "neutral"
+def _advocacy(score: int, standing: int, days: int, weight: float, *sums: float) -> Advocacy:
+    _, sentiment, recommending, agreeing, replying = sums
+    return Advocacy(
+        score,
+        STANDINGS[standing],
+        sentiment=round(sentiment / (weight or 1), 2),
+        agreement=round(agreeing / replying, 2) if replying else None,
+        recommending=round(recommending / (weight or 1), 2),
+        regularity=round(weight / (weight + _PRIOR_POSTS), 2),
+        days=days,
+    )
+
+
+class Crowd:
+    """Each array has a value for each of the table's people. A score of 50 is indifferent."""
+
+    def __init__(self, table: Table, as_of_ms: int) -> None:
+        self.table, days = table, _days(table)
+        self.posts = np.bincount(table.people, minlength=1)
+        count = len(self.posts)
+        shares = days.weight * _fading(as_of_ms // DAY_MS - days.number)
+        self._sums = [np.bincount(days.person, shares * mean, count) for mean in (1, *days.means)]
+        self._days = np.bincount(days.person, minlength=count)
+        self.scores = _scores(self._sums[1], self._sums[0])
+        # Places in STANDINGS.
+        self.standings = np.full(count, STANDINGS.index("neutral"))
+        is_advocate = (self.scores >= _ADVOCATE_SCORE) & (self._days >= _LEAST_ADVOCATE_DAYS)
+        self.standings[is_advocate] = STANDINGS.index("advocate")
+        turning = _turning(days, self._days[days.person] > _LEAST_ADVOCATE_DAYS)
+        self.standings[turning] = STANDINGS.index("turning")
+        self.standings[self.scores <= _DETRACTOR_SCORE] = STANDINGS.index("detractor")
+
+    def advocacies(self, people: Array) -> Iterator[Advocacy]:
+        columns = (self.scores, self.standings, self._days, *self._sums)
+        return map(_advocacy, *(column[people].tolist() for column in columns))
 
 
 def advocacy(mentions: Iterable[Mention], as_of_ms: int) -> Advocacy:
-    """50 is indifferent. `mentions` come oldest first, and an author's copies of a post count once."""
-    days = list(_days(mentions))
-    weight = net = sentiment = recommending = agreeing = replying = 0.0
-    for day in days:
-        share = day.weight * _fading(as_of_ms // DAY_MS - day.number)
-        weight, net, sentiment = weight + share, net + share * day.support, sentiment + share * day.sentiment
-        recommending += share * day.recommending
-        agreeing, replying = agreeing + share * day.agreeing, replying + share * day.replying
-    sums = Sums(weight, net, sentiment, recommending, agreeing, replying)
-    return sums.advocacy(_standing(_score(net, weight), days), len(days))
+    """Of one author's mentions of one brand, if they have any."""
+    return next(Crowd(table_of(mentions, "people"), as_of_ms).advocacies(np.zeros(1, int)))
+
+
+def advocacies(mentions: Iterable[Mention], as_of_ms: int) -> Iterator[tuple[list[Mention], Advocacy]]:
+    """Each person's mentions of each brand, with their advocacy. They come in the order of person."""
+    for gathered in gatherings(mentions):
+        everyones = list(map(list, by_author(gathered)))
+        crowd = Crowd(table_of(gathered, "people"), as_of_ms)
+        people = crowd.table.numbers_of(theirs[0].post.person for theirs in everyones)
+        yield from zip(everyones, crowd.advocacies(people), strict=True)

@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from goodword.records import Label, Mention
-from goodword.scores.opinions import own_opinions
-from goodword.scores.tally import trim
-from goodword.scores.vocabulary import concepts
+import numpy as np
 
-Kind = Literal["category", "term"]
+from goodword.scores.subjects import Kind
+from goodword.scores.table import MOST_TALLIED, UNSCORED, Table, distinct_pairs
+from goodword.scores.topics import leading_uses
+
+# A wording, and the numbers of opinions for and against it in one post.
+_Verdict = tuple[str, int, int]
 
 
 class AspectScore(NamedTuple):
@@ -26,55 +27,20 @@ class AspectScore(NamedTuple):
     score: float
 
 
-@lru_cache(maxsize=50_000)
-def term_of(aspect: str) -> str:
-    """The same for an aspect's inflections and synonyms."""
-    return " ".join(concepts(aspect))
+def _verdicts(table: Table, kind: Kind, limit: int | None) -> Iterator[tuple[int, _Verdict, int]]:
+    """Each with its topic, and its number of posts."""
+    places = leading_uses(table, kind, limit)
+    verdicts = table.uses["positive"][places].astype(int) << 8 | table.uses["negative"][places]
+    entries, verdicts, posts = distinct_pairs(table.use_entries[places], verdicts)
+    columns = (column.tolist() for column in (table.entries["topic"][entries], entries, verdicts, posts))
+    for topic, entry, verdict, count in zip(*columns, strict=True):
+        yield topic, (table.words_of(entry)[1], *divmod(verdict, 256)), count
 
 
-def judgements(mention: Mention) -> Iterator[tuple[Kind, str, str, Label]]:
-    """The kind, identity, wording and polarity of each aspect that the post is for or against."""
-    for opinion in own_opinions(mention):
-        yield "category", opinion.category, opinion.category, opinion.label
-        if opinion.aspect not in mention.names and (term := term_of(opinion.aspect)):
-            yield "term", term, " ".join(opinion.aspect.casefold().split()), opinion.label
-
-
-def verdicts(mention: Mention) -> Iterator[tuple[Kind, str, str, int, int]]:
-    """Each aspect's kind, identity and first wording, with the numbers of opinions for and against it."""
-    said = defaultdict(list)
-    for kind, identity, wording, polarity in judgements(mention):
-        said[kind, identity].append((wording, polarity))
-    for (kind, identity), own in said.items():
-        positive = sum(polarity == "positive" for _, polarity in own)
-        yield kind, identity, own[0][0], positive, len(own) - positive
-
-
-def aspect_scores(mentions: Iterable[Mention]) -> list[AspectScore]:
-    """Of one brand's mentions."""
-    tally = Counter[tuple[Kind, str, str, int, int]]()
-    scored = 0
-    for mention in mentions:
-        scored += mention.toward is not None
-        tally.update(verdicts(mention))
-        trim(tally)
-
-    groups = defaultdict(list)
-    for (kind, identity, wording, positive, negative), posts in sorted(tally.items()):
-        groups[kind, identity].append((wording, positive, negative, posts))
-    return most_discussed(aspect_score(kind, rows, scored) for (kind, _), rows in groups.items())
-
-
-def most_discussed(scores: Iterable[AspectScore]) -> list[AspectScore]:
-    """Categories and then terms."""
-    return sorted(scores, key=lambda each: (each.kind, -each.posts, each))
-
-
-def aspect_score(kind: Kind, rows: list[tuple[str, int, int, int]], scored: int) -> AspectScore:
-    """Each row has a wording, numbers of opinions for and against, and the number of such posts."""
+def _score(kind: Kind, verdicts: dict[_Verdict, int], scored: int) -> AspectScore:
     wordings = Counter[str]()
     positive, negative, positivity = 0, 0, 0.0
-    for wording, for_it, against, posts in rows:
+    for (wording, for_it, against), posts in sorted(verdicts.items()):
         wordings[wording] += posts
         positive, negative = positive + posts * for_it, negative + posts * against
         positivity += posts * for_it / (for_it + against)
@@ -85,3 +51,22 @@ def aspect_score(kind: Kind, rows: list[tuple[str, int, int, int]], scored: int)
         wordings.most_common(1)[0][0], kind, posts, positive, negative,
         round(share, 3), round(idf, 3), round(positivity / posts + idf, 3),
     )  # fmt: skip
+
+
+def aspect_scores(
+    tables: Iterable[Table], kinds: Collection[Kind], limit: int | None = None
+) -> list[AspectScore]:
+    """Categories and then terms, the most discussed first. A `limit` is for one table, and one kind."""
+    tally, scored = Counter[tuple[Kind, int, _Verdict]](), 0
+    for table in tables:
+        if len(tally) > MOST_TALLIED:
+            tally = Counter(dict(tally.most_common(MOST_TALLIED // 2)))
+        scored += int(np.count_nonzero(table.rows["label"] != UNSCORED))
+        for kind in kinds:
+            for topic, verdict, posts in _verdicts(table, kind, limit):
+                tally[kind, topic, verdict] += posts
+    aspects: dict[tuple[Kind, int], dict[_Verdict, int]] = defaultdict(dict)
+    for (kind, topic, verdict), posts in tally.items():
+        aspects[kind, topic][verdict] = posts
+    scores = (_score(kind, verdicts, scored) for (kind, _), verdicts in aspects.items())
+    return sorted(scores, key=lambda each: (each.kind, -each.posts, each))[:limit]

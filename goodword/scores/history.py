@@ -5,6 +5,7 @@ from itertools import groupby
 from weakref import WeakKeyDictionary
 
 from goodword.scores.image import History, Hour, Weighed, roll
+from goodword.scores.table import table_of_newest
 from goodword.scores.weeks import Week
 from goodword.scores.weights import weigh_hours
 from goodword.store.base import MentionQuery, Store
@@ -34,7 +35,9 @@ def _weighed(store: Store, brand: str, stretch: list[Hour]) -> list[Weighed]:
         limit=MOST_WEIGHED_TOGETHER,
     )
     # A lone post weighs 1.
-    return weigh_hours(stretch, store.mentions(query) if sum(hour.scored for hour in stretch) > 1 else ())
+    if sum(hour.scored for hour in stretch) <= 1:
+        return [Weighed(hour, hour.negative, hour.neutral, hour.positive) for hour in stretch]
+    return weigh_hours(stretch, table_of_newest(store.mentions(query), "labels"))
 
 
 def reweighed(store: Store, brand: str, hours: list[Hour], known: Sequence[Weighed]) -> list[Weighed]:

@@ -1,171 +1,127 @@
-"""Cognitive labels, such as "rude staff": opinions clustered by meaning, and ranked by TF-MF. Pure."""
+"""A brand's cognitive labels, counted and ranked by TF-MF. Pure."""
 
-import heapq
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple, get_args
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from goodword.records import Label, Mention, Opinion, code
-from goodword.scores.opinions import by_author, is_vague, own_opinions
-from goodword.scores.tally import trim
-from goodword.scores.vocabulary import NOT, concepts
+import numpy as np
+
+from goodword.scores.clusters import CognitiveLabel, clusters
+from goodword.scores.senses import Sense
+from goodword.scores.sheets import ENTRY
+from goodword.scores.table import MOST_TALLIED, Array, Table, distinct_pairs
 
 # Only so many are clustered: those that the most authors use.
 MOST_WORDINGS = 5000
-_LEAST_JACCARD = 0.5
-# With the commonest clusters of each opinion word only, which keeps clustering linear.
-_MOST_COMPARED = 50
 MOST_USES_AN_AUTHOR = 3
 EXAMPLES = 3
-# An opinion of the brand itself joins only a label that is at least this common beside it.
-_LEAST_HOST_SHARE = 1 / 3
 
 
-# What an opinion means: its polarity, its opinion's concepts and its aspect's, as in "negative/rude/staff".
-# An opinion of the brand itself has no aspect. It is a string since thousands are hashed for each answer.
-Sense = str
+class Labelling(NamedTuple):
+    """Which posts of a table have which labels."""
+
+    table: Table
+    labels: list[CognitiveLabel]
+    # A pair for each label of each post, in order: the label's place in `labels`, and the row.
+    places: Array
+    rows: Array
+
+    def examples(self, place: int) -> list[tuple[int, str]]:
+        """The time and id of a label's newest posts by different authors, newest first."""
+        newest: dict[int, int] = {}
+        for row in self.rows[slice(*np.searchsorted(self.places, [place, place + 1]))][::-1]:
+            newest.setdefault(self.table.people[row], int(row))
+            if len(newest) == EXAMPLES:
+                break
+        return [(int(self.table.rows["time_ms"][row]), self.table.name_of(row)) for row in newest.values()]
+
+    def with_examples(self, place: int) -> CognitiveLabel:
+        self.labels[place].examples = [id_ for _, id_ in self.examples(place)]
+        return self.labels[place]
 
 
-def said_code(sense: Sense, wording: str) -> int:
-    return code(sense, wording)
+def _commonest_wordings(tables: Iterable[Table], most: int) -> tuple[list[tuple[Sense, str]], Array, Array]:
+    """Each one's words, entry and number of authors, the commonest first."""
+    words: list[tuple[Sense, str]] = []
+    entries, authors = np.empty(0, ENTRY), np.empty(0, int)
+    for table in tables:
+        own = np.bincount(distinct_pairs(table.use_entries, table.people[table.use_rows])[0])
+        said = np.flatnonzero(own)
+        entries = np.concatenate((entries, table.entries[said]))
+        _, firsts, numbers = np.unique(entries["code"], return_index=True, return_inverse=True)
+        authors = np.bincount(numbers, np.concatenate((authors, own[said]))).astype(int)
+        commonest = np.argsort(-authors, kind="stable")[:most]
+        kept, known, places = firsts[commonest], len(words), said.tolist()
+        words = [words[n] if n < known else table.words_of(places[n - known]) for n in kept.tolist()]
+        entries, authors = entries[kept], authors[commonest]
+    return words, entries, authors
 
 
-@dataclass(eq=False, slots=True)
-class CognitiveLabel:
-    polarity: Label
-    # The commonest first, which is the label's name.
-    wordings: list[str]
-    senses: list[Sense]
-    uses: int = 0
-    posts: int = 0
-    authors: int = 0
-    tf_mf: float = 0
-    # The ids of the newest posts by different authors.
-    examples: list[str] = field(default_factory=list)
+class _Tally:
+    """Made from some tables, and then given each again. No person may be in two of them."""
 
-    @property
-    def name(self) -> str:
-        return self.wordings[0]
+    def __init__(self, tables: Iterable[Table], most_tallied: int) -> None:
+        words, entries, authors = (each[:MOST_WORDINGS] for each in _commonest_wordings(tables, most_tallied))
+        label_of = clusters(zip(words, np.asarray(authors).tolist(), strict=True))
+        number_of = {label: number for number, label in enumerate(dict.fromkeys(label_of.values()))}
+        self.labels = list(number_of)
+        self._senses, firsts = np.unique(np.asarray(entries)["topic"], return_index=True)
+        self._numbers = np.array([number_of[label_of[words[first][0]]] for first in firsts.tolist()], int)
+        self._counts = np.zeros((3, len(self.labels)), int)
+        self._authors = 0
 
+    def add(self, table: Table) -> tuple[Array, Array]:
+        """Gives a pair for each label of each post, in order: the label's number, and the row."""
+        senses, count = table.entries["topic"], len(self.labels)
+        places = np.searchsorted(self._senses, senses)
+        is_labelled = np.append(self._senses, np.uint64(0))[places] == senses
+        counted = is_labelled[table.use_entries]
+        numbers, rows = self._numbers[places[table.use_entries[counted]]], table.use_rows[counted]
+        by_author, _, uses = distinct_pairs(numbers, table.people[rows])
+        numbers, rows, _ = distinct_pairs(numbers, rows)
+        self._counts += (
+            np.bincount(by_author, np.minimum(uses, MOST_USES_AN_AUTHOR), count).astype(int),
+            np.bincount(numbers, minlength=count),
+            np.bincount(by_author, minlength=count),
+        )
+        self._authors += int(table.people.max(initial=-1)) + 1
+        return numbers, rows
 
-@lru_cache(maxsize=50_000)
-def _reading(opinion: Opinion, of_the_brand: bool) -> tuple[Sense, str] | None:
-    aspect = "" if of_the_brand else opinion.aspect
-    said = set(concepts(opinion.opinion))
-    about = set(concepts(aspect)) - said
-    if not said or (not about and is_vague(opinion.opinion)):
-        return None
-    sense = f"{opinion.label}/{' '.join(sorted(said))}/{' '.join(sorted(about))}"
-    return sense, " ".join(f"{opinion.opinion} {aspect}".casefold().split())
-
-
-def senses(mention: Mention) -> list[tuple[Sense, str]]:
-    """What the post says of its brand, each with its wording."""
-    readings = (_reading(opinion, opinion.aspect in mention.names) for opinion in own_opinions(mention))
-    return [reading for reading in readings if reading]
-
-
-class _Leader(NamedTuple):
-    opinion: list[str]
-    aspect: list[str]
-    total: int
-    label: CognitiveLabel
-
-    def admits(self, opinion: list[str], aspect: list[str]) -> bool:
-        if (NOT in opinion) != (NOT in self.opinion):
-            return False
-        if not aspect:
-            return set(opinion) <= set(self.opinion)
-        ours, theirs = {*self.opinion, *self.aspect}, {*opinion, *aspect}
-        return len(ours & theirs) / len(ours | theirs) > _LEAST_JACCARD
+    def ranked(self) -> list[int]:
+        """The labels' numbers, the most important first. It sets their counts and TF-MF."""
+        all_uses, merits = int(self._counts[0].sum()), []
+        for number, (label, counts) in enumerate(zip(self.labels, self._counts.T.tolist(), strict=True)):
+            label.uses, label.posts, label.authors = counts
+            # A label can be left with no use by a deletion between two reads.
+            if label.uses:
+                label.tf_mf = label.uses * label.authors / (all_uses * self._authors)
+                merits.append((-label.tf_mf, label.name, label.polarity, number))
+        return [number for *_, number in sorted(merits)]
 
 
-class _Shelves:
-    """The senses of one polarity that lead a label, by the words that another must share to join them."""
-
-    def __init__(self, polarity: Label) -> None:
-        self._polarity = polarity
-        self._leaders: dict[str | tuple[str, str], list[_Leader]] = {}
-
-    def label_for(self, opinion: list[str], aspect: list[str], total: int) -> CognitiveLabel:
-        said = ([word for word in opinion if word != NOT] or opinion) if NOT in opinion else opinion
-        # One with an aspect has two words or more, and so must share a second to be over half alike.
-        pairs = [(word, other) for word in said for other in opinion + aspect if other != word]
-        best = None
-        shelves: Sequence[str | tuple[str, str]] = pairs if aspect else said
-        for shelf in shelves:
-            for leader in self._leaders.get(shelf, ())[:_MOST_COMPARED]:
-                if (best is None or leader.total > best.total) and leader.admits(opinion, aspect):
-                    best = leader
-        if best and best.total >= _LEAST_HOST_SHARE * total:
-            return best.label
-        leader = _Leader(opinion, aspect, total, CognitiveLabel(self._polarity, [], []))
-        shelves = [*said, *pairs]
-        for shelf in shelves:
-            self._leaders.setdefault(shelf, []).append(leader)
-        return leader.label
+def labelling(table: Table) -> Labelling:
+    """With the most important label first. They have no examples yet."""
+    tally = _Tally([table], MOST_WORDINGS)
+    numbers, rows = tally.add(table)
+    ranked = tally.ranked()
+    places, rows, _ = distinct_pairs(np.argsort(ranked)[numbers], rows)
+    return Labelling(table, [tally.labels[number] for number in ranked], places, rows)
 
 
-def clusters(counts: Iterable[tuple[tuple[Sense, str], int]]) -> dict[Sense, CognitiveLabel]:
-    """Each sense joins the commonest like it. Only those of one polarity that share an opinion word can."""
-    # "Delayed" goes under "delayed flight", so those with no aspect come last.
-    wordings = sorted([(sense[-1] == "/", -count, wording, sense) for (sense, wording), count in counts])
-    totals: dict[Sense, int] = {}
-    for _, fewer, _, sense in wordings:
-        totals[sense] = totals.get(sense, 0) - fewer
-    shelves: dict[str, _Shelves] = {polarity: _Shelves(polarity) for polarity in get_args(Label)}
-    label_of: dict[Sense, CognitiveLabel] = {}
-    for sense in sorted(totals, key=lambda sense: (sense[-1] == "/", -totals[sense])):
-        polarity, opinion, aspect = sense.split("/")
-        label = label_of[sense] = shelves[polarity].label_for(opinion.split(), aspect.split(), totals[sense])
-        label.senses.append(sense)
-    for _, _, wording, sense in wordings:
-        label_of[sense].wordings.append(wording)
-    return label_of
+def top_labels(table: Table, limit: int) -> list[CognitiveLabel]:
+    found = labelling(table)
+    return [found.with_examples(place) for place in range(min(limit, len(found.labels)))]
 
 
-def ranked(labels: Iterable[CognitiveLabel], authors: int) -> list[CognitiveLabel]:
-    """By TF-MF, which it sets. `authors` counts those who used no label too."""
-    # A label can be left with no use by a deletion between two reads.
-    found = [label for label in labels if label.uses]
-    all_uses = sum(label.uses for label in found)
-    for label in found:
-        label.tf_mf = label.uses / all_uses * label.authors / authors
-    return sorted(found, key=lambda label: (-label.tf_mf, label.name, label.polarity))
-
-
-def _commonest_wordings(mentions: Iterator[Mention]) -> Counter[tuple[Sense, str]]:
-    """With their numbers of authors."""
-    counts = Counter[tuple[Sense, str]]()
-    for theirs in by_author(mentions):
-        for said in dict.fromkeys(said for mention in theirs for said in senses(mention)):
-            counts[said] += 1
-        trim(counts)
-    if len(counts) <= MOST_WORDINGS:
-        return counts
-    kept = heapq.nsmallest(MOST_WORDINGS, counts, key=lambda said: (-counts[said], said_code(*said)))
-    return Counter({said: counts[said] for said in kept})
-
-
-def rank_labels(read: Callable[[], Iterator[Mention]]) -> list[CognitiveLabel]:
-    """Most important first. `read` is called twice, and gives one brand's mentions in the order of person."""
-    label_of, authors = clusters(_commonest_wordings(read()).items()), 0
-    newest: dict[CognitiveLabel, list[tuple[int, str, str]]] = defaultdict(list)
-    for theirs in by_author(read()):
-        authors += 1
-        uses: dict[CognitiveLabel, tuple[int, Mention]] = {}
-        for mention in theirs:
-            used = [label_of[sense] for sense, _ in senses(mention) if sense in label_of]
-            for label in set(used):
-                label.posts += 1
-                uses[label] = (uses[label][0] if label in uses else 0) + used.count(label), mention
-        for label, (count, latest) in uses.items():
-            label.authors += 1
-            label.uses += min(count, MOST_USES_AN_AUTHOR)
-            push = heapq.heappush if len(newest[label]) < EXAMPLES else heapq.heappushpop
-            push(newest[label], (latest.time_ms, latest.key, latest.post.id))
-    for label, examples in newest.items():
-        label.examples = [id_ for _, _, id_ in sorted(examples, reverse=True)]
-    return ranked(dict.fromkeys(label_of.values()), authors)
+def rank_labels(read: Callable[[], Iterable[Table]]) -> list[CognitiveLabel]:
+    """Every label of any number of posts. `read` is called twice, and gives tables that share no person."""
+    tally = _Tally(read(), MOST_TALLIED)
+    newest: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for table in read():
+        found = Labelling(table, tally.labels, *tally.add(table))
+        for number in np.unique(found.places).tolist():
+            examples = newest[number] + found.examples(number)
+            newest[number] = sorted(examples, key=lambda example: -example[0])[:EXAMPLES]
+    for number, examples in newest.items():
+        tally.labels[number].examples = [id_ for _, id_ in examples]
+    return [tally.labels[number] for number in tally.ranked()]

@@ -1,6 +1,6 @@
 """Which of a post's opinions are about a mention's brand. Pure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby
 
@@ -40,6 +40,6 @@ def recommendation(mention: Mention) -> float:
     return (mention.recommends or 0) if mention.label == "positive" else 0
 
 
-def by_author(mentions: Iterator[Mention]) -> Iterator[Iterator[Mention]]:
+def by_author(mentions: Iterable[Mention]) -> Iterator[Iterator[Mention]]:
     """`mentions` come in the order of brand and person."""
     return (theirs for _, theirs in groupby(mentions, lambda mention: (mention.brand, mention.post.person)))

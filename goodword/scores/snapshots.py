@@ -3,14 +3,13 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
 from threading import Lock
 
+from goodword.batching import batched
 from goodword.records import Erasure, Mention, Record, digest
-from goodword.scores.advocates import Standing, advocacy
+from goodword.scores.advocates import Standing, advocacies
 from goodword.scores.history import image_history
 from goodword.scores.image import Hour, Image
-from goodword.scores.opinions import by_author
 from goodword.store.base import MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS, floor_ms
 from goodword.views import newest_ms
@@ -164,7 +163,7 @@ class Snapshots:
     def _rebuild(self, brand: str) -> None:
         stale = {score.person for score in self._store.scan(AdvocateScore, [brand])}
         scores = self._advocates(brand, None, newest_ms(self._store))
-        while batch := list(islice(scores, _RECORDS_A_WRITE)):
+        for batch in batched(scores, _RECORDS_A_WRITE):
             self._store.write(batch)
             self._drop_forgotten(batch)
             stale -= {score.person for score in batch}
@@ -180,8 +179,8 @@ class Snapshots:
         self, brand: str, people: tuple[str, ...] | None, as_of_ms: int
     ) -> Iterator[AdvocateScore]:
         found = self._store.mentions(MentionQuery(brand=brand, people=people, order="person"))
-        for mentions in map(list, by_author(mention for mention in found if mention.post.author)):
-            latest, (score, standing, *_) = mentions[-1], advocacy(mentions, as_of_ms)
+        for mentions, (score, standing, *_) in advocacies((m for m in found if m.post.author), as_of_ms):
+            latest = mentions[-1]
             yield AdvocateScore(
                 key=digest(brand, latest.post.person),
                 time_ms=latest.time_ms,

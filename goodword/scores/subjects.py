@@ -1,10 +1,40 @@
-"""What a mention is counted under, besides its opinions: its emotion, its source and what it names. Pure."""
+"""What a mention is counted under: the aspects that it judges, and what it names. Pure."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Literal
 
 from goodword.analysis.matching import fold
-from goodword.records import Mention
+from goodword.records import Label, Mention
+from goodword.scores.opinions import own_opinions
+from goodword.scores.vocabulary import concepts
+
+Kind = Literal["category", "term"]
+
+
+@lru_cache(maxsize=50_000)
+def term_of(aspect: str) -> str:
+    """The same for an aspect's inflections and synonyms."""
+    return " ".join(concepts(aspect))
+
+
+def judgements(mention: Mention) -> Iterator[tuple[Kind, str, str, Label]]:
+    """The kind, identity, wording and polarity of each aspect that the post is for or against."""
+    for opinion in own_opinions(mention):
+        yield "category", opinion.category, opinion.category, opinion.label
+        if opinion.aspect not in mention.names and (term := term_of(opinion.aspect)):
+            yield "term", term, " ".join(opinion.aspect.casefold().split()), opinion.label
+
+
+def verdicts(mention: Mention) -> Iterator[tuple[Kind, str, str, int, int]]:
+    """Each aspect's kind, identity and first wording, with the numbers of opinions for and against it."""
+    said = defaultdict(list)
+    for kind, identity, wording, polarity in judgements(mention):
+        said[kind, identity].append((wording, polarity))
+    for (kind, identity), own in said.items():
+        positive = sum(polarity == "positive" for _, polarity in own)
+        yield kind, identity, own[0][0], positive, len(own) - positive
 
 
 @lru_cache(maxsize=50_000)

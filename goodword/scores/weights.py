@@ -1,69 +1,58 @@
 """How much each post weighs in the image score, and which labels move it. Pure."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 
-from goodword.records import Mention
+import numpy as np
+
+from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.image import SIGNS, Hour, Weighed
-from goodword.scores.labels import CognitiveLabel, rank_labels, senses
-from goodword.times import HOUR_MS, floor_ms
+from goodword.scores.labels import Labelling, labelling
+from goodword.scores.sheets import LABELS
+from goodword.scores.table import SIGN_OF_LABEL, UNSCORED, Array, Table
 
 MOST_MOVERS = 5
 # What moved a score is found among so many of the newest.
 MOST_MOVING_MENTIONS = 20_000
-MOST_POSTS_AN_AUTHOR = 2
+_MOST_POSTS_AN_AUTHOR = 2
 # What one person alone says is not yet part of a brand's image.
-LEAST_AUTHORS = 2
-
-Weighing = list[tuple[Mention, float, list[CognitiveLabel]]]
+_LEAST_AUTHORS = 2
 
 
-def weigh(mentions: Iterable[Mention]) -> Weighing:
-    """Each scored mention of one brand, with its weight and its labels, the most important first."""
-    scored = sorted((m for m in mentions if m.toward), key=lambda m: (m.post.person, m.time_ms, m.key))
-    ranked = [label for label in rank_labels(scored.__iter__) if label.authors >= LEAST_AUTHORS]
-    rank_of = {sense: rank for rank, label in enumerate(ranked, 1) for sense in label.senses}
-    posts = Counter(mention.post.person for mention in scored)
-    shares = [min(1, MOST_POSTS_AN_AUTHOR / posts[mention.post.person]) for mention in scored]
-    ranks = [sorted({rank_of[sense] for sense, _ in senses(m) if sense in rank_of}) for m in scored]
-    weights = [share * (1 + own[0] ** -0.5 if own else 1) for share, own in zip(shares, ranks, strict=True)]
+def _weigh(table: Table) -> tuple[Array, Labelling]:
+    """Each row's weight, and the labels that have enough authors to count."""
+    found, scored = labelling(table), table.rows["label"] != UNSCORED
+    counts = np.array([label.authors >= _LEAST_AUTHORS for label in found.labels], bool)
+    found = found._replace(places=found.places[counts[found.places]], rows=found.rows[counts[found.places]])
+    best_rank = np.full(len(scored), np.inf)
+    np.minimum.at(best_rank, found.rows, np.cumsum(counts, dtype=float)[found.places])
+    posts = np.bincount(table.people, scored)[table.people]
+    shares = scored * np.minimum(1, _MOST_POSTS_AN_AUTHOR / np.maximum(posts, 1))
+    weights = shares * (1 + best_rank**-0.5)
     # Labels shift weight between posts and add none, so that the interval still counts voices.
-    scale = sum(shares) / sum(weights) if scored else 1
-    return [
-        (mention, scale * weight, [ranked[rank - 1] for rank in own])
-        for mention, weight, own in zip(scored, weights, ranks, strict=True)
-    ]
+    return weights * (shares.sum() / (weights.sum() or 1)), found
 
 
-def weigh_hours(hours: Sequence[Hour], mentions: Iterable[Mention]) -> list[Weighed]:
-    """`mentions` are those of the hours, or a sample, whose mean weights then stand for the rest."""
-    weights = defaultdict(list)
-    for mention, weight, _ in weigh(mentions):
-        weights[floor_ms(mention.time_ms, HOUR_MS), mention.label].append(weight)
-    return [
-        Weighed(
-            hour, *(getattr(hour, label) * fmean(weights[hour.start_ms, label] or [1]) for label in SIGNS)
-        )
-        for hour in hours
-    ]
+def weigh_hours(hours: Sequence[Hour], table: Table) -> list[Weighed]:
+    """The table has the hours' mentions, or a sample, whose mean weights then stand for the rest."""
+    places = np.searchsorted([hour.start_ms for hour in hours], table.rows["time_ms"], "right") - 1
+    cells, size = places * len(LABELS) + table.rows["label"], len(hours) * len(LABELS)
+    posts = np.bincount(cells, minlength=size)
+    means = np.divide(np.bincount(cells, _weigh(table)[0], size), posts, np.ones(size), where=posts > 0)
+    counts = np.array([[getattr(hour, label) for label in SIGNS] for hour in hours])
+    sums = np.round(counts * means.reshape(len(hours), -1)[:, :UNSCORED], 9).tolist()
+    return [Weighed(hour, *own) for hour, own in zip(hours, sums, strict=True)]
 
 
-def movers(recent: Iterable[Mention], net_before: float, change: int) -> list[tuple[CognitiveLabel, float]]:
+def movers(table: Table, net_before: float, change: int) -> list[tuple[CognitiveLabel, float]]:
     """The labels that pulled the way that the score went, each with its part of `change`, largest first."""
-    pulls: dict[CognitiveLabel, float] = defaultdict(float)
-    with_it = 0.0
-    for mention, weight, labels in weigh(recent):
-        pull = weight * (SIGNS[mention.label or "neutral"] - net_before)
-        if pull * change > 0:
-            with_it += pull
-            agreeing = [label for label in labels if SIGNS[label.polarity] * change > 0]
-            for label in agreeing:
-                pulls[label] += pull / len(agreeing)
-    return largest_first((label, change * pull / with_it) for label, pull in pulls.items())
-
-
-def largest_first(parts: Iterable[tuple[CognitiveLabel, float]]) -> list[tuple[CognitiveLabel, float]]:
+    weights, found = _weigh(table)
+    pulls = weights * (SIGN_OF_LABEL[table.rows["label"]] - net_before)
+    pulls[pulls * change < 0] = 0
+    agrees = np.array([SIGNS[label.polarity] * change > 0 for label in found.labels], bool)
+    pulling = agrees[found.places] & (pulls[found.rows] != 0)
+    places, rows = found.places[pulling], found.rows[pulling]
+    own = np.bincount(places, pulls[rows] / np.bincount(rows)[rows])
     # Rounded, so that the order of a sum can't break a tie.
-    rounded = ((label, round(points, 9)) for label, points in parts)
-    return sorted(rounded, key=lambda part: (-abs(part[1]), part[0].name))
+    points = np.round(change * own / (pulls.sum() or 1), 9).tolist()
+    largest = sorted(np.flatnonzero(own).tolist(), key=lambda n: (-abs(points[n]), found.labels[n].name))
+    return [(found.with_examples(place), points[place]) for place in largest[:MOST_MOVERS]]

@@ -8,10 +8,9 @@ from typing import Literal
 from goodword.analysis.cleaning import unescape_in_place
 from goodword.analysis.matching import fold
 from goodword.records import Mention, account
-from goodword.scores.aspects import judgements
-from goodword.scores.labels import Sense, senses
 from goodword.scores.opinions import complains
-from goodword.scores.subjects import aligned, named
+from goodword.scores.senses import Sense, senses
+from goodword.scores.subjects import aligned, judgements, named
 
 Facet = Literal[
     "brand", "label", "source", "person", "handle", "stance", "emotion",

@@ -24,7 +24,7 @@ from goodword.config import Config
 from goodword.graph.formats import MEDIA_TYPES, write_graph
 from goodword.graph.triples import graph_triples
 from goodword.scores.advocates import Standing
-from goodword.scores.aspects import Kind
+from goodword.scores.subjects import Kind
 from goodword.sources.catalogue import read_catalogue
 from goodword.views import Row
 from goodword.wall import schemas

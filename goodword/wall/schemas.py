@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from goodword.alerts.records import Kind, Severity
 from goodword.records import Label, Stance, Verdict
 from goodword.scores.advocates import Standing
-from goodword.scores.aspects import Kind as AspectKind
+from goodword.scores.subjects import Kind as AspectKind
 
 
 class _Shape(BaseModel):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,9 +8,11 @@ from msgspec.structs import replace
 from goodword.records import Sentiment
 from goodword.scores.advocates import advocacy
 from goodword.times import DAY_MS
-from tests.support import START_MS, made_up_mention
+from tests import support
+from tests.support import START_MS
 
 NOW_MS = START_MS + 10 * DAY_MS
+made_up_mention = partial(support.made_up_mention, author="made_up")
 
 
 def advocate_score(mentions, as_of_ms):

@@ -1,17 +1,19 @@
-from collections import Counter
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.scores import tally
-from goodword.scores.aspects import aspect_scores
+from goodword.scores import aspects, labels
 from goodword.scores.labels import rank_labels
+from goodword.scores.table import table_of
 from tests.store.samples import judging, mention
 
 
 def ranked(mentions):
-    return rank_labels(lambda: iter(sorted(mentions, key=lambda each: each.post.person)))
+    return rank_labels(lambda: [table_of(mentions, "labels")])
+
+
+def aspect_scores(mentions):
+    return aspects.aspect_scores([table_of(mentions, "topics")], ["category", "term"])
 
 
 def said(*phrases):
@@ -74,17 +76,18 @@ def test_an_aspects_score_is_its_mean_positivity_plus_its_idf():
 
 
 def test_a_tally_forgets_only_what_is_rare(monkeypatch):
-    monkeypatch.setattr(tally, "MOST_KEPT", 10)
-    counts = Counter()
-    for number in range(1000):
-        counts.update(["common", number])
-        tally.trim(counts)
-    assert (counts["common"], len(counts) <= 10) == (1000, True)
+    monkeypatch.setattr(aspects, "MOST_TALLIED", 10)
+    monkeypatch.setattr(labels, "MOST_TALLIED", 10)
+    posts = [[judging(number, "slow app", f"ugly{number} thing{number}")] for number in range(50)]
+    found = rank_labels(lambda: (table_of(post, "labels") for post in posts))
+    scores = aspects.aspect_scores((table_of(post, "topics") for post in posts), ["term"])
+    assert (found[0].name, found[0].posts, scores[0].aspect, scores[0].posts) == ("slow app", 50, "app", 50)
+    assert max(len(found), len(scores)) <= 12
 
 
 @given(st.lists(st.tuples(st.sampled_from(["rude", "great", "not", "n't", "😡"]), st.text(max_size=8))))
 def test_any_words_give_sound_labels(pairs):
-    labels = ranked(said(*map(" ".join, pairs)))
-    assert sum(label.posts for label in labels) <= len(pairs)
-    assert [label.tf_mf for label in labels] == sorted((label.tf_mf for label in labels), reverse=True)
-    assert all({sense.partition("/")[0] for sense in label.senses} == {label.polarity} for label in labels)
+    found = ranked(said(*map(" ".join, pairs)))
+    assert sum(label.posts for label in found) <= len(pairs)
+    assert [label.tf_mf for label in found] == sorted((label.tf_mf for label in found), reverse=True)
+    assert all({sense.partition("/")[0] for sense in label.senses} == {label.polarity} for label in found)

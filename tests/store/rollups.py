@@ -17,10 +17,10 @@ from goodword.answers.selection import Selection
 from goodword.exports import export_rows
 from goodword.rollups import pages, view
 from goodword.rollups.ledger import Ledger
-from goodword.rollups.sheets import Sheet
 from goodword.rollups.upkeep import settle
 from goodword.rollups.view import Summary, View
-from goodword.scores import labels
+from goodword.scores import labels, table
+from goodword.scores.sheets import Sheet
 from goodword.scores.weeks import Week
 from goodword.store.changes import Change
 from goodword.times import DAY_MS, HOUR_MS
@@ -65,6 +65,7 @@ class RollupContract:
     def small_limits(self, monkeypatch):
         monkeypatch.setattr(pages, "MENTIONS_A_PAGE", 60)
         monkeypatch.setattr(labels, "MOST_WORDINGS", 200)
+        monkeypatch.setattr(table, "MENTIONS_A_TABLE", 70)
         monkeypatch.setattr(view, "MOST_MENTIONS_WORKED", 400)
 
     def test_rollups_equal_the_formulas_through_every_kind_of_change(self, store, small_limits):

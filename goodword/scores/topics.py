@@ -1,13 +1,12 @@
-"""The aspects, emotions, sources and entities of a table, the most discussed first. Pure."""
+"""The emotions, sources and entities of a table, the most discussed first. Pure."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
-from goodword.rollups.sheets import TOPIC_KINDS, TopicKind
-from goodword.rollups.table import SIGN_OF_LABEL, UNSCORED, Array, Table, distinct_pairs, numbered
-from goodword.scores.aspects import AspectScore, Kind, aspect_score, most_discussed
+from goodword.scores.sheets import TOPIC_KINDS, TopicKind
+from goodword.scores.table import SIGN_OF_LABEL, Array, Table, numbered
 
 
 class Subject(NamedTuple):
@@ -19,7 +18,7 @@ class Subject(NamedTuple):
     tone: float
 
 
-def _leading_uses(table: Table, kind: TopicKind, limit: int) -> Array:
+def leading_uses(table: Table, kind: TopicKind, limit: int | None) -> Array:
     """The places of the uses of a kind's commonest topics, and of any that tie with the last."""
     places = np.flatnonzero(table.entries["kind"][table.use_entries] == TOPIC_KINDS.index(kind))
     entries = table.use_entries[places]
@@ -27,26 +26,12 @@ def _leading_uses(table: Table, kind: TopicKind, limit: int) -> Array:
     topics, count = numbered(table.entries["topic"][used])
     posts = np.bincount(topics, uses[used], count)
     leading = np.zeros(len(table.entries), bool)
-    leading[used] = posts[topics] >= (np.sort(posts)[-limit] if count > limit else 0)
+    leading[used] = posts[topics] >= (np.sort(posts)[-limit] if limit and count > limit else 0)
     return places[leading[entries]]
 
 
-def top_aspects(table: Table, kind: Kind, limit: int) -> list[AspectScore]:
-    places = _leading_uses(table, kind, limit)
-    verdicts = table.uses["positive"][places].astype(int) << 8 | table.uses["negative"][places]
-    entries, verdicts, posts = distinct_pairs(table.use_entries[places], verdicts)
-    tallies = defaultdict(list)
-    for topic, entry, verdict, count in zip(
-        *(column.tolist() for column in (table.entries["topic"][entries], entries, verdicts, posts)),
-        strict=True,
-    ):
-        tallies[topic].append((table.words_of(entry)[1], *divmod(verdict, 256), count))
-    scored = int(np.count_nonzero(table.rows["label"] != UNSCORED))
-    return most_discussed(aspect_score(kind, sorted(rows), scored) for rows in tallies.values())[:limit]
-
-
 def top_subjects(table: Table, kind: TopicKind, limit: int) -> list[Subject]:
-    places = _leading_uses(table, kind, limit)
+    places = leading_uses(table, kind, limit)
     entries = table.use_entries[places]
     posts = np.bincount(entries)
     signs = np.bincount(entries, SIGN_OF_LABEL[table.rows["label"][table.use_rows[places]]])

@@ -1,8 +1,9 @@
-"""A page of a brand's mentions as columns of numbers, with one sheet for each kind of question. Pure.
+"""Some of a brand's mentions as columns of numbers, with one sheet for each kind of question. Pure.
 
 People are hashes here. Their names are read from the mentions for each answer, so none outlasts an erasure.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
@@ -10,11 +11,11 @@ from typing import Any, Literal, NamedTuple, get_args
 import msgspec
 import numpy as np
 
-from goodword.records import Derived, Label, Mention, Stance, code, digest
-from goodword.scores.advocates import post_parts, wording_of
-from goodword.scores.aspects import verdicts
-from goodword.scores.labels import Sense, said_code, senses
-from goodword.scores.subjects import aligned, named
+from goodword.analysis.cleaning import words as words_in
+from goodword.records import Derived, Label, Mention, Stance, code
+from goodword.scores.opinions import recommendation
+from goodword.scores.senses import Sense, senses
+from goodword.scores.subjects import aligned, named, verdicts
 
 SheetKind = Literal["people", "labels", "topics"]
 TopicKind = Literal["category", "term", "emotion", "source", "entity"]
@@ -25,14 +26,15 @@ LABELS: tuple[Label | None, ...] = (*get_args(Label), None)
 STANCES: tuple[Stance | None, ...] = (*get_args(Stance), None)
 HAS_AUTHOR, HAS_NAME, HAS_FOLLOWERS = 1, 2, 4
 
+# Sentiments and probabilities are whole numbers of these parts.
+PARTS = 10_000
+
 _EVERY_ROW = [("time_ms", "<i8"), ("label", "u1")]
 ROWS: dict[SheetKind, np.dtype[Any]] = {
     "people": np.dtype(
         [
-            *_EVERY_ROW,
-            *((name, "<u8") for name in ("person", "wording")),
-            *((name, "<f8") for name in ("support", "sentiment", "recommending")),
-            *((name, "u1") for name in ("stance", "has")),
+            *(*_EVERY_ROW, ("person", "<u8"), ("wording", "<u4")),
+            *(("sentiment", "<i2"), ("recommending", "<i2"), ("stance", "u1"), ("has", "u1")),
         ]
     ),
     "labels": np.dtype([*_EVERY_ROW, ("person", "<u8")]),
@@ -62,13 +64,9 @@ class _Use(NamedTuple):
     negative: int = 0
 
 
-def blank_sheet(brand: str, first_ms: int, part: int, kind: SheetKind) -> Sheet:
-    return Sheet(key=digest(brand, first_ms, part, kind), time_ms=first_ms)
-
-
 @lru_cache(maxsize=20_000)
 def _said(sense: Sense, wording: str) -> _Use:
-    return _Use((said_code(sense, wording), code(sense), 0), (sense, wording))
+    return _Use((code(sense, wording), code(sense), 0), (sense, wording))
 
 
 def _label_uses(mention: Mention) -> Iterator[_Use]:
@@ -112,37 +110,38 @@ def _used(mentions: Sequence[Mention], uses_of: Callable[[Mention], Iterator[_Us
     }
 
 
-def _people_row(mention: Mention) -> tuple[float, ...]:
+def _every_row(mention: Mention) -> tuple[int, ...]:
+    return mention.time_ms, LABELS.index(mention.label)
+
+
+def _labels_row(mention: Mention) -> tuple[int, ...]:
+    return *_every_row(mention), code(mention.post.person)
+
+
+def _people_row(mention: Mention) -> tuple[int, ...]:
     post = mention.post
+    # The same for copies of a post.
+    wording = zlib.crc32(" ".join(words_in(post.text)).encode())
+    sentiment = round(PARTS * mention.toward.score) if mention.toward else 0
     has = (
         HAS_AUTHOR * bool(post.author)
         + HAS_NAME * bool(post.author_name)
         + HAS_FOLLOWERS * (post.followers is not None)
     )
-    support, sentiment, recommending, *_ = post_parts(mention)
-    return (
-        *(mention.time_ms, LABELS.index(mention.label)),
-        *(code(post.person), code(post.person, wording_of(mention))),
-        *(support, sentiment, recommending, STANCES.index(mention.stance), has),
-    )
+    recommending, stance = round(PARTS * recommendation(mention)), STANCES.index(mention.stance)
+    return *_labels_row(mention), wording, sentiment, recommending, stance, has
 
 
-def sheets_of(mentions: Sequence[Mention], first_ms: int, part: int) -> list[Sheet]:
-    """`mentions` are of one brand, oldest first, and are this part of the page that starts at `first_ms`."""
-    people = np.array(list(map(_people_row, mentions)), ROWS["people"])
-    contents: dict[SheetKind, dict[str, Any]] = {
-        "people": {"names": _raw(mention.key for mention in mentions)},
-        "labels": {
-            "names": _raw(m.post.id if m.opinions else "" for m in mentions),
-            **_used(mentions, _label_uses),
-        },
-        "topics": _used(mentions, _topic_uses),
-    }
-    return [
-        msgspec.structs.replace(
-            blank_sheet(mentions[0].brand, first_ms, part, kind),
-            rows=people[list(ROWS[kind].names or ())].astype(ROWS[kind]).tobytes(),
-            **own,
-        )
-        for kind, own in contents.items()
-    ]
+def sheet_of(mentions: Sequence[Mention], kind: SheetKind, key: str = "", time_ms: int = 0) -> Sheet:
+    """`mentions` come oldest first."""
+    contents: dict[str, Any]
+    match kind:
+        case "people":
+            row, contents = _people_row, {"names": _raw(each.key for each in mentions)}
+        case "labels":
+            ids = (each.post.id if each.opinions else "" for each in mentions)
+            row, contents = _labels_row, {"names": _raw(ids), **_used(mentions, _label_uses)}
+        case "topics":
+            row, contents = _every_row, _used(mentions, _topic_uses)
+    rows = np.array(list(map(row, mentions)), ROWS[kind]).tobytes()
+    return Sheet(key=key, time_ms=time_ms, rows=rows, **contents)

@@ -1,21 +1,26 @@
-"""The sheets of a period, joined, and the array arithmetic that the questions share. Pure."""
+"""What the formulas work on: sheets, joined, and the array arithmetic that they share. Pure."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from goodword.rollups.sheets import ENTRY, LABELS, ROWS, USE, Sheet, SheetKind
+from goodword.batching import batched
+from goodword.records import Mention, code
+from goodword.scores.sheets import ENTRY, LABELS, ROWS, USE, Sheet, SheetKind, sheet_of
 
 Array = NDArray[Any]
 # Of each place in LABELS.
 SIGN_OF_LABEL = np.array([-1, 0, 1, 0])
 UNSCORED = LABELS.index(None)
+# Over many tables, only so many wordings are counted at once, and the rarest give way.
+MOST_TALLIED = 50_000
+MENTIONS_A_TABLE = 1000
 _SPLIT, _DECODE = msgspec.json.Decoder(list[msgspec.Raw]).decode, msgspec.json.decode
 
 
@@ -59,9 +64,9 @@ class Table:
         self,
         sheets: Sequence[Sheet],
         kind: SheetKind,
-        since_ms: int | None,
-        until_ms: int | None,
-        newest: int | None,
+        since_ms: int | None = None,
+        until_ms: int | None = None,
+        newest: int | None = None,
     ) -> None:
         rows, row_starts = _joined((sheet.rows for sheet in sheets), ROWS[kind])
         times_ms = np.ascontiguousarray(rows["time_ms"])
@@ -93,3 +98,34 @@ class Table:
     def people(self) -> Array:
         """A number for the person of each row."""
         return numbered(self.rows["person"])[0]
+
+    def numbers_of(self, people: Iterable[str]) -> Array:
+        """Each must have a row."""
+        return np.searchsorted(np.unique(self.rows["person"]), np.fromiter(map(code, people), np.uint64))
+
+
+def table_of(mentions: Iterable[Mention], kind: SheetKind) -> Table:
+    """They are of one brand, and may come in any order."""
+    ordered = sorted(mentions, key=lambda mention: (mention.time_ms, mention.key))
+    return Table([sheet_of(ordered, kind)], kind)
+
+
+def table_of_newest(mentions: Iterable[Mention], kind: SheetKind) -> Table:
+    """They come newest first, and few are held at once."""
+    return Table([sheet_of(batch[::-1], kind) for batch in batched(mentions, MENTIONS_A_TABLE)][::-1], kind)
+
+
+def tables_of(mentions: Iterable[Mention], kind: SheetKind) -> Iterator[Table]:
+    return (table_of(batch, kind) for batch in batched(mentions, MENTIONS_A_TABLE))
+
+
+def gatherings(mentions: Iterable[Mention]) -> Iterator[list[Mention]]:
+    """Enough for a table at a time, of one brand, splitting no person. They come in the order of person."""
+    for _, of_brand in groupby(mentions, lambda mention: mention.brand):
+        held: list[Mention] = []
+        for mention in of_brand:
+            if len(held) >= MENTIONS_A_TABLE and mention.post.person != held[-1].post.person:
+                yield held
+                held = []
+            held.append(mention)
+        yield held
