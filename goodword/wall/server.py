@@ -1,11 +1,10 @@
 """Runs the wall in a background thread, beside whatever feeds it."""
 
-import gc
 import os
 import socket
-import sys
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from ipaddress import ip_address
 from typing import Self
 
@@ -20,10 +19,9 @@ from goodword.store.base import Store
 from goodword.wall.access import TOKEN_VARIABLE, Guard, tokens_from_environment
 from goodword.wall.app import create_app
 from goodword.wall.hub import Hub
+from goodword.wall.runtime import tuned_for_serving
 
 _GRACE_SECONDS = 1
-_SWITCH_SECONDS = 0.0005
-_OBJECTS_A_COLLECTION = 100_000
 
 
 def _listen(host: str, port: int, has_token: bool) -> socket.socket:
@@ -99,14 +97,12 @@ class Wall:
                 timeout_graceful_shutdown=_GRACE_SECONDS,
             )
         )
-        self._listener = listener
+        self._stack = ExitStack()
+        self._stack.enter_context(listener)
+        self._stack.enter_context(tuned_for_serving())
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="wall", daemon=True)
         self._thread.start()
         self._hub.keeper.start()
-        # A request waits this long for the monitor's thread at each call to the store. The default is 5 ms.
-        sys.setswitchinterval(_SWITCH_SECONDS)
-        # An answer makes thousands of objects, and by default would set off several full collections.
-        gc.set_threshold(_OBJECTS_A_COLLECTION)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -114,4 +110,4 @@ class Wall:
         # A call to a store that hangs must not hold up the exit.
         self._thread.join(timeout=5 * _GRACE_SECONDS)
         self._hub.keeper.stop(_GRACE_SECONDS)
-        self._listener.close()
+        self._stack.close()
