@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchmarks.alerts.simulator import DAY_MINUTES, Series
-from goodword.alerts.counts import Kind
-from goodword.alerts.detectors import Counts, Detectors
+from goodword.alerts.counts import Counts, Kind
+from goodword.alerts.detectors import Detectors
 from goodword.times import MINUTE_MS
 
 UNSCORED_MINUTES = 3 * DAY_MINUTES

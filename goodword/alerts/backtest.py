@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from goodword.alerts.counts import Kind
-from goodword.alerts.detectors import Counts, Detectors, Signal
+from goodword.alerts.counts import Counts, Kind, Signal
+from goodword.alerts.detectors import Detectors
+from goodword.alerts.records import STATE_AFTER
 from goodword.records import digest
 from goodword.times import iso
-
-_STATES = {"opened": "open", "escalated": "escalated", "resolved": "resolved"}
 
 
 class Incident(NamedTuple):
@@ -26,13 +25,13 @@ class Incident(NamedTuple):
             "id": digest(brand, opened.kind, opened.at_ms),
             "brand": brand,
             "kind": opened.kind,
-            "state": _STATES[self.latest.change],
+            "state": STATE_AFTER[self.latest.change],
             "severity": self.latest.severity,
-            "since": iso(opened.since_ms),
+            "since": iso(opened.extent.since_ms),
             "opened_at": iso(opened.at_ms),
             "resolved_at": None if self.resolved_ms is None else iso(self.resolved_ms),
-            "observed": opened.observed,
-            "expected": round(opened.expected, 1),
+            "observed": opened.extent.observed,
+            "expected": round(opened.extent.expected, 1),
         }
 
 

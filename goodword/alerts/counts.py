@@ -5,9 +5,12 @@ from typing import Literal
 
 import msgspec
 
+from goodword.alerts.records import Change, Severity
+
 Kind = Literal["negative_spike", "reputation_dip", "volume_surge"]
-Change = Literal["opened", "escalated", "resolved"]
-Severity = Literal["warning", "critical"]
+
+# However high an incident's peak, a time with this multiple of the expected is still part of it.
+_ALWAYS_BAD_RATIO = 1.5
 
 
 class Counts(msgspec.Struct, frozen=True):
@@ -19,6 +22,19 @@ class Counts(msgspec.Struct, frozen=True):
     scored: int  # those whose mood is known
     negative: int
 
+    @property
+    def end_ms(self) -> int:
+        return self.start_ms + self.width_ms
+
+
+class Extent(msgspec.Struct, frozen=True):
+    """The stretch that an incident's figures describe, from its estimated onset to its last bad interval."""
+
+    since_ms: int = 0
+    until_ms: int = 0
+    observed: int = 0  # negative people, or all for a surge
+    expected: float = 0.0
+
 
 class Signal(msgspec.Struct, frozen=True):
     """A change in the state of one incident."""
@@ -26,10 +42,8 @@ class Signal(msgspec.Struct, frozen=True):
     kind: Kind
     change: Change
     at_ms: int  # the start of the interval that caused it
-    since_ms: int  # the estimated onset
-    observed: int  # from the onset to the end of that interval: negative people, or all for a surge
-    expected: float
     severity: Severity
+    extent: Extent
 
 
 class Episode(msgspec.Struct):
@@ -40,9 +54,24 @@ class Episode(msgspec.Struct):
     expected: float = 0.0
     severity: Severity | None = None  # None until opened
     opened_ms: int = 0
+    # The tally without the calm that an incident has to wait out before it is resolved.
+    extent: Extent = Extent()
 
     def restart(self, since_ms: int) -> None:
         self.since_ms, self.observed, self.expected = since_ms, 0, 0.0
+
+    def add(self, until_ms: int, observed: int, expected: float) -> None:
+        self.observed += observed
+        self.expected += expected
+        if not self.severity or self._has_gone_on():
+            self.extent = Extent(self.since_ms, until_ms, self.observed, self.expected)
+
+    def _has_gone_on(self) -> bool:
+        """Whether the time after the extent, taken whole, is more like the incident than like the usual."""
+        extent = self.extent
+        halfway_ratio = math.sqrt(extent.observed / extent.expected) if extent.expected else math.inf
+        more_expected = max(0.0, self.expected - extent.expected)
+        return self.observed - extent.observed > min(halfway_ratio, _ALWAYS_BAD_RATIO) * more_expected
 
     def open(self, kind: Kind, at_ms: int, severity: Severity = "warning") -> Signal:
         self.severity, self.opened_ms = severity, at_ms
@@ -60,7 +89,7 @@ class Episode(msgspec.Struct):
 
     def _signal(self, kind: Kind, change: Change, at_ms: int) -> Signal:
         assert self.severity is not None
-        return Signal(kind, change, at_ms, self.since_ms, self.observed, self.expected, self.severity)
+        return Signal(kind, change, at_ms, self.severity, self.extent)
 
 
 def log_odds(share: float) -> float:

@@ -3,14 +3,12 @@
 import msgspec
 
 from goodword.alerts.baseline import Baseline
-from goodword.alerts.counts import Counts, Signal
+from goodword.alerts.counts import Counts, Extent, Kind, Signal
 from goodword.alerts.dip import Dip
 from goodword.alerts.outage import Outage
 from goodword.alerts.spike import Spike
 from goodword.alerts.surge import Surge
 from goodword.times import DAY_MS, HOUR_MS
-
-__all__ = ["Counts", "Detectors", "Signal"]
 
 # After this long without data, nothing is known of an open spike or surge. A dip outlasts a lost night.
 _LONG_GAP_MS = 6 * HOUR_MS
@@ -34,6 +32,13 @@ class Detectors(msgspec.Struct):
         """Whether the baseline is still too thin to alert on a negative spike."""
         return self.spike.learning
 
+    def extent(self, kind: Kind) -> Extent:
+        """Of the open incident of this kind."""
+        part = (
+            self.spike if kind == "negative_spike" else self.dip if kind == "reputation_dip" else self.surge
+        )
+        return part.episode.extent
+
     def step(self, counts: Counts, sensitivity: float = 1.0) -> list[Signal]:
         """Take the next interval, and return what it changed.
 
@@ -47,7 +52,7 @@ class Detectors(msgspec.Struct):
         if self.stepped_until_ms is not None and now_ms > self.stepped_until_ms:
             self.outage.note_silence(now_ms - self.stepped_until_ms, baseline.people_an_hour)
             self._skip(now_ms - self.stepped_until_ms, now_ms, signals)
-        self.stepped_until_ms = now_ms + counts.width_ms
+        self.stepped_until_ms = counts.end_ms
         if now_ms // HOUR_MS != baseline.hour:
             self._turn_hour(now_ms, sensitivity, signals)
 

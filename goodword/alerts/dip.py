@@ -68,8 +68,7 @@ class Dip(msgspec.Struct):
 
         if not self.episode.severity and not self.evidence:
             self.episode.restart(start_ms)
-        self.episode.observed += seen.negative
-        self.episode.expected += seen.scored * share
+        self.episode.add(now_ms, seen.negative, seen.scored * share)
         threshold = _THRESHOLD_NATS / math.sqrt(sensitivity)
         limit = _MOST_NATS_AN_HOUR * max(1.0, math.sqrt(seen.width_ms / HOUR_MS))
         gain = weight * _RISE_LOG_ODDS * (error - _RISE_LOG_ODDS / 2)

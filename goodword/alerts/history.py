@@ -130,7 +130,7 @@ def with_empty_intervals(history: History | list[Counts]) -> Iterator[Counts]:
             for start_ms in range(end_ms, counts.start_ms, counts.width_ms):
                 yield Counts(start_ms, min(counts.width_ms, counts.start_ms - start_ms), 0, 0, 0)
         yield counts
-        end_ms = counts.start_ms + counts.width_ms
+        end_ms = counts.end_ms
 
 
 def _columns(headings: list[str]) -> dict[str, int] | None:

@@ -4,25 +4,26 @@ from collections import deque
 
 from msgspec.structs import replace
 
+from goodword.alerts.counts import Extent, Signal
 from goodword.alerts.explanation import explain
 from goodword.alerts.lookout import Detected, Grown, Lapsed, Noted, Sighting
-from goodword.alerts.records import Alert, Explanation
+from goodword.alerts.records import STATE_AFTER, Alert, Explanation
 from goodword.records import Mention
 from goodword.scores.history import image_history
 from goodword.scores.image import image_at
 from goodword.store.base import MentionQuery, Store
-from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
+from goodword.times import HOUR_MS, floor_ms
 
 _MOST_MENTIONS_READ = 1000
 
 
-def _explained(store: Store, alert: Alert) -> Alert:
-    """Reads nothing after the alert's latest minute, so that a fast replay says what the live run said."""
+def _explanation(store: Store, alert: Alert, extent: Extent) -> Explanation:
+    """Reads nothing after the extent, so that a fast replay says what the live run said."""
     alike = MentionQuery(
         brand=alert.brand,
         label=None if alert.kind == "volume_surge" else "negative",
-        since_ms=alert.since_ms,
-        until_ms=alert.updated_ms + MINUTE_MS,
+        since_ms=extent.since_ms,
+        until_ms=extent.until_ms,
     )
     authors = set()
     recent: deque[Mention] = deque(maxlen=_MOST_MENTIONS_READ)
@@ -31,14 +32,50 @@ def _explained(store: Store, alert: Alert) -> Alert:
             authors.add(mention.post.person)
             recent.append(mention)
     usual = MentionQuery(
-        brand=alert.brand, until_ms=alert.since_ms, order="newest", limit=_MOST_MENTIONS_READ
+        brand=alert.brand, until_ms=extent.since_ms, order="newest", limit=_MOST_MENTIONS_READ
     )
     explanation = explain(list(recent), list(store.mentions(usual)), len(authors))
-    if alert.kind == "reputation_dip":
-        history = image_history(store, alert.brand, floor_ms(alert.updated_ms, HOUR_MS))
-        before, after = image_at(history, floor_ms(alert.since_ms, HOUR_MS)).score, image_at(history).score
-        explanation = replace(explanation, score_before=before, score_after=after)
-    return replace(alert, expected=round(alert.expected, 1), explanation=explanation)
+    if alert.kind != "reputation_dip":
+        return explanation
+    history = image_history(store, alert.brand, floor_ms(extent.until_ms, HOUR_MS))
+    before, after = image_at(history, floor_ms(extent.since_ms, HOUR_MS)).score, image_at(history).score
+    return replace(explanation, score_before=before, score_after=after)
+
+
+def _measured(store: Store, alert: Alert, at_ms: int, extent: Extent) -> Alert:
+    return replace(
+        alert,
+        updated_ms=at_ms,
+        until_ms=extent.until_ms,
+        observed=extent.observed,
+        expected=round(extent.expected, 1),
+        explanation=_explanation(store, alert, extent),
+    )
+
+
+def _opened_alert(brand: str, alert_key: str, signal: Signal) -> Alert:
+    """It has yet to be measured."""
+    return Alert(
+        key=alert_key,
+        time_ms=signal.at_ms,
+        group=brand,
+        brand=brand,
+        kind=signal.kind,
+        state="open",
+        severity=signal.severity,
+        since_ms=signal.extent.since_ms,
+        updated_ms=signal.at_ms,
+        observed=0,
+        expected=0.0,
+        explanation=Explanation(),
+    )
+
+
+def _changed_alert(before: Alert, signal: Signal) -> Alert:
+    escalated_ms = signal.at_ms if signal.change == "escalated" else before.escalated_ms
+    return replace(
+        before, state=STATE_AFTER[signal.change], severity=signal.severity, escalated_ms=escalated_ms
+    )
 
 
 def _notable_alert(brand: str, noted: Noted) -> Alert:
@@ -71,27 +108,10 @@ def updated_alert(store: Store, brand: str, sighting: Sighting, before: Alert | 
             return _notable_alert(brand, sighting)
         case Lapsed(_, at_ms) if before:
             return replace(before, state="resolved", updated_ms=at_ms)
-        case Grown(_, at_ms, observed, expected) if before:
-            return _explained(store, replace(before, updated_ms=at_ms, observed=observed, expected=expected))
-        case Detected(alert_key, signal) if before or signal.change != "resolved":
-            alert = Alert(
-                key=alert_key,
-                time_ms=before.time_ms if before else signal.at_ms,
-                group=brand,
-                brand=brand,
-                kind=signal.kind,
-                state="open" if signal.change == "opened" or not before else signal.change,
-                severity=signal.severity,
-                since_ms=signal.since_ms,
-                updated_ms=signal.at_ms,
-                observed=signal.observed,
-                expected=signal.expected,
-                explanation=Explanation(),
-                escalated_ms=signal.at_ms
-                if signal.change == "escalated"
-                else before.escalated_ms
-                if before
-                else None,
-            )
-            return _explained(store, alert)
+        case Grown(_, at_ms, extent) if before:
+            return _measured(store, before, at_ms, extent)
+        case Detected(_, signal) if before and signal.change != "opened":
+            return _measured(store, _changed_alert(before, signal), signal.at_ms, signal.extent)
+        case Detected(alert_key, signal) if signal.change != "resolved":
+            return _measured(store, _opened_alert(brand, alert_key, signal), signal.at_ms, signal.extent)
     return None

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from goodword.alerts.detectors import Counts, Detectors, Signal
-from goodword.alerts.dip import Dip
+from goodword.alerts.counts import Counts, Extent, Kind, Signal
+from goodword.alerts.detectors import Detectors
 from goodword.alerts.notable import Cause, Notable, NotableRules
 from goodword.alerts.people import People
 from goodword.alerts.records import Expected
-from goodword.alerts.spike import Spike
-from goodword.alerts.surge import Surge
 from goodword.records import Mention, digest
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 
@@ -38,8 +36,7 @@ class Grown(NamedTuple):
 
     alert_key: str
     at_ms: int
-    observed: int
-    expected: float
+    extent: Extent
 
 
 class Noted(NamedTuple):
@@ -74,8 +71,8 @@ class Lookout(Struct):
     model: str | None = None
     last_post_minute_ms: int | None = None
     mentions_seen: int = 0
-    open_incidents: dict[str, str] = {}
-    reported: dict[str, int] = {}
+    open_incidents: dict[Kind, str] = {}
+    reported: dict[Kind, int] = {}
     open_notables: dict[Cause, tuple[str, int]] = {}
     story_raised_ms: dict[str, int] = {}
     # The detectors count people, and charts count posts.
@@ -145,17 +142,11 @@ class Lookout(Struct):
             yield Foreseen(floor_ms(minute_ms, HOUR_MS), expected)
 
     def _growth(self, at_ms: int) -> Iterator[Grown]:
-        detectors = self.detectors
-        episodes: dict[str, Spike | Dip | Surge] = {
-            "negative_spike": detectors.spike,
-            "reputation_dip": detectors.dip,
-            "volume_surge": detectors.surge,
-        }
         for kind, alert_key in self.open_incidents.items():
-            episode = episodes[kind].episode
-            if episode.observed > _GROWTH * self.reported[kind]:
-                self.reported[kind] = episode.observed
-                yield Grown(alert_key, at_ms, episode.observed, episode.expected)
+            extent = self.detectors.extent(kind)
+            if extent.observed > _GROWTH * self.reported[kind]:
+                self.reported[kind] = extent.observed
+                yield Grown(alert_key, at_ms, extent)
 
     def _start_afresh(self, model: str, at_ms: int) -> Iterator[Lapsed]:
         """Another model calls another share of posts negative, which the old baseline would take for news."""
@@ -167,7 +158,7 @@ class Lookout(Struct):
             alert_key = self.open_incidents.setdefault(
                 signal.kind, digest(rules.brand, signal.kind, signal.at_ms)
             )
-            self.reported[signal.kind] = signal.observed
+            self.reported[signal.kind] = signal.extent.observed
             if signal.change == "resolved":
                 del self.open_incidents[signal.kind]
             yield Detected(alert_key, signal)

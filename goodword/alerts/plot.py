@@ -18,7 +18,7 @@ _MOST_POINTS = 1500
 
 def plot_backtest(history: list[Counts], incidents: list[Incident], brand: str, path: Path) -> None:
     """Save the picture in the format that the path's suffix names."""
-    first_ms, end_ms = history[0].start_ms, history[-1].start_ms + history[-1].width_ms
+    first_ms, end_ms = history[0].start_ms, history[-1].end_ms
     row_ms = history[-1].width_ms
     bin_ms = row_ms * -(-(end_ms - first_ms) // (row_ms * _MOST_POINTS))
     bins = [(counts.start_ms - first_ms) // bin_ms for counts in history]
@@ -42,7 +42,7 @@ def plot_backtest(history: list[Counts], incidents: list[Incident], brand: str, 
     for incident in incidents:
         kind = incident.opened.kind
         panel = panels[0 if kind == "volume_surge" else 1]
-        span_days = incident.opened.since_ms / DAY_MS, (incident.resolved_ms or end_ms) / DAY_MS
+        span_days = incident.opened.extent.since_ms / DAY_MS, (incident.resolved_ms or end_ms) / DAY_MS
         shades[kind] = panel.axvspan(*span_days, color=_COLOURS[kind], alpha=0.3, linewidth=0)
         panel.axvline(incident.opened.at_ms / DAY_MS, color=_COLOURS[kind], linewidth=0.8)
     if shades:

@@ -9,6 +9,9 @@ from goodword.records import Record, digest
 Kind = Literal["negative_spike", "reputation_dip", "volume_surge", "notable_post"]
 Severity = Literal["warning", "critical"]
 Change = Literal["opened", "escalated", "resolved"]
+State = Literal["open", "escalated", "resolved"]
+
+STATE_AFTER: dict[Change, State] = {"opened": "open", "escalated": "escalated", "resolved": "resolved"}
 
 
 class Explanation(Struct, frozen=True):
@@ -29,7 +32,7 @@ class Alert(Record, frozen=True, kw_only=True):
     collection = "alerts"
     brand: str
     kind: Kind
-    state: Literal["open", "escalated", "resolved"]
+    state: State
     severity: Severity
     since_ms: int
     updated_ms: int
@@ -37,6 +40,8 @@ class Alert(Record, frozen=True, kw_only=True):
     expected: float
     explanation: Explanation
     escalated_ms: int | None = None
+    # The figures and the explanation are of the time from `since_ms` to this. None for a single post.
+    until_ms: int | None = None
 
     @property
     def unresolved(self) -> bool:

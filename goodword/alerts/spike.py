@@ -76,7 +76,7 @@ class Spike(msgspec.Struct):
         )
         threshold = _THRESHOLD_NATS / math.sqrt(sensitivity)
         if self.episode.severity:
-            self._tally(counts.scored, counts.negative, share_of(log_odds), expected)
+            self._tally(counts.end_ms, counts.scored, counts.negative, share_of(log_odds), expected)
             return self._follow(counts, log_odds, short / threshold)
 
         self.pace_observed += total
@@ -152,7 +152,7 @@ class Spike(msgspec.Struct):
             scored += more_scored
             negative += more_negative
             if negative > scored * share:
-                expected = people_a_ms * (counts.start_ms + counts.width_ms - start_ms)
+                expected = people_a_ms * (counts.end_ms - start_ms)
                 surprise = share_divergence(scored, negative, scored * share)
                 surprise += count_divergence(scored, expected) / 2 if scored > expected else 0.0
                 onsets.append((surprise, start_ms, scored, negative, expected))
@@ -162,21 +162,21 @@ class Spike(msgspec.Struct):
         self.recent.clear()
         self.episode.restart(since_ms)
         self.scored, self.expected_at_volume, self.expected_at_hour = 0, 0.0, 0.0
-        self._tally(scored, negative, share, expected)
+        self._tally(counts.end_ms, scored, negative, share, expected)
         self.troubled_ms, self.recovery = counts.start_ms, 0.0
         return self.episode.open(
             "negative_spike", counts.start_ms, "critical" if self._grave() else "warning"
         )
 
-    def _tally(self, scored: int, negative: int, share: float, expected_total: float) -> None:
+    def _tally(self, until_ms: int, scored: int, negative: int, share: float, expected_total: float) -> None:
         self.scored += scored
-        self.episode.observed += negative
         self.expected_at_volume += scored * share
         self.expected_at_hour += expected_total * share
         # Buzz raises what is expected, but the crisis itself must not: go by the people who are not negative.
         usual_odds = self.expected_at_volume / (self.scored - self.expected_at_volume)
-        expected_by_others = (self.scored - self.episode.observed) * usual_odds
-        self.episode.expected = min(self.expected_at_volume, max(self.expected_at_hour, expected_by_others))
+        expected_by_others = (self.scored - self.episode.observed - negative) * usual_odds
+        expected = min(self.expected_at_volume, max(self.expected_at_hour, expected_by_others))
+        self.episode.add(until_ms, negative, expected - self.episode.expected)
 
     def _grave(self) -> bool:
         observed, expected = self.episode.observed, self.episode.expected

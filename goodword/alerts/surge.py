@@ -95,8 +95,7 @@ class Surge(msgspec.Struct):
         episode, now_ms = self.episode, counts.start_ms
         if not episode.severity and not self.excess:
             episode.restart(now_ms)
-        episode.observed += counts.total
-        episode.expected += expected
+        episode.add(counts.end_ms, counts.total, expected)
         self.excess = max(0.0, self.excess + total - _LEAST_RATIO * expected)
         if height and total > expected and height * math.sqrt(sensitivity) > 1:
             self.loud_ms = now_ms

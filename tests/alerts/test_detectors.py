@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goodword.alerts.detectors import Counts, Detectors
+from goodword.alerts.counts import Counts
+from goodword.alerts.detectors import Detectors
 from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 MONDAY_MS = 1_767_571_200_000
@@ -58,11 +59,30 @@ def test_a_crisis_is_one_early_spike_and_no_dip(posts_an_hour):
     opened, *_, resolved = brand.of(SPIKE)
     assert brand.story(SPIKE) == ["opened", "resolved"]
     assert 0 <= opened.at_ms - onset_ms <= 20 * MINUTE_MS
-    assert abs(opened.since_ms - onset_ms) <= 15 * MINUTE_MS
-    assert opened.observed > 2 * opened.expected
+    assert abs(opened.extent.since_ms - onset_ms) <= 15 * MINUTE_MS
+    assert opened.extent.observed > 2 * opened.extent.expected
     assert resolved.severity == "critical"
     assert 2 * HOUR_MS < resolved.at_ms - onset_ms < 9 * HOUR_MS
     assert brand.of(DIP) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "hours", "trouble", "ratio"),
+    [
+        (SPIKE, 0.25, {"share": 0.75}, 3),
+        (SPIKE, 30, {"share": 0.5}, 2),
+        (SURGE, 0.5, {"volume": 10}, 10),
+        (DIP, 48, {"share": (0.3, 0.45)}, 1.5),
+    ],
+)
+def test_a_resolved_incidents_figures_leave_out_the_calm_that_ended_it(kind, hours, trouble, ratio):
+    brand = Brand(1200).live(96).live(hours, **trouble)
+    ended_ms = brand.now_ms
+    resolved = brand.live(48).of(kind)[-1]
+    assert resolved.change == "resolved"
+    assert resolved.at_ms >= ended_ms + HOUR_MS
+    assert resolved.extent.until_ms == pytest.approx(ended_ms, abs=2 * MINUTE_MS)
+    assert resolved.extent.observed / resolved.extent.expected == pytest.approx(ratio, rel=0.15)
 
 
 @pytest.mark.parametrize("row_minutes", [5, 60])
@@ -92,7 +112,7 @@ def test_a_launch_at_the_usual_mood_is_only_a_surge(posts_an_hour, share):
     brand.live(3, volume=10).live(12)
     assert brand.story(SURGE) == ["opened", "resolved"]
     assert brand.of(SURGE) == brand.signals
-    assert abs(brand.signals[0].since_ms - launch_ms) <= 20 * MINUTE_MS
+    assert abs(brand.signals[0].extent.since_ms - launch_ms) <= 20 * MINUTE_MS
 
 
 def test_unscored_people_make_a_surge_and_no_spike():
@@ -255,7 +275,8 @@ def test_any_history_gives_orderly_incidents_and_survives_restarts(stretches, se
                 before = last_change.get(signal.kind, "resolved")
                 assert (signal.change == "opened") == (before == "resolved")
                 assert signal.change != before
-                assert signal.since_ms <= signal.at_ms == now_ms
-                assert signal.change != "opened" or signal.observed > signal.expected >= 0
+                assert signal.extent.since_ms <= signal.at_ms == now_ms
+                assert signal.extent.since_ms < signal.extent.until_ms <= counts.end_ms
+                assert signal.extent.observed > signal.extent.expected >= 0
                 last_change[signal.kind] = signal.change
             now_ms += width_ms

@@ -64,7 +64,8 @@ def test_a_crisis_is_one_incident_that_explains_itself(store):
     (row,) = alert_rows(store, of_kind(store))
     assert CRISIS_MS <= changes[0].time_ms <= CRISIS_MS + 10 * MINUTE_MS
     assert row["observed"] > 3 * row["expected"]
-    assert row["authors"] >= 90
+    assert 90 <= row["authors"] == row["observed"] <= 92, "without the calm hour at its end"
+    assert 30 * MINUTE_MS <= changes[-1].until_ms - CRISIS_MS < HOUR_MS
     assert (row["phrases"][0], row["aspects"]) == ("lost parcel", ["parcel"])
     assert len({post["text"].split()[0] for post in row["posts"]}) == 3
 
