@@ -74,18 +74,12 @@ class _Writer:
             "reply_to": parent and parent["id"],
         }
 
-    def _moods(self) -> Iterator[str]:
-        """Dealt from a small pack, so that no chance run of complaints upstages the crisis."""
-        pack = [mood for mood, percent in self.words["moods"].items() for _ in range(percent // 5)]
-        while True:
-            yield from self.random.sample(pack, len(pack))
-
     def chatter(self) -> Iterator[Post]:
-        moods = self._moods()
+        moods, percents = zip(*self.words["moods"].items(), strict=True)
         for minute_ms in range(START_MS, _END_MS, MINUTE_MS):
             daytime = 1 - 0.7 * math.cos(2 * math.pi * (minute_ms - 3 * HOUR_MS) / DAY_MS)
             if self.random.random() < daytime * self.words["posts_an_hour"] / 60:
-                mood = next(moods)
+                (mood,) = self.random.choices(moods, percents)
                 yield (post := self.post(mood, minute_ms + 1000 * self.random.randrange(60)))
                 answered_ms = minute_ms + MINUTE_MS * self.random.randint(5, 120)
                 if mood == "negative" and self.random.random() < _ANSWERED_SHARE and answered_ms < _END_MS:

@@ -141,5 +141,10 @@ def test_a_named_directory_is_the_store_whatever_server_the_settings_name(tmp_pa
 
 def test_the_demo_has_one_crisis_and_names_it(tmp_path):
     goodword("demo", "--once", "--data", tmp_path)
-    (spike,) = [alert for alert in export("alerts", "--data", tmp_path) if alert["kind"] == "negative_spike"]
-    assert (spike["brand"], spike["phrases"][0]) == ("Kettlewick", "kettle lid")
+    # Chance runs of complaints may raise warnings, as they do for real brands.
+    (spike,) = [alert for alert in export("alerts", "--data", tmp_path) if alert["severity"] == "critical"]
+    assert (spike["brand"], spike["kind"], spike["phrases"][0]) == (
+        "Kettlewick",
+        "negative_spike",
+        "kettle lid",
+    )
