@@ -4,6 +4,7 @@ services:
     build:
       args:
         DEVICE: gpu
+        INSTANCES: ${GOODWORD_GPU_INSTANCES:-}
     deploy:
       resources:
         reservations:

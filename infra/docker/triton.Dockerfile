@@ -17,6 +17,10 @@ COPY pyproject.toml README.md LICENSE /tmp/source/
 COPY goodword /tmp/source/goodword
 RUN python3 -m pip install --no-cache-dir --no-deps /tmp/source && rm -r /tmp/source
 COPY triton_models /models
+# On a GPU, each instance is limited by the one CPU core that tokenises and decodes for it.
+ARG INSTANCES
+RUN default=$([ "$DEVICE" = gpu ] && echo 4 || echo 1) \
+ && sed -i "s/count: 1 }/count: ${INSTANCES:-$default} }/" /models/goodword/config.pbtxt
 COPY infra/docker/triton_health.py /opt/
 
 ENV ORT_DISABLE_TELEMETRY=1 HF_HUB_OFFLINE=1

@@ -86,7 +86,7 @@ def test_workers_can_be_scaled(services):
 
 def test_the_gpu_variant(compose):
     triton = services_of(compose("docker-compose.gpu.yml"))["triton"]
-    assert triton["build"]["args"] == {"DEVICE": "gpu"}
+    assert triton["build"]["args"] == {"DEVICE": "gpu", "INSTANCES": ""}
     assert triton["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
 
 
