@@ -10,9 +10,9 @@ from msgspec import structs
 from benchmarks.methods.sets import SETS
 from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Model, Reading, Request
+from goodword.analysis.model_files import DESCRIPTION
 from goodword.methods.catalogue import METHODS
 from goodword.methods.fitting.job import Recipe
-from goodword.methods.serving.folder import DESCRIPTION
 from goodword.methods.serving.model import open_folder
 from goodword.records import Relation
 

@@ -43,6 +43,10 @@ def find_emails(text: str) -> list[Span]:
     return [found.span() for found in _EMAIL.finditer(text)] if _INNER_AT_SIGN.search(text) else []
 
 
+def overlaps(span: Span, others: Iterable[Span]) -> bool:
+    return any(span[0] < end and start < span[1] for start, end in others)
+
+
 def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     """Replace each span by one filler character and spaces."""
     for start, end in spans:

@@ -6,6 +6,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
+from goodword.analysis.word_tags import tag_names
+
 Logits = NDArray[np.float32]
 
 SENTIMENTS = ("negative", "neutral", "positive")
@@ -17,10 +19,6 @@ CATEGORIES = (
     *("quality", "price", "weight", "size", "service"),
     *("design", "appearance", "delivery", "reliability", "other"),
 )
-
-
-def _span_tags(kinds: tuple[str, ...]) -> tuple[str, ...]:
-    return ("O", *(f"{edge}-{kind}" for kind in kinds for edge in "BI"))
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,9 @@ _LABELS = {
     "complaint": ("no", "yes"),
     "recommends": ("no", "yes"),
     "toward_brand": SENTIMENTS,
-    "entity": _span_tags(ENTITY_TYPES),
-    "aspect": _span_tags(("aspect",)),
-    "opinion": _span_tags(("opinion",)),
+    "entity": tag_names(ENTITY_TYPES),
+    "aspect": tag_names(("aspect",)),
+    "opinion": tag_names(("opinion",)),
     # These two are read at the first token of an aspect and of an opinion.
     "polarity": SENTIMENTS,
     "category": CATEGORIES,
@@ -56,6 +54,8 @@ HEADS = {
     name: Head(name, labels, slice(end - len(labels), end))
     for (name, labels), end in zip(_LABELS.items(), _ENDS, strict=True)
 }
+# As a model folder states them.
+LABELS_BY_HEAD = {name: list(labels) for name, labels in _LABELS.items()}
 LABEL_COLUMNS = _ENDS[-1]
 # An opinion is about each target whose key has a positive dot product with its query.
 _LINK_WIDTH = 32

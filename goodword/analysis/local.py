@@ -8,25 +8,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from goodword.analysis.decoding import decode, ordinary_words
-from goodword.analysis.heads import HEADS
+from goodword.analysis.heads import LABELS_BY_HEAD
 from goodword.analysis.model import Reading, Request
+from goodword.analysis.model_files import DESCRIPTION, GRAPH, SHIPPED_MODEL
 from goodword.analysis.runners import Int8Runner, Runner, usable_cores
 from goodword.analysis.tokens import WINDOW_TOKENS, PostTokeniser, Tokenised, Tokens
 from goodword.errors import GoodwordError
-
-SHIPPED_MODEL = Path(__file__).with_name("weights")
 
 
 class LocalModel:
     def __init__(self, folder: Path | None = None, runner: Callable[[Path], Runner] = Int8Runner) -> None:
         folder = folder or SHIPPED_MODEL
         try:
-            description = json.loads((folder / "model.json").read_bytes())
-            if description["heads"] != {name: list(head.labels) for name, head in HEADS.items()}:
+            description = json.loads((folder / DESCRIPTION).read_bytes())
+            if description["heads"] != LABELS_BY_HEAD:
                 raise ValueError("it was trained for another version of Goodword")
             self._id: str = description["id"]
             self._tokenise = PostTokeniser.load(folder)
-            self._run = runner(folder / "model.onnx")
+            self._run = runner(folder / GRAPH)
         except GoodwordError:
             raise
         except Exception as error:  # the tokenizer and the runtime raise no narrower type

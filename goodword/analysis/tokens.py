@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from goodword.analysis.cleaning import Span, blank, find_handles, find_urls, unescape_in_place
+from goodword.analysis.model_files import as_plain_text, read_tokenizer
 
 # One row a token: its id, its shape, and which text of a pair it is in.
 Tokens = NDArray[np.int32]
@@ -45,13 +46,11 @@ class Tokenised(NamedTuple):
 
 class PostTokeniser:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer = tokenizer
-        # A post that spells out "[SEP]" is still only text.
-        tokenizer.encode_special_tokens = True
+        self._tokenizer = as_plain_text(tokenizer)
 
     @classmethod
     def load(cls, folder: Path) -> "PostTokeniser":
-        return cls(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        return cls(read_tokenizer(folder))
 
     def __call__(self, text: str, brand_spans: Sequence[Span] = ()) -> Tokenised:
         """Tokenise, hiding each brand behind one placeholder so that its name can't colour the result."""

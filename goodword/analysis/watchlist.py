@@ -1,17 +1,13 @@
 """Which watched brands a post is about: by their terms, products, exclusions and context, or as a reply."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
-from goodword.analysis.cleaning import Span
+from goodword.analysis.cleaning import Span, overlaps
 from goodword.analysis.matching import Matcher, fold
 from goodword.analysis.model import Request
 from goodword.config.brands import Brand
 from goodword.records import Post, account
-
-
-def _overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(span[0] < end and start < span[1] for start, end in others)
 
 
 def _spans(matcher: Matcher, text: str) -> list[Span]:
@@ -41,7 +37,7 @@ class _Conditions:
         if self._other_subjects.find(text):
             return [span for span in spans if text[span[0]] == "@"]
         taken = _spans(self._other_senses, text)
-        return [span for span in spans if not _overlaps(span, taken)]
+        return [span for span in spans if not overlaps(span, taken)]
 
     def leave_doubt(self, text: str, spans: list[Span]) -> bool:
         words = _spans(self._ambiguous, text)
@@ -105,5 +101,5 @@ class Watchlist:
             return watched
         named = [span for spans in brands.values() for span in spans]
         found = _spans(_matcher_of(post.brand), post.text)
-        brands[post.brand] = [span for span in found if not _overlaps(span, named)]
+        brands[post.brand] = [span for span in found if not overlaps(span, named)]
         return post.brand

@@ -28,8 +28,8 @@ def word_spans(text: str) -> list[Span]:
     return [found.span() for found in _WORD.finditer(text)]
 
 
-def tag_names(kinds: Iterable[str]) -> list[str]:
-    return [OUTSIDE, *(f"{edge}-{kind}" for kind in sorted(set(kinds)) for edge in "BI")]
+def tag_names(kinds: Iterable[str]) -> tuple[str, ...]:
+    return (OUTSIDE, *(f"{edge}-{kind}" for kind in kinds for edge in "BI"))
 
 
 def tags_of(words: Sequence[Span], marked: Iterable[Marked]) -> list[str]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Request
+from goodword.analysis.passages import passages, with_names_hidden
 from goodword.analysis.word_tags import Link, Marked
 from goodword.methods.catalogue import Task
 from goodword.records import digest
@@ -29,6 +30,11 @@ class Example(Struct, frozen=True):
         if self.request.premise is not None:
             return "stance"
         return "aspects" if self.request.about_aspects else "sentiment"
+
+    @property
+    def passage(self) -> str:
+        """What a classifier of whole texts is given for this label."""
+        return dict(passages(self.request))[self.target] if self.target else with_names_hidden(self.request)
 
 
 def aspect_example(text: str, aspect: str, label: str) -> Example:

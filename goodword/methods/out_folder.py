@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from goodword.analysis.local import SHIPPED_MODEL
+from goodword.analysis.model_files import DESCRIPTION, SHIPPED_MODEL
 from goodword.errors import GoodwordError
-from goodword.methods.serving.folder import DESCRIPTION, FILES, REPORT
+from goodword.methods.serving.folder import FILES, REPORT
 
 _UNFINISHED = ".unfinished"
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import msgspec
 import torch
 
-from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Model, Request
+from goodword.analysis.model_files import DESCRIPTION, SHIPPED_MODEL
 from goodword.errors import GoodwordError
 from goodword.methods.catalogue import METHODS, TASK_DATA
 from goodword.methods.evaluation import Evaluation, evaluate
@@ -20,7 +21,7 @@ from goodword.methods.fitting.job import Job, Recipe
 from goodword.methods.fitting.rebalance import rebalance
 from goodword.methods.metrics import Figures
 from goodword.methods.out_folder import workplace
-from goodword.methods.serving.folder import DESCRIPTION, FILES, REPORT, Description
+from goodword.methods.serving.folder import FILES, REPORT, Description
 from goodword.methods.serving.model import open_folder
 from goodword.records import digest
 
@@ -122,9 +123,10 @@ def train(recipe: Recipe, examples: list[Example], out: Path, current: Model) ->
     recipe = completed(recipe, examples)
     taught, held = hold_out(examples, recipe.held_out, recipe.seed)
     job_name = digest(recipe, msgspec.json.encode(taught), (SHIPPED_MODEL / DESCRIPTION).read_text())
+    # Outside the workplace, which a failure of the current model would clear of its checkpoint.
+    before = evaluate(current, held) if held else None
     with workplace(out, job_name) as folder:
         log.info("%s", f"Training {recipe.variant} on {len(taught):,} posts, with {len(held):,} held out")
-        before = evaluate(current, held) if held else None
         fit(recipe, taught, folder)
         report = {**asdict(recipe), "trained_on": len(taught), "verdict": None, "new": None, "current": None}
         if before:

@@ -20,10 +20,10 @@ from goodword.analysis.tokens import (
     Tokenised,
     Tokens,
 )
+from goodword.analysis.word_tags import tag_names
 from goodword.training.example import Allowed, Example, Judgement, Tagging
 from goodword.training.pieces import NO_PIECES, Part, TeachingTokeniser
 
-TOKENS_PER_BATCH = 1200
 READING_TOKENS = 8000  # a batch that is only read keeps no activations, and can be larger
 LINKED, UNLINKED = 1, -1
 
@@ -59,7 +59,7 @@ def _allow(row: NDArray[np.bool_], head: str, labels: Allowed) -> None:
 
 
 def _allow_tags(rows: NDArray[np.bool_], head: str, tagging: Tagging, text: Tokenised) -> None:
-    outside = ("O", *(f"{edge}-{kind}" for kind in tagging.unmarked for edge in "BI"))
+    outside = tag_names(tagging.unmarked)
     for row, (start, _), shape in zip(rows, text.offsets, text.shapes, strict=False):
         if shape in (INSIDE_WORD, PLACEHOLDER):
             continue
@@ -137,7 +137,7 @@ def _length(item: Encoded) -> int:
     return max(len(item.tokens), len(item.piece_ids))
 
 
-def group_by_length(encoded: list[Encoded], most_tokens: int = TOKENS_PER_BATCH) -> Iterator[list[Encoded]]:
+def group_by_length(encoded: list[Encoded], most_tokens: int) -> Iterator[list[Encoded]]:
     """Batches of like lengths, which waste little work on padding."""
     group: list[Encoded] = []
     for item in sorted(encoded, key=_length):

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
-from goodword.analysis.heads import HEADS
+from goodword.analysis.heads import LABELS_BY_HEAD
+from goodword.analysis.model_files import DESCRIPTION, GRAPH, TOKENIZER
 from goodword.analysis.onnx_graph import Weights, build_graph
 from goodword.training.network import Network
 
@@ -52,9 +53,9 @@ def export(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
     graph = build_graph(named_weights(network), "int8").SerializeToString()
     description = {
         "id": f"goodword-{hashlib.sha256(graph).hexdigest()[:12]}",
-        "heads": {name: head.labels for name, head in HEADS.items()},
+        "heads": LABELS_BY_HEAD,
     }
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "model.onnx").write_bytes(graph)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    (folder / "model.json").write_text(json.dumps(description) + "\n")
+    (folder / GRAPH).write_bytes(graph)
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    (folder / DESCRIPTION).write_text(json.dumps(description) + "\n")

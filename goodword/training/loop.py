@@ -18,15 +18,14 @@ log = logging.getLogger(__name__)
 B = TypeVar("B")
 
 _WARM_UP_SHARE = 0.06
-_MOST_UNSAVED_S = 60
 
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: int = 2
-    learning_rate: float = 1.4e-4
+    epochs: int
+    learning_rate: float
     seed: int = 0
-    steps_per_checkpoint: int = 300
+    checkpoint_every_s: float = 60
 
 
 def best_device() -> torch.device:
@@ -74,7 +73,6 @@ def fit(
     loss: Callable[[B], torch.Tensor],
     schedule: Schedule,
     checkpoint: Path,
-    after_epoch: Callable[[int], None] = lambda epoch: None,
 ) -> None:
     """Train `network` on `best_device()`, where `loss` must put its batch.
 
@@ -116,13 +114,10 @@ def fit(
             optimiser.step()
             optimiser.zero_grad()
             total += value.detach()
-            is_overdue = time.monotonic() - saved_at > _MOST_UNSAVED_S
-            if is_overdue or (step + 1) % schedule.steps_per_checkpoint == 0:
+            if time.monotonic() - saved_at >= schedule.checkpoint_every_s:
                 _save(checkpoint, network, optimiser, (epoch, step + 1))
                 saved_at = time.monotonic()
         if shown:
             log.info("%s: mean loss %.3f", title, total / len(shown))
         if epoch + 1 == schedule.epochs:
             _save(checkpoint, network, optimiser, (epoch + 1, 0))
-        with mixed_precision():
-            after_epoch(epoch)

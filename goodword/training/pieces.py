@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from goodword.analysis.cleaning import unescape_in_place
+from goodword.analysis.model_files import as_plain_text
 from goodword.analysis.tokens import BRAND_ID, HANDLE_ID, PLACEHOLDER, URL_ID, PostTokeniser, Tokenised
 from goodword.training.example import STAND_IN
 
@@ -49,8 +50,7 @@ class TeachingTokeniser(PostTokeniser):
 
     def __init__(self, tokenizer: Tokenizer, teachers: Tokenizer) -> None:
         super().__init__(tokenizer)
-        self._teachers = teachers
-        teachers.encode_special_tokens = True
+        self._teachers = as_plain_text(teachers)
 
     def pieces(self, parts: list[Part], addressed: bool) -> Pieces:
         """`parts` are a post, or a premise and its reply."""

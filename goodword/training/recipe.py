@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 ENCODER, LAYERS = "intfloat/e5-small-v2", 10
 TEACHER = "FacebookAI/roberta-large"
 # Seldom, since a checkpoint of the teacher is 4 GB.
-_STEPS_PER_CHECKPOINT = 10_000
+_CHECKPOINT_EVERY_S = 300
 
 
 def _learn(network: Network, lessons: Lessons, checkpoint: Path, teacher: Network | None = None) -> None:
@@ -43,10 +43,10 @@ def make_model(root: Path, out: Path, checkpoints: Path, layers: int, seed: int)
     datasets, tokenise = load_mixture(root), TeachingTokeniser(tokenizer, teachers_tokenizer)
     checkpoints.mkdir(parents=True, exist_ok=True)
 
-    schedule = Schedule(3, 4e-5, seed, _STEPS_PER_CHECKPOINT)
+    schedule = Schedule(3, 4e-5, seed, _CHECKPOINT_EVERY_S)
     lessons = Lessons(datasets, tokenise, schedule, tokens_per_batch=6000)
     _learn(teacher, lessons, checkpoints / "teacher.safetensors")
-    schedule = Schedule(6, 3e-4, seed, _STEPS_PER_CHECKPOINT)
+    schedule = Schedule(6, 3e-4, seed, _CHECKPOINT_EVERY_S)
     lessons = Lessons(datasets, tokenise, schedule, tokens_per_batch=14_000, transfer_texts_per_epoch=300_000)
     _learn(student, lessons, checkpoints / f"student-{layers}.safetensors", teacher)
     export(student, tokenizer, out)

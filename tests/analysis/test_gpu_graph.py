@@ -5,7 +5,8 @@ import onnxruntime
 import pytest
 
 from goodword.analysis.gpu import CUDA, Fp16Runner, batches_by_length
-from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.local import LocalModel
+from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.analysis.runners import Int8Runner
 from goodword.analysis.tokens import PostTokeniser
 from goodword.errors import GoodwordError

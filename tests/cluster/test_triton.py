@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from tritonclient.grpc import InferenceServerClient
 
-from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Request
+from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.analysis.serving import MODEL_NAME
 from goodword.analysis.triton import TritonModel
 from goodword.config.triton import MAX_REQUEST_POSTS

@@ -10,8 +10,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.analysis.local import SHIPPED_MODEL
 from goodword.analysis.model import Request
+from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.analysis.onnx_graph import read_weights
 from goodword.analysis.tagging import likeliest_tags
 from goodword.analysis.word_tags import Marked, marked_by, tags_of, word_spans

@@ -83,7 +83,7 @@ def test_a_student_learns_from_its_teacher_what_no_label_tells_it(tmp_path):
 # In a process of its own, since the workers are forked and this one has other tests' threads.
 EPOCHS = """
 from pathlib import Path
-from goodword.analysis.local import SHIPPED_MODEL
+from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.analysis.tokens import PostTokeniser
 from goodword.training.datasets import made_up
 from goodword.training.epochs import Epochs, Lessons
@@ -91,7 +91,7 @@ from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
 
 sets = [Dataset("posts", 2, list(made_up.posts(Path()))[:100], [])]
-lessons = Lessons(sets, PostTokeniser.load(SHIPPED_MODEL), Schedule(epochs=2), 200, 160)
+lessons = Lessons(sets, PostTokeniser.load(SHIPPED_MODEL), Schedule(2, 1e-4), 200, 160)
 with Epochs(lessons) as whole, Epochs(lessons) as resumed:
     first, second, again = (
         [batch[0].tolist() for batch in epochs.batches(epoch)]

@@ -29,12 +29,11 @@ TOKENISE = PostTokeniser(TOKENIZER)
 EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
 OPINIONS = list(made_up.opinions(Path()))[1::4]
 DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
-SCHEDULE = loop.Schedule(epochs=20, learning_rate=3e-3, steps_per_checkpoint=4)
 
 
-def trained(checkpoint):
-    network = tiny_network()
-    joint.train(network, lambda epoch: batches_of(EXAMPLES * 3, TOKENISE, epoch), SCHEDULE, checkpoint)
+def trained(checkpoint, **settings):
+    network, schedule = tiny_network(), loop.Schedule(epochs=20, learning_rate=3e-3, **settings)
+    joint.train(network, lambda epoch: batches_of(EXAMPLES * 3, TOKENISE, epoch), schedule, checkpoint)
     return network
 
 
@@ -70,12 +69,12 @@ def test_an_interrupted_run_resumes_to_the_same_weights(network, tmp_path, monke
     def save_then_stop(*arguments):
         save(*arguments)
         saves.append(arguments)
-        if len(saves) == 5:
+        if len(saves) == 20:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "_save", save_then_stop)
     with pytest.raises(KeyboardInterrupt):
-        trained(tmp_path / "checkpoint.pt")
+        trained(tmp_path / "checkpoint.pt", checkpoint_every_s=0)
     torch.testing.assert_close(
         trained(tmp_path / "checkpoint.pt").state_dict(), network.state_dict(), atol=0, rtol=0
     )

@@ -6,7 +6,7 @@ import torch
 from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel
 
-from goodword.analysis.local import SHIPPED_MODEL
+from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.training.augment import augment
 from goodword.training.batches import encode, group_by_length, log_prior_of, pad
 from goodword.training.network import Network
@@ -25,6 +25,6 @@ def tiny_network():
 def batches_of(examples, tokenise, epoch):
     random, log_prior = Random(epoch), log_prior_of(examples)
     encoded = [encode(augment(example, random), tokenise, log_prior) for example in examples]
-    batches = [pad(group) for group in group_by_length(encoded)]
+    batches = [pad(group) for group in group_by_length(encoded, 1200)]
     random.shuffle(batches)
     return batches

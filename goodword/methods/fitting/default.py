@@ -2,28 +2,24 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from random import Random
 
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from goodword.analysis.heads import HEADS, LINK_KEY, LINK_QUERY, SENTIMENTS
-from goodword.analysis.local import SHIPPED_MODEL, LocalModel
+from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Request
+from goodword.analysis.model_files import SHIPPED_MODEL, read_tokenizer
 from goodword.analysis.tokens import BRAND_ID, PostTokeniser
 from goodword.methods.fitting.job import Job
 from goodword.methods.fitting.lessons import TAUGHT, Lesson, lessons_of, rehearsals
 from goodword.methods.fitting.rounding import round_to_int8
-from goodword.methods.fitting.rows import Plan, Row, fit_rows, in_order_of_length, padded
+from goodword.methods.fitting.rows import Plan, fit_rows, in_order_of_length, outputs_of, padded
 from goodword.methods.fitting.shipped import load_network
-from goodword.methods.serving.folder import TOKENIZER
 from goodword.training.export import export
 from goodword.training.joint import parameter_groups
-from goodword.training.loop import best_device, mixed_precision
-from goodword.training.network import Network
+from goodword.training.loop import best_device
 
 _PLAN = Plan(epochs=2, learning_rate=1.5e-4, batch_rows=32)
 # A few dozen corrections need more epochs than thousands of labels do.
@@ -34,22 +30,7 @@ _PLAIN_SHARE = 0.25
 _PRIOR_REMOVED = 0.2
 # The weights of agreeing with the shipped model: on a whole text, on each token, and on sentiment.
 _TEXT_WEIGHT, _TOKEN_WEIGHT, _SENTIMENT_WEIGHT = 0.5, 0.1, 0.1
-_ROWS_READ_TOGETHER, _ROWS_ROUNDED_FOR = 64, 256
-
-
-@torch.no_grad()
-def _with_answers(network: Network, lessons: Sequence[Lesson]) -> list[Row]:
-    """Each lesson with the network's logits, as it is before it learns anything."""
-    rows: list[Row] = list(lessons)
-    network.to(best_device()).eval()
-    for places in tqdm(
-        in_order_of_length(lessons, _ROWS_READ_TOGETHER), "reading", disable=None, leave=False
-    ):
-        with mixed_precision():
-            batch = network(*padded([lessons[place][:1] for place in places])).half().cpu().numpy()
-        for place, logits in zip(places, batch, strict=True):
-            rows[place] += (logits[: len(lessons[place].tokens)].copy(),)
-    return rows
+_ROWS_ROUNDED_FOR = 256
 
 
 def _weights_of_agreement(tokens: Tensor, labels: Tensor, before: Tensor) -> dict[str, Tensor]:
@@ -124,11 +105,10 @@ def fit(job: Job) -> None:
     enough = min(max(math.ceil(_LEAST_LABELS_SEEN / len(job.examples)), _PLAN.epochs), _MOST_EPOCHS)
     plan = _PLAN._replace(epochs=job.recipe.epochs or enough)
     network, epochs = load_network(SHIPPED_MODEL), _epochs_of_lessons(job, plan.epochs)
-    distinct = {id(lesson): lesson for lessons in epochs for lesson in lessons}
-    row_of, log_prior = (
-        dict(zip(distinct, _with_answers(network, [*distinct.values()]), strict=True)),
-        _log_prior(job),
-    )
+    distinct = list({id(lesson): lesson for lessons in epochs for lesson in lessons}.values())
+    # Each with the network's logits, as it is before it learns anything.
+    row_of = {id(distinct[n]): (*distinct[n], logits) for n, logits in outputs_of(network, distinct)}
+    log_prior = _log_prior(job)
 
     def loss(tokens: Tensor, labels: Tensor, before: Tensor) -> Tensor:
         now = network(tokens)
@@ -149,4 +129,4 @@ def fit(job: Job) -> None:
     sample = Random(job.recipe.seed).sample(epochs[0], min(len(epochs[0]), _ROWS_ROUNDED_FOR))
     batches = in_order_of_length(sample, plan.batch_rows)
     round_to_int8(network, (padded([sample[place][:1] for place in places])[0] for places in batches))
-    export(network, Tokenizer.from_file(str(SHIPPED_MODEL / TOKENIZER)), job.folder)
+    export(network, read_tokenizer(SHIPPED_MODEL), job.folder)

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
+from goodword.analysis.model_files import TOKENIZER, read_tokenizer
 from goodword.errors import GoodwordError
-from goodword.methods.serving.folder import TOKENIZER, read_tokenizer
 from goodword.methods.serving.pieces import MOST_PIECES
 
 _SPECIAL_WORDS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")

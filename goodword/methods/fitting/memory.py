@@ -9,12 +9,14 @@ import torch
 from torch import Tensor, nn
 
 from goodword.analysis.cleaning import FUNCTION_WORDS
-from goodword.analysis.passages import passages, with_names_hidden
+from goodword.analysis.model_files import GRAPH
+from goodword.analysis.passages import with_names_hidden
 from goodword.methods.examples import Example
 from goodword.methods.fitting.job import Job
-from goodword.methods.fitting.rows import Plan, Row, export_graph, fit_rows, read_in_order
+from goodword.methods.fitting.recurrent import last_state, read_in_order
+from goodword.methods.fitting.rows import Plan, Row, fit_rows
+from goodword.methods.fitting.tracing import export_graph
 from goodword.methods.fitting.vectors import word_vectors
-from goodword.methods.serving.folder import GRAPH
 from goodword.methods.serving.memory import (
     FIRST_WORD,
     PADDING,
@@ -81,8 +83,7 @@ class PlainRnn(Reader):
         words, mask = self.dropout(self.words(context)), (context != PADDING).float()
         beside = self.query(aspect)[:, None].expand_as(words)
         states = read_in_order(self.rnn, torch.cat([words, beside], -1), mask)
-        last = mask - nn.functional.pad(mask[:, 1:], (0, 1))
-        logits: Tensor = self.output(self.dropout((states * last[..., None]).sum(1)))
+        logits: Tensor = self.output(self.dropout(last_state(states, mask)))
         return logits
 
 
@@ -92,7 +93,7 @@ def _question(ids: Mapping[str, int], example: Example, hide_aspect: bool) -> Qu
         return about_target(
             ids, request, min(request.brands[target], default=None), "" if hide_aspect else target
         )
-    return about_text(ids, dict(passages(request))[target] if target else with_names_hidden(request))
+    return about_text(ids, example.passage)
 
 
 def _vocabulary(job: Job) -> tuple[dict[str, int], Tensor]:

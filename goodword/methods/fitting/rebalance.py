@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from goodword.analysis.cleaning import Span, words
+from goodword.analysis.cleaning import Span, overlaps, words
 from goodword.analysis.passages import with_names_hidden
 from goodword.analysis.word_tags import word_spans
 from goodword.errors import GoodwordError
@@ -29,7 +29,7 @@ def reworded(example: Example, choices: Callable[[str], Sequence[str]], random: 
     """With each word that has `choices` replaced by one, or None if none has. Names keep their spans."""
     request, swaps = example.request, dict[Span, str]()
     for start, end in word_spans(request.text):
-        is_a_name = any(start < name_end and name_start < end for name_start, name_end in request.spans)
+        is_a_name = overlaps((start, end), request.spans)
         if not is_a_name and (found := choices(request.text[start:end].casefold())):
             swaps[start, end] = random.choice(found)
     text = request.text

@@ -1,19 +1,17 @@
-"""Examples as rows of arrays: padded into batches for the shared loop, and one at a time into ONNX."""
+"""Examples as rows of arrays, padded into batches for the shared loop."""
 
-import warnings
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_sequence
+from torch.nn.utils.rnn import pad_sequence
+from tqdm import tqdm
 
 from goodword.errors import GoodwordError
 from goodword.methods.fitting.job import Job
-from goodword.methods.serving.folder import Array, Graph
+from goodword.methods.serving.folder import Array
 from goodword.training import loop
 
 # An example's inputs and labels. The first array's length is the example's.
@@ -24,6 +22,7 @@ _BATCHES_SORTED_TOGETHER = 20
 # A small file gets smaller batches than its paper's, or it would have too few steps to learn in.
 _LEAST_STEPS_AN_EPOCH = 25
 _LEAST_BATCH_ROWS = 4
+_ROWS_READ_TOGETHER = 64
 
 
 class Plan(NamedTuple):
@@ -73,34 +72,12 @@ def fit_rows(
     network.cpu().eval()
 
 
-def read_in_order(recurrent: nn.RNNBase, states: Tensor, mask: Tensor) -> Tensor:
-    """A recurrent layer's states, which padding leaves alone, and which are zero at the padding."""
-    if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
-        return torch.as_tensor(recurrent(states)[0])  # one text, which has no padding
-    # In half precision, small errors would add up from word to word.
-    with torch.autocast(states.device.type, enabled=False):
-        packed = pack_padded_sequence(
-            states.float(), mask.sum(1).cpu(), batch_first=True, enforce_sorted=False
-        )
-        return pad_packed_sequence(recurrent(packed)[0], batch_first=True, total_length=mask.shape[1])[0]
-
-
 @torch.no_grad()
-def export_graph(network: nn.Module, inputs: Sequence[Row], path: Path) -> None:
-    """Traces the longest of `inputs`, and checks on the shortest that the graph takes any length."""
-    shortest, longest = (pick(inputs, key=lambda row: len(row[0])) for pick in (min, max))
-    names = [f"input{place}" for place in range(len(longest))]
-    network.cpu().eval()
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network,
-            tuple(torch.tensor(array)[None] for array in longest),
-            path,
-            input_names=names,
-            dynamic_axes={name: {1: f"{name}_length"} for name in names},
-            dynamo=False,  # the newer exporter needs another package, and takes many times as long
-        )
-    expected = network(*(torch.tensor(array)[None] for array in shortest))
-    first = expected[0] if isinstance(expected, tuple) else expected
-    if not np.allclose(Graph(path)(*shortest)[0], first[0].numpy(), atol=0.01):
-        raise GoodwordError("the model reads differently once it is exported to ONNX: try another --encoder")
+def outputs_of(network: nn.Module, rows: Sequence[Row]) -> Iterator[tuple[int, Array]]:
+    """The place of each row, with the network's half-precision output for each token of its first array."""
+    network.to(loop.best_device()).eval()
+    for places in tqdm(in_order_of_length(rows, _ROWS_READ_TOGETHER), "reading", disable=None, leave=False):
+        with loop.mixed_precision():
+            batch = network(*padded([rows[place][:1] for place in places])).half().cpu().numpy()
+        for place, output in zip(places, batch, strict=True):
+            yield place, output[: len(rows[place][0])].copy()

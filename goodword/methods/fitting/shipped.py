@@ -5,8 +5,8 @@ from pathlib import Path
 import torch
 from transformers import BertConfig, BertModel
 
+from goodword.analysis.model_files import GRAPH
 from goodword.analysis.onnx_graph import HEAD_WIDTH, read_weights
-from goodword.methods.serving.folder import GRAPH
 from goodword.training.export import TABLES, packed_modules
 from goodword.training.network import Network
 

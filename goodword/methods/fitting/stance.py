@@ -6,24 +6,17 @@ from itertools import accumulate
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from goodword.analysis.heads import STANCES
+from goodword.analysis.model_files import GRAPH
 from goodword.methods.fitting.encoders import Pretrained, WordTable
 from goodword.methods.fitting.job import Job
-from goodword.methods.fitting.rows import (
-    Plan,
-    Row,
-    export_graph,
-    fit_rows,
-    in_order_of_length,
-    padded,
-    read_in_order,
-)
+from goodword.methods.fitting.recurrent import last_state, read_in_order
+from goodword.methods.fitting.rows import Plan, Row, fit_rows, outputs_of
+from goodword.methods.fitting.tracing import export_graph
 from goodword.methods.fitting.vectors import word_vectors
-from goodword.methods.serving.folder import GRAPH, Array
+from goodword.methods.serving.folder import Array
 from goodword.methods.serving.stance import pair_of, pair_rows
-from goodword.training.loop import best_device, mixed_precision
 
 # The paper's settings.
 _KERNELS, _FILTERS, _DROPOUT, _MOST_WEIGHT_NORM, _WORD_WIDTH = (3, 4, 5), 100, 0.5, 3, 300
@@ -31,7 +24,6 @@ _PLAN = Plan(epochs=15, learning_rate=1e-3, batch_rows=300)
 _WORD2VEC_PLAN = _PLAN._replace(learning_rate=1e-2)
 # It gives no width for these.
 _LSTM_WIDTH, _DENSE_WIDTH = 128, 256
-_ROWS_ENCODED_TOGETHER = 64
 
 
 class Classifier(nn.Module):
@@ -53,8 +45,7 @@ class Classifier(nn.Module):
         elif self.filters:
             features = self._strongest_phrases(states, mask)
         else:
-            last = mask - nn.functional.pad(mask[:, 1:], (0, 1))
-            ends = (states[..., :_LSTM_WIDTH] * last[..., None]).sum(1), states[:, 0, _LSTM_WIDTH:]
+            ends = last_state(states[..., :_LSTM_WIDTH], mask), states[:, 0, _LSTM_WIDTH:]
             features = torch.cat(ends, -1)
         logits: Tensor = self.output(self.dropout(features))
         return logits
@@ -84,20 +75,13 @@ class Network(nn.Module):
         return self.classifier.loss(self.encoder(pieces), pieces[..., 2].float(), labels)
 
 
-@torch.no_grad()
 def _frozen_states(encoder: Pretrained, inputs: Sequence[Row], job: Job) -> list[Array]:
     """A frozen encoder need read each pair only once. Its states are kept on disk, as they are large."""
     ends = list(accumulate(len(pieces) for (pieces,) in inputs))
     stored = np.memmap(job.folder / "states", np.float16, "w+", shape=(ends[-1], encoder.width))
     states: list[Array] = np.split(np.asarray(stored), ends[:-1])
-    encoder.to(best_device()).eval()
-    for places in tqdm(
-        in_order_of_length(inputs, _ROWS_ENCODED_TOGETHER), "encoding", disable=None, leave=False
-    ):
-        with mixed_precision():
-            batch = encoder(*padded([inputs[place] for place in places])).cpu().numpy()
-        for place, own in zip(places, batch, strict=True):
-            states[place][:] = own[: len(states[place])]
+    for place, own in outputs_of(encoder, inputs):
+        states[place][:] = own
     return states
 
 

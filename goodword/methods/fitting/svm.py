@@ -14,9 +14,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from goodword.analysis.cleaning import words
-from goodword.analysis.passages import passages, with_names_hidden
 from goodword.errors import GoodwordError
-from goodword.methods.examples import Example
 from goodword.methods.fitting.job import Job
 from goodword.methods.fitting.vectors import Vectors, parts_of_speech, word_vectors
 from goodword.methods.serving.folder import ARRAYS, Array
@@ -29,14 +27,6 @@ _LEAST_POSTS = 2
 _FOLDS = 5
 # Each is tried as the SVM's C.
 _PENALTIES = (0.03, 0.1, 0.3, 1)
-
-
-def _text(example: Example) -> str:
-    return (
-        dict(passages(example.request))[example.target]
-        if example.target
-        else with_names_hidden(example.request)
-    )
 
 
 def lexicon_of(texts: Sequence[list[str]]) -> dict[str, tuple[str, str]]:
@@ -95,7 +85,7 @@ def _linear_model(rows: sparse.csr_matrix, labels: Sequence[str], seed: int) -> 
 
 
 def fit(job: Job) -> None:
-    texts, labels = list(map(_text, job.examples)), [example.label for example in job.examples]
+    texts, labels = [example.passage for example in job.examples], [example.label for example in job.examples]
     split, variant, seed = list(map(words, texts)), job.recipe.variant, job.recipe.seed
     lexicon = {} if variant == "ig-svm" else lexicon_of(split)
     ranked = _ranked_words(texts, labels) if variant == "ig-svm" else _ranked_labels(texts, lexicon)

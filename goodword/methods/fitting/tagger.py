@@ -6,13 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from goodword.analysis.model_files import GRAPH
 from goodword.analysis.word_tags import ends_of, tag_names, tags_of
 from goodword.errors import GoodwordError
 from goodword.methods.fitting.crf import Crf
 from goodword.methods.fitting.encoders import Pretrained, WordTable
 from goodword.methods.fitting.job import Job
-from goodword.methods.fitting.rows import Plan, Row, export_graph, fit_rows, read_in_order
-from goodword.methods.serving.folder import ARRAYS, GRAPH, RELATION_GRAPH
+from goodword.methods.fitting.recurrent import read_in_order
+from goodword.methods.fitting.rows import Plan, Row, fit_rows
+from goodword.methods.fitting.tracing import export_graph
+from goodword.methods.serving.folder import ARRAYS, RELATION_GRAPH
 from goodword.methods.serving.tagger import Settings, windows
 
 # The paper's settings.
@@ -107,11 +110,11 @@ def _scale(name: str) -> int:
 
 
 def fit(job: Job) -> None:
-    kinds = [each.kind for example in job.examples for each in example.entities]
-    ends = [each.kind for example in job.examples for each in ends_of(example.links)]
+    kinds = sorted({each.kind for example in job.examples for each in example.entities})
+    ends = sorted({each.kind for example in job.examples for each in ends_of(example.links)})
     if not kinds and not ends:
         raise GoodwordError("the posts to train on have no entities marked")
-    settings, encoder = Settings(tag_names(kinds), tag_names(ends) if ends else []), _encoder(job)
+    settings, encoder = Settings(tag_names(kinds), tag_names(ends) if ends else ()), _encoder(job)
     network = Network(encoder, settings, str(job.recipe.variant).split("-"))
     rows = list(_rows(job, encoder, settings))
     groups = [

@@ -1,23 +1,24 @@
 """A model folder: JSON, arrays and ONNX graphs, none of which can hold code."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
-import onnxruntime
-from msgspec import Struct
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+
+from goodword.analysis.model_files import DESCRIPTION, GRAPH, TOKENIZER
+from goodword.analysis.runners import cpu_session
 
 Array = NDArray[Any]
 
-DESCRIPTION, SETTINGS, TOKENIZER = "model.json", "settings.json", "tokenizer.json"
-GRAPH, RELATION_GRAPH, ARRAYS = "model.onnx", "relations.onnx", "arrays.npz"
-REPORT = "report.json"
+S = TypeVar("S", bound=msgspec.Struct)
+
+SETTINGS, RELATION_GRAPH, ARRAYS, REPORT = "settings.json", "relations.onnx", "arrays.npz", "report.json"
 FILES = (DESCRIPTION, SETTINGS, TOKENIZER, GRAPH, RELATION_GRAPH, ARRAYS, REPORT)
 
 
-class Description(Struct):
+class Description(msgspec.Struct):
     id: str
     method: str
     variant: str
@@ -29,9 +30,7 @@ class Graph:
     """One text a call, so that no post can sway another."""
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        self._session = cpu_session(path)
         self._names = [each.name for each in self._session.get_inputs()]
 
     def __call__(self, *inputs: Array) -> list[Array]:
@@ -45,11 +44,8 @@ def read_arrays(folder: Path) -> dict[str, Array]:
         return dict(stored)
 
 
-def read_tokenizer(folder: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-    # A post that spells out "[SEP]" is still only text.
-    tokenizer.encode_special_tokens = True
-    return tokenizer
+def read_settings(folder: Path, form: type[S]) -> S:
+    return msgspec.json.decode((folder / SETTINGS).read_bytes(), type=form)
 
 
 def softmax(logits: Array) -> Array:

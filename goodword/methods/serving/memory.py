@@ -13,8 +13,9 @@ from goodword.analysis.cleaning import Span, words
 from goodword.analysis.decoding import sentiment_from
 from goodword.analysis.heads import SENTIMENTS
 from goodword.analysis.model import Reading, Request
+from goodword.analysis.model_files import GRAPH
 from goodword.analysis.passages import judged_by, with_names_hidden, with_probabilities
-from goodword.methods.serving.folder import GRAPH, SETTINGS, Array, Graph, probabilities_of
+from goodword.methods.serving.folder import Array, Graph, probabilities_of, read_settings
 from goodword.records import Opinion
 
 # Ids that stand for no word. The last two are asked about in place of an aspect.
@@ -63,7 +64,7 @@ def about_target(ids: Mapping[str, int], request: Request, span: Span | None, as
 
 class Rereader:
     def __init__(self, folder: Path) -> None:
-        self._settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+        self._settings = read_settings(folder, Settings)
         self._run = Graph(folder / GRAPH)
 
     def __call__(self, request: Request, reading: Reading) -> Reading:

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from goodword.analysis.local import LocalModel
 from goodword.analysis.model import Model, Reading, Request
+from goodword.analysis.model_files import DESCRIPTION
 from goodword.analysis.runners import Int8Runner, Runner, usable_cores
 from goodword.errors import GoodwordError
 from goodword.methods.catalogue import METHODS
-from goodword.methods.serving.folder import DESCRIPTION, Description
+from goodword.methods.serving.folder import Description
 
 # Each method's module has a `Rereader`, which is made from a folder and is one of these.
 Reread = Callable[[Request, Reading], Reading]

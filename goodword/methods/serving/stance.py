@@ -9,8 +9,9 @@ from tokenizers import Tokenizer
 from goodword.analysis.cleaning import HANDLE, URL, unescape_in_place
 from goodword.analysis.heads import STANCES
 from goodword.analysis.model import Reading, Request
+from goodword.analysis.model_files import GRAPH, read_tokenizer
 from goodword.analysis.passages import with_names_hidden, with_probabilities
-from goodword.methods.serving.folder import GRAPH, Array, Graph, read_tokenizer, softmax
+from goodword.methods.serving.folder import Array, Graph, softmax
 from goodword.methods.serving.pieces import MOST_CHARACTERS, piece_rows
 from goodword.records import Stance
 

@@ -12,7 +12,7 @@ from goodword.analysis.cleaning import clauses, words
 from goodword.analysis.heads import SENTIMENTS
 from goodword.analysis.model import Reading, Request
 from goodword.analysis.passages import judged_by
-from goodword.methods.serving.folder import SETTINGS, Array, probabilities_of, read_arrays
+from goodword.methods.serving.folder import Array, probabilities_of, read_arrays, read_settings
 
 # The chains of parts of speech that make a label: n is a noun, a an adjective, v a verb and d an adverb.
 _CHAINS = re.compile("a|v|an|na|da|dv|va|vn|nv|nda|ndv|dan|dvn|dda")
@@ -62,7 +62,7 @@ class Features:
 
 class Rereader:
     def __init__(self, folder: Path) -> None:
-        settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+        settings = read_settings(folder, Settings)
         arrays = read_arrays(folder)
         self._labels, self._features = settings.labels, Features(settings, arrays["vectors"])
         self._of_features, self._of_vector = np.split(arrays["weights"], [len(settings.features)])

@@ -9,29 +9,22 @@ import numpy as np
 from msgspec.structs import replace
 from tokenizers import Tokenizer
 
-from goodword.analysis.cleaning import Span
+from goodword.analysis.cleaning import Span, overlaps
 from goodword.analysis.model import Reading, Request
+from goodword.analysis.model_files import GRAPH, read_tokenizer
 from goodword.analysis.passages import with_probabilities
 from goodword.analysis.tagging import likeliest_tags
 from goodword.analysis.word_tags import Marked, links_between, marked_by, word_spans
 from goodword.methods.serving.chains import tag_probabilities
-from goodword.methods.serving.folder import (
-    GRAPH,
-    RELATION_GRAPH,
-    SETTINGS,
-    Array,
-    Graph,
-    read_arrays,
-    read_tokenizer,
-)
+from goodword.methods.serving.folder import RELATION_GRAPH, Array, Graph, read_arrays, read_settings
 from goodword.methods.serving.pieces import MOST_CHARACTERS, piece_rows
 from goodword.records import Entity, Relation
 
 
 class Settings(msgspec.Struct):
-    entity_tags: list[str]
+    entity_tags: tuple[str, ...]
     # Empty where it learned no relations.
-    relation_tags: list[str]
+    relation_tags: tuple[str, ...]
 
 
 class Window(NamedTuple):
@@ -61,15 +54,14 @@ def _entities(request: Request, reading: Reading, found: list[Marked]) -> tuple[
     text, names = request.text, request.spans
     entities = [entity for entity in reading.entities if (entity.start, entity.end) in names]
     for start, end, kind in found:
-        is_a_brand = any(start < name_end and name_start < end for name_start, name_end in names)
-        if not is_a_brand and any(map(str.isalnum, text[start:end])):
+        if not overlaps((start, end), names) and any(map(str.isalnum, text[start:end])):
             entities.append(Entity(text[start:end], kind, start, end))
     return tuple(sorted(entities, key=lambda entity: entity.start))
 
 
 class Rereader:
     def __init__(self, folder: Path) -> None:
-        self._settings = msgspec.json.decode((folder / SETTINGS).read_bytes(), type=Settings)
+        self._settings = read_settings(folder, Settings)
         self._tokenizer, self._transitions = read_tokenizer(folder), read_arrays(folder)
         self._tag = Graph(folder / GRAPH)
         self._relate = Graph(folder / RELATION_GRAPH) if self._settings.relation_tags else None
