@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from goodword.analysis.cleaning import Span
+from goodword.analysis.cleaning import Span, blank, words
 from goodword.analysis.heads import BRAND_TYPES, EMOTIONS, ENTITY_TYPES, HEADS, SENTIMENTS, STANCES, Logits
 from goodword.analysis.model import Probabilities, Reading, Request
 from goodword.analysis.opinions import opinions
@@ -16,8 +16,9 @@ from goodword.analysis.tagging import Tagged, tagged_spans
 from goodword.analysis.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER, WINDOW_TOKENS, Tokenised
 from goodword.records import Entity, Label, Sentiment, Stance
 
-# Leaving English unscored is the worse mistake. On the dev splits, this does so to one post in 2,000.
-_OTHER_LANGUAGE_PROBABILITY = 0.6
+# Leaving English unscored is the worse mistake. The model leans to English on a few words, so they need less.
+_OTHER_LANGUAGE_PROBABILITY, _OTHER_LANGUAGE_PROBABILITY_IF_SHORT = 0.6, 0.3
+_MOST_WORDS_IF_SHORT = 4
 _NAME_PROBABILITY = 0.5
 _BRAND_TAGS = [tag[2:] in BRAND_TYPES for tag in HEADS["entity"].labels]
 _LAST_LATIN_LETTER = "\u024f"
@@ -60,6 +61,15 @@ def _in_other_script(text: str, tokens: Tokenised) -> bool:
     )
     letters = [letter for letter in unicodedata.normalize("NFKC", "".join(pieces)) if letter.isalpha()]
     return 2 * sum(letter > _LAST_LATIN_LETTER for letter in letters) > max(len(letters), 3)
+
+
+def _in_other_language(request: Request, probability: float) -> bool:
+    if probability > _OTHER_LANGUAGE_PROBABILITY:
+        return True
+    return (
+        probability > _OTHER_LANGUAGE_PROBABILITY_IF_SHORT
+        and len(words(blank(request.text, request.spans))) <= _MOST_WORDS_IF_SHORT
+    )
 
 
 def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits]) -> dict[str, list[float]]:
@@ -133,7 +143,7 @@ def decode(
 
     if (
         not windows
-        or probabilities("language")[1] > _OTHER_LANGUAGE_PROBABILITY
+        or _in_other_language(request, probabilities("language")[1])
         or _in_other_script(text, tokens)
     ):
         return Reading(model, None, {}, _entities(request, ()))

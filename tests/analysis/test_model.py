@@ -96,7 +96,15 @@ def test_a_long_post_is_read_to_its_end(model):
 
 
 @pytest.mark.parametrize(
-    "text", ["", " \n", "Acme, el servicio es muy malo y nadie me contesta", "Acme のサービスは最悪でした"]
+    "text",
+    [
+        "",
+        " \n",
+        "Acme, el servicio es muy malo y nadie me contesta",
+        "Acme のサービスは最悪でした",
+        "Acme fa schifo",
+        "Obrigado Acme",
+    ],
 )
 def test_a_post_that_cant_be_read_is_unscored(model, text):
     reading = read(model, text)
