@@ -51,21 +51,29 @@ def _summary(times_ms: list[float]) -> str:
     return f"{statistics.median(times_ms):.0f} | {max(times_ms):.0f}"
 
 
+def _time_load(page: Page, address: str) -> float:
+    page.goto("about:blank")
+    page.goto(address)
+    return float(page.evaluate("firstDrawn"))
+
+
 def measure_loading(browser: Browser, url: str) -> None:
     page = browser.new_page(viewport={"width": 1920, "height": 1080})
     page.add_init_script(_UNTIL_DRAWN)
-    print("| View | From another view: median, ms | slowest | In a new page: median, ms | slowest |")
-    print("|---" * 5 + "|")
+    devtools = page.context.new_cdp_session(page)
+    ways = ("From another view", "In a new page", "With an empty cache")
+    print("| View |" + "".join(f" {way}: median, ms | slowest |" for way in ways))
+    print("|---" * 7 + "|")
     for name, view in _views(page, url).items():
-        moves, loads = [], []
+        moves, loads, first_visits = [], [], []
         for _ in range(_REPEATS):
-            page.goto("about:blank")
-            page.goto(f"{url}/#/{view}")
-            loads.append(page.evaluate("firstDrawn"))
+            devtools.send("Network.clearBrowserCache")
+            first_visits.append(_time_load(page, f"{url}/#/{view}"))
+            loads.append(_time_load(page, f"{url}/#/{view}"))
             # A view that asks for nothing, so that the page drops the answers that it held.
             page.evaluate("timeMove('#/none')")
             moves.append(page.evaluate("address => timeMove(address)", f"#/{view}"))
             if failures := page.get_by_text("can't be loaded").count():
                 raise SystemExit(f"{name}: {failures} of its parts failed to load")
-        print(f"| {name} | {_summary(moves)} | {_summary(loads)} |", flush=True)
+        print(f"| {name} | {_summary(moves)} | {_summary(loads)} | {_summary(first_visits)} |", flush=True)
     page.close()

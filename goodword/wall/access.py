@@ -103,10 +103,7 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_RESPONSE_HEADERS)
-                # The page's own files hold no data, so a browser may keep them.
-                MutableHeaders(scope=message)["Cache-Control"] = (
-                    "no-cache" if scope["path"].startswith("/page/") else "no-store"
-                )
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)

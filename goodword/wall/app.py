@@ -4,15 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import prometheus_client
 from fastapi import Depends, FastAPI, Request, Response, WebSocket
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
-from fastapi.staticfiles import StaticFiles
 
 from goodword.config import Config
 from goodword.controls import Amend, Handle
@@ -25,9 +23,9 @@ from goodword.wall.api import alert_routes, state
 from goodword.wall.client import Client
 from goodword.wall.hub import Hub
 from goodword.wall.inbox import inbox_routes
+from goodword.wall.page_files import page_routes
 from goodword.wall.posts import correcting_routes, finding
 
-_PAGE = Path(__file__).with_name("page")
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Error, "description": description}
     for status, description in (
@@ -68,6 +66,7 @@ def create_app(
         exception_handlers={GoodwordError: _report_failure},
     )
     app.state.keeper = keeper
+    app.include_router(page_routes())
     for routes in (
         configured_routes(config),
         figures,
@@ -81,11 +80,6 @@ def create_app(
         app.include_router(
             routes, prefix="/api", dependencies=[Depends(HTTPBearer(auto_error=False))], responses=_REFUSALS
         )
-    app.mount("/page", StaticFiles(directory=_PAGE))
-
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        return FileResponse(_PAGE / "index.html")
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import logging
+import re
 
 import httpx
 import pytest
@@ -36,14 +37,18 @@ def test_the_token_guards_all_but_the_page_and_is_never_logged(start_wall, monke
     monkeypatch.setenv("GOODWORD_TOKEN", TOKEN)
     caplog.set_level(logging.DEBUG)
     wall = start_wall()
-    for path in ("/", "/page/main.js", "/healthz"):
-        assert request(wall, path).status_code == 200
+    (folder,) = set(re.findall(r'"(page/\w+)/', request(wall, "/").text))
+    script, kept = f"/{folder}/main.js", "max-age=31536000, immutable"
+    for path, caching in (("/", "no-store"), (script, kept), ("/healthz", "no-store")):
+        answer = request(wall, path)
+        assert (answer.status_code, answer.headers["Cache-Control"]) == (200, caching)
     for path in ("/api/brands", "/api/openapi.json", "/metrics"):
         assert request(wall, path).status_code == 401
         assert request(wall, path, headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert request(wall, path, headers=BEARER).status_code == 200
     assert request(wall, "/api/alerts/spike", "PATCH", json={"muted": True}).status_code == 401
-    assert request(wall, "/page/%2e%2e/access.py").status_code == 404
+    for path in (f"/{folder}/%2e%2e/access.py", "/page/outdated/main.js"):
+        assert request(wall, path).status_code == 404
 
     encoded = base64.urlsafe_b64encode(TOKEN.encode()).decode().rstrip("=")
     assert_websocket_refused(wall)

@@ -70,19 +70,21 @@ function draw() {
   const path = JSON.stringify([at.view, at.parts]);
   setToday(presentMs());
   drawShell(at);
-  const { title, content } = (live.brands ? (VIEWS.get(at.view) ?? unknownView) : waitingView)(at);
+  // A view is made even before it can be shown, so that it asks for its own data without waiting for the shared.
+  const view = live.hasSocketOpened && (VIEWS.get(at.view) ?? unknownView)(at);
+  const { title, content } = live.status ? view : waitingView();
   render(main, h("div.view", { key: path, class: `${at.view || "overview"}-view`.replace(/\W/g, "-") }, content));
-  if (live.brands && path !== drawnPath) {
+  if (live.status && path !== drawnPath) {
     if (drawnPath) (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
     drawnPath = path;
   }
   forgetUnasked();
   trimRevisions(live.feed ?? []);
 
-  const isLoading = !live.brands || isAnyAwaited();
+  const isLoading = !live.status || isAnyAwaited();
   main.ariaBusy = String(isLoading);
   if (!isLoading) onLoaded();
-  const incidents = worstOfEachBrand(live.alerts ?? []).length;
+  const incidents = worstOfEachBrand(live.alerts).length;
   document.title = [incidents && `(${incidents}) Incident`, title, "Goodword"].filter(Boolean).join(" · ");
 }
 

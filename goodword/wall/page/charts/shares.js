@@ -11,7 +11,7 @@ export const legend = (...keys) =>
     "p.legend",
     keys.map(([tone, words = tone]) => h("span.key", { class: tone }, words)),
   );
-export const sentimentLegend = (...more) => legend(...LABELS.map((label) => [label]), ...more);
+export const sentimentLegend = () => legend(...LABELS.map((label) => [label]));
 
 // The links repeat those beside the bar, so the keyboard passes over them.
 export function sentimentBar(counts, posts) {

@@ -2,10 +2,10 @@
 
 import { isTrouble, kindName } from "../core/alerts.js";
 import { h } from "../core/dom.js";
-import { HOUR_MS, MINUTE_MS, iso, moment, number } from "../core/format.js";
+import { HOUR_MS, MINUTE_MS, duration, iso, moment, number } from "../core/format.js";
 import { incidentAddress } from "../core/router.js";
 import { countScale, scoreScale } from "./scales.js";
-import { LABELS } from "./shares.js";
+import { LABELS, legend } from "./shares.js";
 import { timeChart } from "./time-chart.js";
 
 const LEAST_STEPS = 24;
@@ -121,6 +121,12 @@ export function scoreChart(timeline, { rules = 3, hasInterval = true, ...options
       ].filter(Boolean),
   });
 }
+
+// What a volume chart's bars are, for a timeline that may not have loaded.
+export const volumeKey = (timeline, only) => [
+  timeline?.start && h("span", `A bar is ${duration(timeline.minutes * MINUTE_MS)}`),
+  legend(...(only ? [only] : LABELS).map((label) => [label]), ["expected", "expected, 95% band"]),
+];
 
 // `only` is "negative", or nothing for posts of every sentiment.
 export function volumeChart(timeline, { only, rules = 3, ...options } = {}) {

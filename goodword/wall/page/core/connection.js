@@ -1,6 +1,7 @@
 // Keeps the websocket open, and catches up on whatever happened while it was not.
 
 import { get, openSocket } from "./api.js";
+import { token } from "./token.js";
 
 // The server sends a heartbeat every 10 seconds.
 const LONGEST_SILENCE_MS = 25_000;
@@ -11,9 +12,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // Ends only by throwing, when the connection is lost.
 async function follow({ catchUp, onMessage, onConnected }) {
-  // A refused websocket gives no reason, so this call is the one that asks for the token.
-  const access = await get("access");
-  const socket = openSocket();
+  const [socket, offered] = [openSocket(), token()];
   const [opened, lost] = [Promise.withResolvers(), Promise.withResolvers()];
   let held = [];
   let silence;
@@ -31,9 +30,13 @@ async function follow({ catchUp, onMessage, onConnected }) {
   };
   expectMore();
   try {
-    await Promise.race([opened.promise, lost.promise]);
+    await Promise.race([opened.promise, lost.promise]).catch(async (error) => {
+      // A refused websocket gives no reason, so this call is the one that asks for the token.
+      await get("access");
+      throw token() === offered ? error : { hasNewToken: true };
+    });
     // Awaited even if the socket closes meanwhile, since a failed request says why and a socket does not.
-    await catchUp(access);
+    await catchUp();
     // What came meanwhile may be newer than what was fetched, so it goes on top.
     held.forEach(onMessage);
     held = null;
@@ -58,7 +61,9 @@ export async function stayConnected({ catchUp, onMessage, onState }) {
     onState("connected");
   };
   for (;;) {
-    await follow({ catchUp, onMessage, onConnected }).catch((error) => onState(trouble(error)));
+    const error = await follow({ catchUp, onMessage, onConnected }).catch((thrown) => thrown);
+    if (error.hasNewToken) continue;
+    onState(trouble(error));
     // Jitter keeps a building full of screens from returning in one instant.
     await sleep(retryMs * (0.5 + Math.random() / 2));
     retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);

@@ -14,14 +14,16 @@ const FEED_LENGTH = 30;
 // The word of missed alerts goes by itself, since a kiosk has nobody to dismiss it.
 const MISSED_SHOWN_MS = 15 * MINUTE_MS;
 
-// null stands for what has not loaded yet, which must not look like nothing to report.
 export const live = {
   connection: "connecting",
   isReadOnly: true,
+  // What is asked for before this could change with no word of it.
+  hasSocketOpened: false,
+  // null until all of these have loaded, which must not look like nothing to report.
   status: null,
-  brands: null,
+  brands: [],
   // The most urgent first.
-  alerts: null,
+  alerts: [],
   // The newest first.
   feed: null,
   // Alerts that were raised while the page was cut off.
@@ -36,7 +38,7 @@ function update(changes) {
 }
 
 export const dismissMissed = () => update({ missed: [] });
-export const brandNamed = (name) => live.brands?.find(({ brand }) => brand === name);
+export const brandNamed = (name) => live.brands.find(({ brand }) => brand === name);
 export const serverNowMs = () => Date.now() - live.clockErrorMs;
 // Ages are measured from here, so that a replay looks as the live run did.
 export const presentMs = () => (live.status?.replay && Date.parse(live.status.newest_post_at)) || serverNowMs();
@@ -92,21 +94,23 @@ function noteMissed(alerts) {
   missedTimer = setTimeout(dismissMissed, MISSED_SHOWN_MS);
 }
 
-async function catchUp({ read_only: isReadOnly }) {
-  const [alerts, feed, brands, status] = await Promise.all([
+async function catchUp() {
+  update({ hasSocketOpened: true });
+  const [brands, alerts, feed, status, access] = await Promise.all([
+    get("brands"),
     get(`alerts?limit=${ALERTS_KEPT}`),
     fetchFeed(),
-    get("brands"),
     get("status"),
+    get("access"),
   ]);
   alerts.sort(byUrgency);
-  if (live.alerts) {
+  if (live.status) {
     noteMissed(alerts);
     stopReading();
     forgetRevisions();
     askAgain({ evenHeld: true });
   }
-  update({ alerts, feed, brands, status, isReadOnly });
+  update({ alerts, feed, brands, status, isReadOnly: access.read_only });
 }
 
 export const followServer = () =>

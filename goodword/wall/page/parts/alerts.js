@@ -22,6 +22,12 @@ const WORDS = {
 };
 
 export const alertName = (alert) => [h("bdi", alert.brand), `: ${kindName(alert).toLowerCase()}`];
+export const alertLink = (alert) => h("a", { href: incidentAddress(alert.id) }, alertName(alert));
+
+export function summaryWithPhrases(alert, mostPhrases) {
+  const phrases = alert.phrases.slice(0, mostPhrases).map((phrase) => `“${phrase}”`);
+  return [summary(alert), phrases.length > 0 && [" · ", h("bdi", phrases.join(" "))]];
+}
 
 export function flagButton(alert, flag) {
   const [words, done] = WORDS[flag][+alert[flag]];
@@ -31,7 +37,7 @@ export function flagButton(alert, flag) {
   return !live.isReadOnly && h("button", { key: flag, class: isUrgent && "primary", onclick }, words);
 }
 
-export const stateTag = (alert) =>
+const stateTag = (alert) =>
   h("span.tag", { class: isIncident(alert) && alert.severity }, capitalised(alert.state));
 
 export const alertTags = (alert) => [

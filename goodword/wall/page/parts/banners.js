@@ -1,17 +1,16 @@
 // Open incidents, above every view.
 
-import { summary, worstOfEachBrand } from "../core/alerts.js";
+import { worstOfEachBrand } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { live } from "../core/live.js";
 import { incidentAddress } from "../core/router.js";
-import { alertName, flagButton } from "./alerts.js";
+import { alertName, flagButton, summaryWithPhrases } from "./alerts.js";
 import { icon } from "./icons.js";
 
 const MOST_BANNERS = 2;
 const MOST_PHRASES = 3;
 
 function banner(alert, view) {
-  const phrases = alert.phrases.slice(0, MOST_PHRASES).map((phrase) => `“${phrase}”`);
   return h(
     "div.banner",
     { key: alert.id, class: alert.acknowledged ? "acknowledged" : alert.severity },
@@ -19,7 +18,7 @@ function banner(alert, view) {
     h(
       "div.banner-words",
       h("strong", alertName(alert)),
-      h("span", summary(alert), phrases.length > 0 && [" · ", h("bdi", phrases.join(" "))]),
+      h("span", summaryWithPhrases(alert, MOST_PHRASES)),
     ),
     h(
       "div.controls",
@@ -32,7 +31,7 @@ function banner(alert, view) {
 }
 
 export function banners({ view, parts }) {
-  const worst = worstOfEachBrand(live.alerts ?? []).filter(({ id }) => view !== "incident" || id !== parts.join("/"));
+  const worst = worstOfEachBrand(live.alerts).filter(({ id }) => view !== "incident" || id !== parts.join("/"));
   const link = (alert) => h("a", { href: incidentAddress(alert.id) }, h("bdi", alert.brand));
   return [
     worst.slice(0, MOST_BANNERS).map((alert) => banner(alert, view)),

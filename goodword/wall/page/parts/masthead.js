@@ -8,6 +8,7 @@ import { askForToken } from "../core/token.js";
 import { icon } from "./icons.js";
 import { standing } from "./standing.js";
 
+const LOGO = import.meta.resolve("../icon.svg");
 // The words, the key, the view that the tab opens, and others that count as under it.
 const TABS = [
   ["Overview", "o", ""],
@@ -18,7 +19,7 @@ const TABS = [
 ];
 
 function tabs(shown) {
-  const open = live.alerts?.filter(isOpen).length;
+  const open = live.alerts.filter(isOpen).length;
   const tab = ([words, key, ...views]) =>
     h(
       "a",
@@ -42,7 +43,7 @@ export function masthead({ view }) {
   const logo = h(
     "a.logo",
     { href: "#/" },
-    h("img", { src: "page/icon.svg", alt: "Goodword" }),
+    h("img", { src: LOGO, alt: "Goodword" }),
     h("span", { "aria-hidden": "true" }, "Goodword"),
   );
   const themeTool = tool("button.plain", otherTheme(), `Use the ${otherTheme()} theme`, "t", { onclick: switchTheme });

@@ -10,7 +10,7 @@ import { icon } from "./icons.js";
 const LONGEST_TEXT = 1_500;
 // Exports from X have these where the author typed the character.
 const X_ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
-const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", rss: "RSS", other: "Other" };
+const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", other: "Other" };
 export const STANCES = {
   entailment: ["positive", "Agrees"],
   neutral: ["neutral", "Takes no side"],

@@ -1,10 +1,9 @@
 // Says how far the wall can be trusted: connected or not, live or a replay, and which sources are down.
 
-import { kindName } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { HOUR_MS, count, duration, moment, sum } from "../core/format.js";
 import { dismissMissed, live, serverNowMs } from "../core/live.js";
-import { incidentAddress } from "../core/router.js";
+import { alertLink } from "./alerts.js";
 import { icon } from "./icons.js";
 
 const TROUBLES = {
@@ -50,11 +49,9 @@ export function standing() {
 }
 
 function missedAlerts() {
-  const link = (alert) =>
-    h("a", { href: incidentAddress(alert.id) }, h("bdi", alert.brand), `: ${kindName(alert).toLowerCase()}`);
   return [
     `${count(live.missed.length, "alert")} came while this page was cut off.`,
-    live.missed.slice(0, MOST_MISSED_NAMED).map(link),
+    live.missed.slice(0, MOST_MISSED_NAMED).map(alertLink),
     live.missed.length > MOST_MISSED_NAMED && h("a", { href: "#/incidents" }, "See all"),
     h("button.plain", { onclick: dismissMissed, "aria-label": "Dismiss" }, icon("close")),
   ];

@@ -1,12 +1,12 @@
 // One brand over a period: how it stands, and why.
 
 import { graphLegend, graphPicture } from "../charts/graph.js";
-import { legend, ranking, sentimentLegend } from "../charts/shares.js";
-import { fromFirstMention, scoreChart, volumeChart } from "../charts/timelines.js";
+import { legend, ranking } from "../charts/shares.js";
+import { fromFirstMention, scoreChart, volumeChart, volumeKey } from "../charts/timelines.js";
 import { kindName } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
-import { capitalised, count, duration, MINUTE_MS, number, percent, signed } from "../core/format.js";
+import { capitalised, count, number, percent, signed } from "../core/format.js";
 import { brandNamed, live } from "../core/live.js";
 import { address, amended, brandAddress, go, postsAddress } from "../core/router.js";
 import { briefAlerts } from "../parts/alerts.js";
@@ -60,8 +60,6 @@ function stats(scores, posts, period) {
 }
 
 function timelinePanels(timeline, only) {
-  const step = timeline.data?.start && duration(timeline.data.minutes * MINUTE_MS);
-  const expected = ["expected", "expected, 95% band"];
   const kinds = choices("Posts counted", [
     ["All", amended({ only: null }), !only],
     ["Negative", amended({ only: "negative" }), only],
@@ -79,12 +77,7 @@ function timelinePanels(timeline, only) {
       {
         title: "Volume",
         className: "wide timeline",
-        note: h(
-          "div.controls",
-          step && h("span", `A bar is ${step}`),
-          only ? legend([only], expected) : sentimentLegend(expected),
-          kinds,
-        ),
+        note: h("div.controls", volumeKey(timeline.data, only), kinds),
       },
       answered(timeline, (data) =>
         volumeChart(fromFirstMention(data), { only, rules: 4, mostTicks: 8, hasFlags: false }),
@@ -167,7 +160,9 @@ function panels(posts, period, only) {
 }
 
 export function brandView({ parts: [named], query }) {
-  const row = named ? brandNamed(named) : (brandNamed(lastSeen) ?? live.brands[0]);
+  // Until the brands have loaded, the address is believed.
+  const believed = !live.status && { brand: named };
+  const row = named ? (brandNamed(named) ?? believed) : (brandNamed(lastSeen) ?? live.brands[0]);
   if (!row) return { title: "Brand", content: empty(named ? "There is no such brand." : "No brands yet.") };
   const { brand } = row;
   const period = inWholeHours(periodOf(query, "7"));

@@ -1,7 +1,6 @@
 // One alert: what happened, how it went, and the posts behind it.
 
-import { legend, sentimentLegend } from "../charts/shares.js";
-import { scoreChart, volumeChart } from "../charts/timelines.js";
+import { scoreChart, volumeChart, volumeKey } from "../charts/timelines.js";
 import { hasScores, isIncident, isOpen, isTrouble, summary } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
@@ -85,7 +84,6 @@ function explanation(alert, posts) {
 function timelinePanel(alert, path) {
   const timeline = ask(`${path}/timeline`);
   const only = isTrouble(alert) ? "negative" : undefined;
-  const expected = ["expected", "expected, 95% band"];
   const flags = [
     ["Began", !isOnePost(alert) && alert.since],
     ["Alert raised", alert.opened_at],
@@ -95,12 +93,11 @@ function timelinePanel(alert, path) {
     .filter(([, at]) => at)
     .map(([words, at], row) => ({ words, row, sign: row + 1, ms: Date.parse(at) }));
   const options = { incidents: [alert], rules: 4, mostTicks: 8 };
-  const step = timeline.data?.start && h("span", `A bar is ${duration(timeline.data.minutes * MINUTE_MS)}`);
   return panel(
     {
       title: "Timeline",
       className: "course",
-      note: h("div.controls", step, only ? legend([only], expected) : sentimentLegend(expected)),
+      note: h("div.controls", volumeKey(timeline.data, only)),
     },
     answered(
       timeline,

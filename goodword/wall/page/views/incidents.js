@@ -1,12 +1,12 @@
 // Every recent alert, the most urgent first.
 
-import { isIncident, isOpen, summary } from "../core/alerts.js";
+import { isIncident, isOpen } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
 import { duration, moment } from "../core/format.js";
 import { ALERTS_KEPT, live, presentMs } from "../core/live.js";
-import { amended, go, incidentAddress } from "../core/router.js";
-import { alertName, alertTags, flagButton } from "../parts/alerts.js";
+import { amended, go } from "../core/router.js";
+import { alertLink, alertTags, flagButton, summaryWithPhrases } from "../parts/alerts.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { answered, panel } from "../parts/panel.js";
 
@@ -22,12 +22,8 @@ function row(alert) {
     ),
     h(
       "div",
-      h("h3.chips", h("a", { href: incidentAddress(alert.id) }, alertName(alert)), alertTags(alert)),
-      h(
-        "p.quiet",
-        summary(alert),
-        alert.phrases.length > 0 && [" · ", h("bdi", alert.phrases.map((phrase) => `“${phrase}”`).join(" "))],
-      ),
+      h("h3.chips", alertLink(alert), alertTags(alert)),
+      h("p.quiet", summaryWithPhrases(alert)),
     ),
     h("div.controls", isOpen(alert) && [flagButton(alert, "acknowledged"), flagButton(alert, "muted")]),
   );
