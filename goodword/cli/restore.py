@@ -27,6 +27,8 @@ def run(args: argparse.Namespace) -> None:
     from goodword.transfer.merging import merge
 
     config = options.config_from(args)
+    if args.file.is_fifo():
+        raise GoodwordError(f"{args.file} is a pipe, and a backup is read twice: name the file itself")
     # Read through first, so that a damaged backup changes nothing.
     total = sum(1 for _ in read_backup(args.file))
     with open_alone(config, "restore") as store:

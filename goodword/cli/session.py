@@ -73,6 +73,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
 
     with ExitStack() as stack:
         store = stack.enter_context(open_alone(config, "watch"))
+        config = config.spelt_as(store.brands())
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
         publish, config = _serve_wall(store, config, accept, started, stack) if serve else (None, config)

@@ -2,9 +2,9 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import msgspec
 
@@ -60,7 +60,17 @@ class Config(Section, frozen=True, kw_only=True):
 
     def brand(self, name: str) -> Brand:
         """A brand's settings, or the defaults for one that only a post's `brand` field names."""
-        return self.brands.get(name) or Brand()
+        same = (brand for own, brand in self.brands.items() if own.casefold() == name.casefold())
+        return self.brands.get(name) or next(same, Brand())
+
+    def spelt_as(self, stored: Collection[str]) -> Self:
+        """With each brand's name in the letter case that a store has, so that its history stays one."""
+        spellings = {name.casefold(): name for name in stored if name not in self.brands}
+        brands = {
+            name if name in stored else spellings.get(name.casefold(), name): brand
+            for name, brand in self.brands.items()
+        }
+        return msgspec.structs.replace(self, brands=brands)
 
 
 def checked_config(settings: dict[str, Any], origin: object = "in the options") -> Config:

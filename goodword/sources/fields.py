@@ -9,6 +9,7 @@ import msgspec
 
 from goodword.errors import BadRowError
 from goodword.records import DeadLetter, Post, account, digest
+from goodword.sources.cells import count, exact, identifier
 from goodword.sources.tables import column_name, find_columns
 from goodword.times import MINUTE_MS
 
@@ -55,12 +56,7 @@ _MOST_ACCOUNTS_NAMED = 100
 _NETWORK_ALIASES = {"twitter": "x"}
 _NOT_PLAIN = (dict, list, bool)
 _NO_VALUE = {"", "null", "NULL", "None", "NaN", "nan", "NA", "N/A", "n/a", "#N/A", "-"}
-_WHOLE_NUMBER_AS_FLOAT = re.compile(r"(\d+)[.,]0+")
-_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
-_WITH_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE]\+0?\d")
 _X_ID = re.compile(r"\d{11,20}")
-_COUNT = re.compile(r"(\d{1,3}(?:[,.'’\s]\d{3}){1,3}|\d{1,12})(?:[.,]0{1,2})?")
-_SHORT_COUNT = re.compile(r"(\d{1,3}(?:\.\d+)?) ?([kKmM])")
 
 
 def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: int) -> DeadLetter:
@@ -93,29 +89,6 @@ def _plain(field: str, value: object) -> str | None:
     if field == "text":
         return text
     return None if (text := text.strip()) in _NO_VALUE else text
-
-
-def _identifier(value: str | None) -> str | None:
-    whole = value and _WHOLE_NUMBER_AS_FLOAT.fullmatch(value)
-    return whole[1] if whole else value
-
-
-def _exact(identifier: str | None) -> str | None:
-    """An id that a spreadsheet has rounded names many posts, and so none."""
-    return None if identifier and _ROUNDED_ID.fullmatch(identifier) else identifier
-
-
-def _count(field: str, value: str | None) -> int | None:
-    # A spreadsheet writes its errors with a # in front.
-    if value is None or value.startswith("#"):
-        return None
-    if _WITH_EXPONENT.fullmatch(value):
-        return round(float(value.replace(",", ".")))
-    if found := _COUNT.fullmatch(value):
-        return int(re.sub(r"\D", "", found[1]))
-    if found := _SHORT_COUNT.fullmatch(value):
-        return round(float(found[1]) * (1e3 if found[2] in "kK" else 1e6))
-    raise BadRowError(f"{field} is {value[:40]!r}, which is not a count")
 
 
 def _accounts(value: object) -> tuple[str, ...]:
@@ -163,12 +136,12 @@ class PostParser:
         if self._read_time and "created_at" in values and not (when or deleted):
             raise BadRowError(f"{columns['created_at']} is empty")
         claimed_ms = self._read_time(when) if when and self._read_time else None
-        post_id, author = _identifier(get("id")), _identifier(get("author"))
+        post_id, author = identifier(get("id")), identifier(get("author"))
         network = (get("network") or "").casefold() or None
         if not network and column_name(columns.get("id", "")) == "tweetid" and _X_ID.fullmatch(post_id or ""):
             network = "x"
         network = _NETWORK_ALIASES.get(network or "", network)
-        if network and _exact(post_id):
+        if network and exact(post_id):
             # As a digest, since it may hold the author's name, and a key outlives an erasure.
             key = f"{network}:{digest(row['global_id']) if row.get('global_id') else post_id}"
         elif deleted:
@@ -176,9 +149,7 @@ class PostParser:
         else:
             key = digest(post_id, account(author or ""), claimed_ms, text.strip())
 
-        url = get("url") or (
-            f"https://x.com/i/status/{post_id}" if network == "x" and _exact(post_id) else ""
-        )
+        url = get("url") or (f"https://x.com/i/status/{post_id}" if network == "x" and exact(post_id) else "")
         return Post(
             key=key,
             id=post_id or key,
@@ -192,11 +163,11 @@ class PostParser:
             network=network,
             url=url if url.startswith(("https://", "http://")) else None,
             brand=get("brand"),
-            reply_to=_exact(_identifier(get("reply_to"))),
+            reply_to=exact(identifier(get("reply_to"))),
             reply_to_author=get("reply_to_author"),
-            repost_of=_exact(_identifier(get("repost_of"))),
-            followers=_count("followers", get("followers")),
-            reposts=_count("reposts", get("reposts")),
+            repost_of=exact(identifier(get("repost_of"))),
+            followers=count("followers", get("followers")),
+            reposts=count("reposts", get("reposts")),
             accounts_named=_accounts(row.get("accounts_named")),
             version=self._version(row.get("edit"), get("edited_at")),
             deleted=deleted,

@@ -14,7 +14,8 @@ from goodword.records import DeadLetter, Post, digest
 from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
 from goodword.sources.files import Input, ReadOptions, RowParser
 from goodword.sources.haul import Haul, Mark
-from goodword.sources.networks.base import Source, SourceError, network_faults
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.calls import SourceError, network_faults
 
 log = logging.getLogger(__name__)
 

@@ -17,6 +17,7 @@ from goodword.errors import GoodwordError
 TOKEN_VARIABLE = "GOODWORD_TOKEN"
 READ_TOKEN_VARIABLE = "GOODWORD_READ_TOKEN"
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _USUAL_PORTS = (80, 443)
 _RESPONSE_HEADERS = {
     # Trusted Types makes the browser refuse to parse any string as markup.
@@ -94,8 +95,9 @@ class Guard:
         self._app = app
         self._tokens = tokens
         self._public = _server_of(settings.public_url) if settings.public_url else None
-        names = (*_LOOPBACK_NAMES, bound_to, settings.host, *settings.allowed_hosts)
-        self._hosts = {name.lower() for name in names} | ({self._public[0]} if self._public else set())
+        self._own_hosts = {name.lower() for name in (*_LOOPBACK_NAMES, bound_to, settings.host)}
+        self._hosts = self._own_hosts | {name.lower() for name in settings.allowed_hosts}
+        self._hosts |= {self._public[0]} if self._public else set()
         # On every interface, or behind a port mapping, we can't know our addresses. Rebinding needs a name.
         self._any_address = ip_address(bound_to).is_unspecified
 
@@ -120,9 +122,12 @@ class Guard:
             return JSONResponse({"detail": "unknown Host: set wall.public_url or wall.allowed_hosts"}, 403)
         if "origin" in headers and _server_of(headers["origin"]) not in ((host, port), self._public):
             return JSONResponse({"detail": "requests from other sites are refused"}, 403)
+        full, read_only = self._tokens
+        # A proxy on this machine reaches loopback, and brings the world with it.
+        if full is None and (host not in self._own_hosts or any(name in headers for name in _PROXY_HEADERS)):
+            return JSONResponse({"detail": f"set {TOKEN_VARIABLE} to serve the wall through a proxy"}, 403)
         if _is_public(scope["path"]):
             return None
-        full, read_only = self._tokens
         may_write = full is None or _offers(scope, headers, full)
         if not may_write and not (read_only and _offers(scope, headers, read_only)):
             detail = f"send the value of {TOKEN_VARIABLE} as a bearer token"

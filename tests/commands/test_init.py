@@ -47,3 +47,9 @@ def test_a_path_can_start_at_home():
     config = load_config()
     assert (config.data, config.kafka.ca_file) == (f"{Path.home()}/store", f"{Path.home()}/ca.pem")
     assert config.model == "./ours"
+
+
+def test_a_brand_in_another_letter_case_keeps_its_history():
+    config = checked_config({"brands": {"acme": {"competitor": True}, "Globex": {}}})
+    assert list(config.spelt_as(["Acme", "GLOBEX", "Globex"]).brands) == ["Acme", "Globex"]
+    assert config.brand("Acme").competitor

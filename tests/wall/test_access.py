@@ -62,7 +62,15 @@ def test_the_token_guards_all_but_the_page_and_is_never_logged(start_wall, monke
     assert encoded not in logged
 
 
-def test_foreign_hosts_are_refused(start_wall):
+def test_with_no_token_nothing_is_served_through_a_proxy(start_wall):
+    wall = start_wall(public_url="https://wall.example.com")
+    for headers in ({"Host": "wall.example.com"}, {"X-Forwarded-For": "192.0.2.1"}):
+        answer = request(wall, "/api/mentions", headers=headers)
+        assert (answer.status_code, "GOODWORD_TOKEN" in answer.text) == (403, True)
+
+
+def test_foreign_hosts_are_refused(start_wall, monkeypatch):
+    monkeypatch.setenv("GOODWORD_TOKEN", TOKEN)
     wall = start_wall(public_url="https://Wall.example.com/goodword", allowed_hosts=("monitor",))
     for host, status in {
         "localhost:9000": 200,
@@ -74,7 +82,7 @@ def test_foreign_hosts_are_refused(start_wall):
         "192.0.2.1": 403,
         "[": 403,
     }.items():
-        assert request(wall, "/api/status", headers={"Host": host}).status_code == status, host
+        assert request(wall, "/api/status", headers=BEARER | {"Host": host}).status_code == status, host
 
 
 def test_a_wall_on_every_interface_answers_to_any_address_but_no_foreign_name():

@@ -17,14 +17,8 @@ from goodword.sources.formats.bluesky import POST, REPOST, post_row, seen_us
 from goodword.sources.formats.common import Json
 from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
-from goodword.sources.networks.base import (
-    Source,
-    SourceError,
-    http_client,
-    messages,
-    open_socket,
-    reset_wait_s,
-)
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.calls import SourceError, http_client, messages, open_socket, reset_wait_s
 from goodword.sources.text import MAX_LINE_CHARACTERS
 from goodword.times import now_ms
 

@@ -15,8 +15,9 @@ from goodword.errors import GoodwordError
 from goodword.records import Post, account
 from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
-from goodword.sources.networks import base
-from goodword.sources.networks.base import Source, SourceError
+from goodword.sources.networks import calls
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.calls import SourceError
 from goodword.times import now_ms
 
 TOKEN = "GOODWORD_MASTODON_TOKEN"
@@ -44,8 +45,8 @@ class Mastodon(Source):
                 "the source mastodon needs your account's server: set GOODWORD_MASTODON_SERVER to its URL"
             )
         self._settings, self._server = config.mastodon, config.mastodon.server.rstrip("/")
-        self._login = {"Authorization": f"Bearer {base.secret(TOKEN, self.name)}"}
-        self._client = base.http_client(**self._login)
+        self._login = {"Authorization": f"Bearer {calls.secret(TOKEN, self.name)}"}
+        self._client = calls.http_client(**self._login)
         terms = [
             term for name, brand in config.brands.items() for term in (name, *brand.terms, *brand.products)
         ]
@@ -62,7 +63,7 @@ class Mastodon(Source):
             answer.headers.get("x-ratelimit-remaining") == "0"
             or answer.status_code == httpx.codes.TOO_MANY_REQUESTS
         ):
-            self._rests_until_s = time.monotonic() + base.reset_wait_s(answer.headers)
+            self._rests_until_s = time.monotonic() + calls.reset_wait_s(answer.headers)
         return answer
 
     def parent_of(self, post: Post) -> list[RawRow]:
@@ -78,7 +79,7 @@ class Mastodon(Source):
     def _present(self) -> str:
         """A first cursor, so that a break before the first status leaves no gap."""
         answer = self._get("/api/v1/timelines/public", limit=1)
-        statuses = [] if answer.status_code in _TURNED_OFF else base.checked(answer).json()
+        statuses = [] if answer.status_code in _TURNED_OFF else calls.checked(answer).json()
         return str(statuses[0]["id"] if statuses else now_ms() << _ID_TIME_SHIFT)
 
     def _pages(self, timeline: str, after: str | None) -> Iterator[list[RawRow]]:
@@ -86,7 +87,7 @@ class Mastodon(Source):
             answer = self._get(f"/api/v1/timelines/{timeline}", min_id=after, limit=_PAGE)
             if answer.status_code in _TURNED_OFF:
                 return
-            statuses = msgspec.json.decode(base.checked(answer).content, type=list[msgspec.Raw])
+            statuses = msgspec.json.decode(calls.checked(answer).content, type=list[msgspec.Raw])
             rows = [row for status in reversed(statuses) for row in self.rows_in(bytes(status))]
             yield rows
             after = None if (newest := _newest_id(after, rows)) == after else newest
@@ -101,22 +102,22 @@ class Mastodon(Source):
 
     @contextmanager
     def _subscribed(self) -> Iterator[ClientConnection]:
-        instance = base.checked(self._get("/api/v2/instance")).json()
+        instance = calls.checked(self._get("/api/v2/instance")).json()
         host = instance["configuration"]["urls"]["streaming"]
         if self._server.startswith("https:") and not host.startswith("wss:"):
             raise SourceError("the server's stream has no TLS, which would expose the token")
-        with base.open_socket(f"{host.rstrip('/')}/api/v1/streaming", **self._login) as socket:
+        with calls.open_socket(f"{host.rstrip('/')}/api/v1/streaming", **self._login) as socket:
             for stream in ({"stream": "public"}, *({"stream": "hashtag", "tag": tag} for tag in self._tags)):
                 socket.send(msgspec.json.encode({"type": "subscribe", **stream}).decode())
             yield socket
 
     def _stream(self, socket: ClientConnection, cursor: str | None) -> Iterator[RawRow | Mark]:
         refusals = 0
-        for message in base.messages(socket, self._settings.silence_seconds):
+        for message in calls.messages(socket, self._settings.silence_seconds):
             if isinstance(message, str) and _REFUSAL.match(message):
                 # The hashtags may be open where the public stream is not.
                 if (refusals := refusals + 1) > min(len(self._tags), 1):
-                    raise base.refusal(httpx.codes.FORBIDDEN, {})
+                    raise calls.refusal(httpx.codes.FORBIDDEN, {})
             elif message:
                 yield from (rows := self.rows_in(message))
                 cursor = _newest_id(cursor, rows)

@@ -18,8 +18,9 @@ from goodword.sources.fields import MAX_TEXT_CHARACTERS
 from goodword.sources.formats.common import Json, paragraphs, text_of_html
 from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
-from goodword.sources.networks import base
-from goodword.sources.networks.base import Source, SourceError
+from goodword.sources.networks import calls
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.calls import SourceError
 from goodword.times import HOUR_MS, SECOND_MS, now_ms
 
 MAX_FEED_BYTES = 20_000_000
@@ -71,7 +72,7 @@ class Rss(Source):
         self.name = f"rss:{parts.hostname} ({digest(url)[:6]})"
         self._url, self._network = url, f"rss:{parts.hostname}"
         self._poll_s, self._once = config.rss.poll_seconds, once
-        self._client = base.http_client()
+        self._client = calls.http_client()
 
     def _fetch(self, known: _Validators) -> tuple[httpx.Response, bytes]:
         asked = {"If-None-Match": known.etag, "If-Modified-Since": known.modified}
@@ -99,7 +100,7 @@ class Rss(Source):
             if answer.status_code == httpx.codes.GONE:
                 raise GoodwordError("the feed is gone for good (410)")
             if answer.status_code != httpx.codes.NOT_MODIFIED:
-                for number, entry in enumerate(self._entries(base.checked(answer), body), 1):
+                for number, entry in enumerate(self._entries(calls.checked(answer), body), 1):
                     row = _row(entry, self._network, is_backlog=cursor is None)
                     yield number, row["text"], row
                 known.etag, known.modified = answer.headers.get("etag"), answer.headers.get("last-modified")

@@ -13,8 +13,9 @@ from goodword.sources.formats.common import Json
 from goodword.sources.formats.x import included_posts, v2_rows
 from goodword.sources.haul import Mark
 from goodword.sources.layouts import RawRow
-from goodword.sources.networks import base
-from goodword.sources.networks.base import Source, SourceError
+from goodword.sources.networks import calls
+from goodword.sources.networks.base import Source
+from goodword.sources.networks.calls import SourceError
 from goodword.sources.networks.x_rules import TAG, rules_for
 from goodword.sources.text import MAX_LINE_CHARACTERS
 from goodword.times import now_ms
@@ -53,12 +54,12 @@ class X(Source):
         super().__init__()
         self._settings = config.x
         self._url = f"{config.x.api.rstrip('/')}/2/tweets/search/stream"
-        self._client = base.http_client(Authorization=f"Bearer {base.secret(TOKEN, self.name)}")
+        self._client = calls.http_client(Authorization=f"Bearer {calls.secret(TOKEN, self.name)}")
         self._rules = list(dict.fromkeys(rules_for(config.brands)))
         self._latest: Json = {}
 
     def _change_rules(self, change: Json) -> None:
-        errors = base.checked(self._client.post(f"{self._url}/rules", json=change)).json().get("errors", ())
+        errors = calls.checked(self._client.post(f"{self._url}/rules", json=change)).json().get("errors", ())
         if titles := {error.get("title", "no reason") for error in errors} - {"DuplicateRule"}:
             raise SourceError(
                 f"X refused our rules ({', '.join(sorted(titles))[:100]})", _REFUSED_RULES_WAIT_S
@@ -66,7 +67,7 @@ class X(Source):
 
     def _keep_rules_in_step(self) -> None:
         """Rules with another tag are someone else's, and stay."""
-        present = base.checked(self._client.get(f"{self._url}/rules")).json().get("data", ())
+        present = calls.checked(self._client.get(f"{self._url}/rules")).json().get("data", ())
         if stale := [
             rule["id"] for rule in present if rule.get("tag") == TAG and rule["value"] not in self._rules
         ]:
@@ -98,9 +99,9 @@ class X(Source):
     def read(self, cursor: str | None) -> Iterator[RawRow | Mark]:
         bill = self._within_the_cap(msgspec.json.decode(cursor or "{}", type=_Bill))
         self._keep_rules_in_step()
-        timeout = httpx.Timeout(base.TIMEOUT_S, read=self._settings.silence_seconds)
+        timeout = httpx.Timeout(calls.TIMEOUT_S, read=self._settings.silence_seconds)
         with self._client.stream("GET", self._url, params=_FIELDS, timeout=timeout) as answer:
-            base.checked(answer)
+            calls.checked(answer)
             yield Mark(cursor, now_ms())
             # A blank line is a sign of life.
             for line in _lines(answer):
