@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from agents.stage import Context, Delivery, Stage
 from goodword.metrics import BATCH_SECONDS
-from goodword.scores.snapshots import Snapshots
+from goodword.rollups.snapshots import Snapshots
 from streams.messages import Records
 from streams.topics import Partition, Topic
 

@@ -17,8 +17,9 @@ from goodword.records import (
     account,
     digest,
 )
+from goodword.rollups.snapshots import Snapshots, snapshot_brands
 from goodword.rollups.upkeep import settle_if_kept
-from goodword.scores.snapshots import Snapshots, advocate_stub, snapshot_brands
+from goodword.scores.snapshots import advocate_stub
 from goodword.store.base import MentionQuery, Store
 from goodword.store.terms import tag
 from goodword.times import now_ms
@@ -117,13 +118,3 @@ def forget(store: Store, control: Forget) -> int:
     store.write([LastErasure(time_ms=now_ms())])
     store.purge()
     return len(mentions)
-
-
-def expire_mentions(store: Store, before_ms: int) -> None:
-    """Retention: drop the older mentions, and take them out of any snapshots of the scores."""
-    snapshots = Snapshots(store)
-    if snapshot_brands(store):
-        snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
-    for kind in (Correction, Answer, Mention):
-        store.expire(kind, before_ms)
-    snapshots.flush()

@@ -15,7 +15,7 @@ from goodword.erasures import drop_void
 from goodword.intake import Intake
 from goodword.records import Fate, Record
 from goodword.retention import expire_old_records
-from goodword.scores.snapshots import Snapshots
+from goodword.rollups.snapshots import Snapshots
 from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.times import HOUR_MS, MINUTE_MS, now_ms

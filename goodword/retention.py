@@ -3,15 +3,25 @@
 from goodword.alerts.records import Forecast
 from goodword.aliases import Alias
 from goodword.config import Config
-from goodword.controls import expire_mentions
-from goodword.records import DeadLetter, Premise, WaitingReply, Withdrawal
-from goodword.store.base import Store
+from goodword.records import Answer, Correction, DeadLetter, Mention, Premise, WaitingReply, Withdrawal
+from goodword.rollups.snapshots import Snapshots, snapshot_brands
+from goodword.store.base import MentionQuery, Store
 from goodword.times import DAY_MS
 
 # How long after its arrival a reply can still be joined to a parent that comes late.
 _REPLY_WAIT_MS = 7 * DAY_MS
 # Longer than any network can replay.
 _FIREHOSE_MEMORY_MS = 2 * DAY_MS
+
+
+def expire_mentions(store: Store, before_ms: int) -> None:
+    """Drop the older mentions, and take them out of any snapshots of the scores."""
+    snapshots = Snapshots(store)
+    if snapshot_brands(store):
+        snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
+    for kind in (Correction, Answer, Mention):
+        store.expire(kind, before_ms)
+    snapshots.flush()
 
 
 def expire_old_records(store: Store, config: Config, now_ms: int) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from goodword.answers.selection import Selection
 from goodword.rollups.history import Excerpt
-from goodword.rollups.view import MOVERS, View
+from goodword.rollups.questions import MOVERS
+from goodword.rollups.view import View
 from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.history import weighed_hours
 from goodword.scores.image import COUNTS, Hour, Image, image_of

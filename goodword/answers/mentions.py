@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from goodword.answers.opinions import brand_labels
 from goodword.answers.selection import Selection
 from goodword.records import Mention
-from goodword.rollups.view import LABELS, SUMMARISED_ROWS, View
+from goodword.rollups.questions import LABELS
+from goodword.rollups.view import SUMMARISED_ROWS, View
 from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.labels import MOST_WORDINGS
 from goodword.store.base import MentionQuery, Order, Store

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from goodword.answers.people import rolled_advocate_rows
 from goodword.answers.selection import Selection
-from goodword.rollups.view import ASPECTS, SUBJECTS, View
+from goodword.rollups.questions import ASPECTS, SUBJECTS
+from goodword.rollups.view import View
 from goodword.scores.subjects import aligned
 from goodword.views import Row
 

@@ -7,7 +7,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
-from goodword.rollups.view import ASPECTS, LABELS, SUBJECTS, SUMMARISED_ROWS, View
+from goodword.rollups.questions import ASPECTS, LABELS, SUBJECTS
+from goodword.rollups.view import SUMMARISED_ROWS, View
 from goodword.scores.aspects import aspect_scores
 from goodword.scores.catalogue import Catalogue
 from goodword.scores.clusters import CognitiveLabel

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
 from goodword.records import Mention, Stance
-from goodword.rollups.view import AUTHORS, STANCES, View
+from goodword.rollups.questions import AUTHORS, STANCES
+from goodword.rollups.view import View
 from goodword.scores.advocates import Advocacy, Crowd, Standing, advocacies
 from goodword.scores.people import stances
 from goodword.scores.table import gatherings, table_of

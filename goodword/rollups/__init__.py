@@ -1,1 +1,1 @@
-"""Stored aggregates of the mentions, from which the wall answers at any size."""
+"""Stored aggregates of the mentions, from which the wall and Kibana answer at any size."""

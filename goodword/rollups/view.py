@@ -4,12 +4,9 @@ An answer is worked out from the period's sheets. Where they are many, and the p
 offers, it is read from a summary that was worked out earlier.
 """
 
-import weakref
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any, Generic, NamedTuple, TypeVar, get_args
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -17,20 +14,12 @@ from goodword.records import Derived, digest
 from goodword.rollups.history import Excerpt, excerpts
 from goodword.rollups.ledger import Ledger, read_ledgers
 from goodword.rollups.pages import read_tables
-from goodword.scores.advocates import Crowd, Standing
-from goodword.scores.aspects import AspectScore, aspect_scores
-from goodword.scores.clusters import CognitiveLabel
-from goodword.scores.labels import top_labels
-from goodword.scores.people import Author, stances, top_authors
-from goodword.scores.sheets import SheetKind, TopicKind
-from goodword.scores.subjects import Kind
-from goodword.scores.table import Table
-from goodword.scores.topics import Subject, top_subjects
+from goodword.rollups.questions import MOVERS, QUESTIONS, Material, Question
+from goodword.scores.sheets import SheetKind
 from goodword.scores.weeks import Hours
-from goodword.scores.weights import MOST_MOVING_MENTIONS, movers
+from goodword.scores.weights import MOST_MOVING_MENTIONS
 from goodword.store.base import Store
 from goodword.store.changes import LATEST_MS
-from goodword.store.terms import sense_tag
 from goodword.times import DAY_MS, HOUR_MS, floor_ms
 from goodword.views import newest_ms
 
@@ -56,91 +45,12 @@ class Summary(Derived, frozen=True, kw_only=True):
     answer: msgspec.Raw = msgspec.Raw(b"null")
 
 
-@dataclass
-class _Material:
-    view: "View"
-    brand: str
-    period: Period
-    table: Table
-
-    @cached_property
-    def crowd(self) -> Crowd:
-        until_ms = self.period.until_ms
-        return Crowd(self.table, self.view.newest_ms if until_ms is None else until_ms - 1)
-
-
-@dataclass(frozen=True)
-class Question(Generic[T]):
-    name: str
-    sheets: SheetKind
-    # Of the answer.
-    type: Any
-    answer: Callable[[_Material, int], T]
-
-
-def _labels(material: _Material, limit: int) -> list[tuple[CognitiveLabel, list[str]]]:
-    return [
-        (replace(label, senses=[]), [sense_tag(material.brand, sense) for sense in label.senses])
-        for label in top_labels(material.table, limit)
-    ]
-
-
-def _movers(material: _Material, _: int) -> list[tuple[CognitiveLabel, float]]:
-    hours = material.view.hours(material.period)
-    net_before, change = hours.change(
-        material.view.excerpts_for([material.brand], hours)[material.brand].moment
-    )
-    found = movers(material.table, net_before, change) if change else []
-    return [(replace(label, senses=[], wordings=label.wordings[:1]), points) for label, points in found]
-
-
-def _aspects(kind: Kind, material: _Material, limit: int) -> list[AspectScore]:
-    return aspect_scores([material.table], [kind], limit)
-
-
-def _subjects(kind: TopicKind, material: _Material, limit: int) -> list[Subject]:
-    return top_subjects(material.table, kind, limit)
-
-
-def _authors(standing: Standing | None, material: _Material, limit: int) -> list[Author]:
-    return top_authors(material.crowd, standing, limit)
-
-
-def _stances(material: _Material, _: int) -> tuple[Counter[str], Counter[str]]:
-    return stances(material.crowd)
-
-
-_SUBJECT_KINDS: tuple[TopicKind, ...] = ("emotion", "source", "entity")
-# Each label comes with the terms that find its posts.
-LABELS = Question("labels", "labels", list[tuple[CognitiveLabel, list[str]]], _labels)
-MOVERS = Question("movers", "labels", list[tuple[CognitiveLabel, float]], _movers)
-STANCES = Question("stances", "people", tuple[dict[str, int], dict[str, int]], _stances)
-ASPECTS = {
-    kind: Question(kind, "topics", list[AspectScore], partial(_aspects, kind)) for kind in get_args(Kind)
-}
-SUBJECTS = {
-    kind: Question(kind, "topics", list[Subject], partial(_subjects, kind)) for kind in _SUBJECT_KINDS
-}
-AUTHORS = {
-    standing: Question(f"authors {standing}", "people", list[Author], partial(_authors, standing))
-    for standing in (None, *get_args(Standing))
-}
-_QUESTIONS: list[Question[Any]] = [
-    LABELS,
-    MOVERS,
-    STANCES,
-    *ASPECTS.values(),
-    *SUBJECTS.values(),
-    *AUTHORS.values(),
-]
-
-
 def _blank_summary(brand: str, days: int | None, question: Question[Any]) -> Summary:
     return Summary(key=digest(brand, days, question.name), group=brand)
 
 
 def blank_summaries(brand: str) -> list[Summary]:
-    return [_blank_summary(brand, days, question) for days in _SUMMARISED_DAYS for question in _QUESTIONS]
+    return [_blank_summary(brand, days, question) for days in _SUMMARISED_DAYS for question in QUESTIONS]
 
 
 class View:
@@ -149,7 +59,7 @@ class View:
     def __init__(self, store: Store, read: Callable[[Store], dict[str, Ledger]] = read_ledgers) -> None:
         self.store = store
         self._read_ledgers = read
-        self._materials: dict[tuple[str, SheetKind, Period, int | None], _Material] = {}
+        self._materials: dict[tuple[str, SheetKind, Period, int | None], Material] = {}
 
     @cached_property
     def ledgers(self) -> dict[str, Ledger]:
@@ -189,7 +99,7 @@ class View:
 
     def summarise(self, brand: str) -> Iterator[Summary]:
         for days, period in self._summarised_periods().items():
-            for question in _QUESTIONS:
+            for question in QUESTIONS:
                 (material,) = self._read(question, [brand], period)
                 answer = msgspec.Raw(msgspec.json.encode(question.answer(material, SUMMARISED_ROWS)))
                 yield msgspec.structs.replace(_blank_summary(brand, days, question), answer=answer)
@@ -210,15 +120,19 @@ class View:
                     }
         return {}
 
-    def _read(self, question: Question[Any], brands: Sequence[str], period: Period) -> list[_Material]:
-        span, newest = period, None
+    def _read(self, question: Question[Any], brands: Sequence[str], period: Period) -> list[Material]:
+        if not brands:
+            return []
+        span, newest, hours = period, None, self.hours(period)
         if question is MOVERS:
-            hours = self.hours(period)
             span, newest = Period(hours.compared_ms, hours.until_ms), MOST_MOVING_MENTIONS
         keys = {brand: (brand, question.sheets, period, newest) for brand in brands}
         unread = [brand for brand, key in keys.items() if key not in self._materials]
         tables = read_tables(self.store, list(map(self.ledger, unread)), question.sheets, *span, newest)
+        as_of_ms = self.newest_ms if period.until_ms is None else period.until_ms - 1
         for brand, table in zip(unread, tables, strict=True):
-            # A cycle would keep each request's sheets in memory until a collection, and those are rare.
-            self._materials[keys[brand]] = _Material(weakref.proxy(self), brand, period, table)
+            self._materials[keys[brand]] = Material(brand, table, as_of_ms)
+        if question is MOVERS:
+            for brand, history in self.excerpts_for(unread, hours).items():
+                self._materials[keys[brand]].change = hours.change(history.moment)
         return [self._materials[key] for key in keys.values()]

@@ -25,8 +25,8 @@ from goodword.records import (
     Withdrawal,
     digest,
 )
+from goodword.rollups.snapshots import Snapshots
 from goodword.rollups.upkeep import settle
-from goodword.scores.snapshots import Snapshots
 from goodword.store.base import MentionQuery, Store
 from goodword.transfer.contents import Kinds, Tombstone, is_empty
 

@@ -23,6 +23,7 @@ from goodword import controls
 from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.errors import GoodwordError, UnavailableError
 from goodword.records import Mention
+from goodword.retention import expire_mentions
 from goodword.store.elastic import ElasticStore
 from goodword.store.elastic.connection import API_KEY, PASSWORD, USER
 from infra.services import Elasticsearch
@@ -104,7 +105,7 @@ def test_the_documented_rights_are_enough_and_the_password_is_never_logged(
         store.write([mention(1), mention(2, author="Sam")])
         assert controls.forget(store, controls.Forget("pat")) == 1
         assert store.get(Mention, [mention(2).key])
-        controls.expire_mentions(store, START_MS + 1)
+        expire_mentions(store, START_MS + 1)
         assert store.brands() == []
     assert "_bulk" in caplog.text
     assert SECRET not in caplog.text

@@ -12,7 +12,7 @@ from elasticsearch import Elasticsearch as Client
 from goodword.alerts.records import Explanation
 from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.records import Entity
-from goodword.scores.snapshots import Snapshots
+from goodword.rollups.snapshots import Snapshots
 from goodword.store.elastic import ElasticStore
 from goodword.times import HOUR_MS
 from infra.kibana.importer import saved_objects

@@ -22,8 +22,8 @@ from goodword.errors import BadRowError
 from goodword.graph.records import Candidate, Expansion, Lookup
 from goodword.monitor import Monitor
 from goodword.records import Cursor, DeadLetter, Mention, Post, SourceHealth, mention_key
+from goodword.rollups.snapshots import Snapshots
 from goodword.rollups.upkeep import settle, summarise
-from goodword.scores.snapshots import Snapshots
 from goodword.sources.batch import Batch
 from goodword.sources.files import ReadOptions, parse_lines
 from goodword.store.base import MentionQuery

@@ -8,7 +8,9 @@ import pytest
 from goodword import controls
 from goodword.errors import UnavailableError
 from goodword.records import Record
-from goodword.scores.snapshots import AdvocateScore, ScorePoint, Snapshots
+from goodword.retention import expire_mentions
+from goodword.rollups.snapshots import Snapshots
+from goodword.scores.snapshots import AdvocateScore, ScorePoint
 from goodword.store.base import Store
 from goodword.store.sqlite import SqliteStore
 from goodword.times import DAY_MS
@@ -85,7 +87,7 @@ def test_forget_finds_a_score_that_outlived_its_mentions(store: Store) -> None:
 def test_controls_start_no_snapshots(store: Store) -> None:
     store.write(CROWD)
     controls.forget(store, controls.Forget("sam"))
-    controls.expire_mentions(store, START_MS + 1)
+    expire_mentions(store, START_MS + 1)
     assert [*store.scan(ScorePoint), *store.scan(AdvocateScore)] == []
 
 

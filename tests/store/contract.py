@@ -17,9 +17,11 @@ from goodword.answers.selection import Selection
 from goodword.errors import GoodwordError
 from goodword.exports import export_rows
 from goodword.records import DeadLetter, Entity, Erasure, Mention, Premise, Sentiment, WaitingReply, digest
+from goodword.retention import expire_mentions
+from goodword.rollups.snapshots import Snapshots
 from goodword.scores.history import image_history
 from goodword.scores.image import Hour
-from goodword.scores.snapshots import AdvocateScore, ScorePoint, Snapshots
+from goodword.scores.snapshots import AdvocateScore, ScorePoint
 from goodword.store.base import ERASED, MentionQuery, Store
 from goodword.times import DAY_MS, HOUR_MS
 from tests.store.rollups import RollupContract
@@ -360,7 +362,7 @@ class StoreContract(RollupContract, SearchContract):
         assert_snapshots_are_current(store)
         write_noted(store, snapshots, [mention(6, -HOUR_MS, author="Kim", label="negative")], [CROWD[2]])
         assert_snapshots_are_current(store)
-        controls.expire_mentions(store, START_MS + 1)
+        expire_mentions(store, START_MS + 1)
         assert ids(store) == ["2", "4"]
         assert_snapshots_are_current(store)
 

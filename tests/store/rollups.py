@@ -15,6 +15,7 @@ from goodword.answers.opinions import emotion_rows, rolled_aspect_rows, rolled_l
 from goodword.answers.people import rolled_advocate_rows, rolled_stance_rows
 from goodword.answers.selection import Selection
 from goodword.exports import export_rows
+from goodword.retention import expire_mentions
 from goodword.rollups import pages, view
 from goodword.rollups.ledger import Ledger
 from goodword.rollups.upkeep import settle
@@ -78,7 +79,7 @@ class RollupContract:
             random.sample(mentions[:-1], 3), ("irrelevant", "positive", "neutral"), strict=True
         ):
             controls.apply(store, controls.Amend(each.key, verdict))
-        controls.expire_mentions(store, mentions[150].time_ms)
+        expire_mentions(store, mentions[150].time_ms)
         assert_rollups_follow_the_formulas(store)
         assert any(export_rows(store, "advocates", Selection(standing="advocate")))
 

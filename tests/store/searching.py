@@ -13,8 +13,9 @@ from goodword.controls import Amend, Forget
 from goodword.erasures import withdraw
 from goodword.exports import export_rows
 from goodword.records import WITH_PARENT, Correction, DeadLetter, Mention, Post, Premise, WaitingReply
-from goodword.store import sqlite
+from goodword.retention import expire_mentions
 from goodword.store.base import MentionQuery
+from goodword.store.sqlite import store as sqlite
 from goodword.store.terms import queue_of, reach_of
 from tests.store.samples import START_MS, alert, mention
 
@@ -143,7 +144,7 @@ class SearchContract:
         )
         for each in mentions:
             controls.apply(store, Amend(each.key, "irrelevant"))
-        controls.expire_mentions(store, START_MS + 1)
+        expire_mentions(store, START_MS + 1)
         controls.forget(store, Forget("@Pat.Example.com"))
         controls.forget(store, Forget("pat"))
         withdraw(store, [replace(mentions[3].post, deleted="post")], ["Acme"], bool, 0, print)

@@ -10,9 +10,10 @@ from goodword import controls
 from goodword.batching import batched
 from goodword.errors import GoodwordError
 from goodword.rollups.upkeep import leave_settled, settle
-from goodword.store import sqlite
 from goodword.store.base import MentionQuery
-from goodword.store.sqlite import SCHEMA_VERSION, SqliteStore
+from goodword.store.sqlite import SqliteStore
+from goodword.store.sqlite import store as sqlite
+from goodword.store.sqlite.database import SCHEMA_VERSION
 from tests.store.contract import Reopen, StoreContract
 from tests.store.samples import judging, mention
 

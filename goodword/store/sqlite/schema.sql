@@ -14,7 +14,7 @@ CREATE INDEX records_by_time ON records (collection, time_ms, key);
 CREATE INDEX records_by_writer ON records (collection, writer) WHERE writer IS NOT NULL;
 
 CREATE TABLE mentions (
-    -- In time order: see sqlite_queries.py.
+    -- In time order: see queries.py.
     id INTEGER PRIMARY KEY,
     key TEXT NOT NULL UNIQUE,
     time_ms INTEGER NOT NULL,
