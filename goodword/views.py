@@ -80,6 +80,7 @@ def alert_rows(store: Store, alerts: Iterable[Alert]) -> Iterator[Row]:
         handling, why = handlings.get(alert.key), alert.explanation
         yield {
             **incident_row(alert),
+            "until": None if alert.until_ms is None else iso(alert.until_ms),
             "observed": alert.observed,
             "expected": alert.expected,
             "authors": why.authors,

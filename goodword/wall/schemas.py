@@ -174,6 +174,7 @@ class Incident(_Shape):
 
 
 class Alert(Incident):
+    until: str | None
     observed: int
     expected: float
     authors: int

@@ -52,7 +52,8 @@ def test_message_holds_the_whole_explanation(outbox_store):
         ({"kind": "reputation_dip", "score_before": 610, "score_after": 540}, "from 610 to 540"),
         ({"kind": "notable_post", "reason": "the watchword “recall”"}, "the watchword “recall”"),
         ({"kind": "volume_surge"}, "42 posts since"),
-        ({"change": "resolved"}, "Over since 1 Sep 2026, 12:30 UTC"),
+        ({"change": "resolved"}, "Resolved at 1 Sep 2026, 12:30 UTC"),
+        ({"change": "resolved"}, "posts from 1 Sep 2026, 11:48 UTC to 1 Sep 2026, 12:01 UTC, against"),
     ],
 )
 def test_each_kind_says_its_piece(outbox_store, about, said):

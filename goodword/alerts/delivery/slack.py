@@ -71,7 +71,7 @@ def _alert(alert: Row, change: str, zone: tzinfo) -> Block:
     if alert["score_before"] is not None and alert["score_after"] is not None:
         score = f"Image score: from {alert['score_before']} to {alert['score_after']}, out of 1,000."
     summary = section(
-        f"Over since {_time(alert['resolved_at'], zone)}." if alert["resolved_at"] else "",
+        f"Resolved at {_time(alert['resolved_at'], zone)}." if alert["resolved_at"] else "",
         "" if one_post else _size(alert, zone),
         "" if one_post or not alert["authors"] else f"Authors: {alert['authors']:,}",
         f"Why it matters: {alert['reason']}" if alert["reason"] else "",
@@ -89,7 +89,9 @@ def _size(alert: Row, zone: tzinfo) -> str:
     posts = _counted(observed, "post" if alert["kind"] == "volume_surge" else "negative post")
     usual = f"{expected:,.0f}" if expected >= 10 else f"{expected:.1f}"
     ratio = f" ({observed / expected:,.1f}× normal)" if expected >= 0.5 else ""
-    return f"{posts} since {_time(alert['since'], zone)}, against {usual} expected{ratio}."
+    since = _time(alert["since"], zone)
+    period = f"from {since} to {_time(alert['until'], zone)}" if alert["resolved_at"] else f"since {since}"
+    return f"{posts} {period}, against {usual} expected{ratio}."
 
 
 def _quote(post: Row, zone: tzinfo) -> list[Block]:
