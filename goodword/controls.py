@@ -98,11 +98,14 @@ def forget(store: Store, control: Forget) -> int:
     name = account(control.author)
     # On Bluesky an author is a DID, but is known by a handle.
     posts = [mention.post for mention in store.mentions(MentionQuery(terms=((tag("handle", name),),)))]
-    posts += [each.post for each in store.scan(Correction) if account(each.post.handle or "") == name]
+    corrections = list(store.scan(Correction))
+    posts += [each.post for each in corrections if account(each.post.handle or "") == name]
     people = {name, *(post.person for post in posts)}
     # First, so that a running monitor stops taking their posts before we look for them.
     store.write([Erasure(key=digest(person), time_ms=0) for person in people])
     mentions, others = written_by(store, people)
+    # One that is set aside as not about its brand has no mention to find it by.
+    others += [each for each in corrections if each.post.reposted_person in people]
     others += [letter for letter in store.scan(DeadLetter) if people & possible_authors(letter)]
     # For every brand, since a score can outlive its mentions until the next flush.
     scored_brands = snapshot_brands(store)

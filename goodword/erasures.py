@@ -1,4 +1,4 @@
-"""Posts that must go: those of forgotten authors, those deleted, and the versions that an edit replaces.
+"""Posts that must go: those of forgotten authors, those deleted, their reposts, and what an edit replaces.
 
 Whoever withdraws a post marks it and then searches for it, and whoever stores one looks for a mark after
 the write. So whatever their order, one of the two sees the other.
@@ -24,6 +24,7 @@ from goodword.records import (
     mention_key,
 )
 from goodword.store.base import MentionQuery, Store
+from goodword.store.terms import Facet, tag
 
 R = TypeVar("R", bound=Mention | Correction | Premise | WaitingReply)
 
@@ -32,15 +33,27 @@ _FIREHOSES = ("bluesky", "mastodon")
 _NEVER_EXPIRES_MS = 253_402_214_400_000
 
 
+def _erasure_keys(post: Post) -> list[str]:
+    return [digest(person) for person in (post.person, post.reposted_person) if person]
+
+
+def _reposts(store: Store, facet: Facet, values: Collection[str]) -> list[Mention]:
+    terms = tuple(tag(facet, value) for value in values)
+    return list(store.mentions(MentionQuery(terms=(terms,)))) if terms else []
+
+
 def void_check(store: Store, posts: Collection[Post]) -> Callable[[Post], Fate | None]:
     """Says of each of these posts why it must not be kept, if it must not."""
-    erased = store.get(Erasure, {digest(post.person) for post in posts})
-    withdrawn = store.get(Withdrawal, {post.key for post in posts})
+    erased = store.get(Erasure, {key for post in posts for key in _erasure_keys(post)})
+    withdrawn = store.get(
+        Withdrawal, {key for post in posts for key in (post.key, post.original_address) if key}
+    )
 
     def reason(post: Post) -> Fate | None:
-        if erased and digest(post.person) in erased:
+        if erased and not erased.keys().isdisjoint(_erasure_keys(post)):
             return "erased author"
-        return "withdrawn" if post.key in withdrawn and withdrawn[post.key].voids(post) else None
+        own, original = withdrawn.get(post.key), withdrawn.get(post.original_address or "")
+        return "withdrawn" if (own and own.voids(post)) or (original and original.deleted) else None
 
     return reason
 
@@ -52,10 +65,12 @@ def possible_authors(letter: DeadLetter) -> set[str]:
 
 
 def written_by(store: Store, people: Collection[str]) -> tuple[list[Mention], list[Record]]:
-    """Their mentions, and whatever else holds their words. Each look-up is in an index."""
+    """Their mentions, reposts of them, and whatever else holds their words. Each look-up is in an index."""
     mentions = list(store.mentions(MentionQuery(people=tuple(people))))
+    reposts = [each for each in _reposts(store, "reposted", people) if each.post.person not in people]
     kinds: tuple[type[Record], ...] = (WaitingReply, Premise, Correction, DeadLetter)
-    return mentions, [found for kind in kinds for found in store.written_by(kind, people)]
+    others = [found for kind in kinds for found in store.written_by(kind, people)]
+    return mentions + reposts, [*others, *store.get(Correction, [each.key for each in reposts]).values()]
 
 
 def drop_void(store: Store, written: Sequence[R]) -> Sequence[R]:
@@ -109,8 +124,12 @@ def withdraw(
         *store.get(Correction, keys).values(),
     ]
     others: list[Record] = [found for found in copies if marks[found.post.key].voids(found.post)]
+    reposts = _reposts(
+        store, "original", [post.address for post in of_posts if post.deleted and post.network]
+    )
+    others += store.get(Correction, [each.key for each in reposts]).values()
     theirs, their_others = written_by(store, people) if people else ([], [])
-    before_deleting(mentions := mentions + theirs)
+    before_deleting(mentions := list({each.key: each for each in (*mentions, *reposts, *theirs)}.values()))
     store.write([], [*mentions, *others, *their_others])
     if theirs or their_others:
         store.purge()

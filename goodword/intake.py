@@ -129,7 +129,10 @@ class Intake:
         premises = [
             Premise(key=post.key, time_ms=post.time_ms, group=post.address, brand=brand, post=post)
             for post in fresh
+            # Replies go to the original, whose words are not the brand's.
             if (brand := self.watchlist.owner(post.author))
+            and not post.reposted_person
+            and not post.repost_of
         ]
         if premises:
             outcome.answered += self._store.scan(WaitingReply, {premise.group for premise in premises})

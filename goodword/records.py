@@ -26,6 +26,7 @@ Fate = Literal[
 
 # The revision of a mention that was read with its parent. Those below it are for amendments.
 WITH_PARENT = 2**24
+_QUOTED_REPOST = re.compile(r"RT @(\w+):? ")
 _DID = re.compile(r"did:(?:plc|web):[\w.%-]+")
 
 
@@ -60,6 +61,7 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reply_to: str | None = None
     reply_to_author: str | None = None
     repost_of: str | None = None
+    repost_of_author: str | None = None
     followers: int | None = None
     reposts: int | None = None
     # Accounts that the network says it names, whatever the text calls them.
@@ -77,6 +79,18 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def parent_address(self) -> str | None:
         return f"{self.network or ''}:{self.reply_to}" if self.reply_to else None
+
+    @property
+    def original_address(self) -> str | None:
+        """Of the post that it reposts. With no network, an id may mean any number of posts."""
+        return f"{self.network}:{self.repost_of}" if self.network and self.repost_of else None
+
+    @property
+    def reposted_person(self) -> str | None:
+        """Whose words it repeats. Many files say so only in the text."""
+        if self.repost_of_author:
+            return account(self.repost_of_author)
+        return account(found[1]) if (found := _QUOTED_REPOST.match(self.text)) else None
 
     @property
     def person(self) -> str:

@@ -3,6 +3,7 @@
 from goodword.alerts.records import Forecast
 from goodword.aliases import Alias
 from goodword.config import Config
+from goodword.erasures import drop_void
 from goodword.records import Answer, Correction, DeadLetter, Mention, Premise, WaitingReply, Withdrawal
 from goodword.rollups.snapshots import Snapshots, snapshot_brands
 from goodword.store.base import MentionQuery, Store
@@ -26,6 +27,8 @@ def expire_mentions(store: Store, before_ms: int) -> None:
 
 def expire_old_records(store: Store, config: Config, now_ms: int) -> None:
     store.expire(WaitingReply, now_ms - _REPLY_WAIT_MS)
+    # A repost that is set aside as not about its brand has no mention by which a deletion could find it.
+    drop_void(store, [each for each in store.scan(Correction) if each.verdict == "irrelevant"])
     store.expire(Withdrawal, now_ms - _FIREHOSE_MEMORY_MS)
     if config.retention_days:
         before_ms = now_ms - config.retention_days * DAY_MS

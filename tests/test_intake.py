@@ -3,12 +3,13 @@ from itertools import count
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from goodword.config import load_config
-from goodword.controls import Forget, forget
+from goodword.controls import Amend, Forget, amend_mention, forget
 from goodword.erasures import drop_void
 from goodword.intake import Intake
-from goodword.records import Post, WaitingReply, Withdrawal
+from goodword.records import Correction, Post, Premise, WaitingReply, Withdrawal
 from goodword.retention import expire_old_records
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
@@ -83,6 +84,41 @@ def test_edits_and_deletions_in_any_order_leave_the_last_word(new_store, model, 
         fates = [take(store, model, posts[start : start + size]) for start in range(0, len(posts), size)]
         assert [(each.brand, each.post.text) for each in stored(store)] == [("Acme", CHANGES[2].text)]
         assert sum(fate.total() for fate in fates) == len(posts)
+
+
+def on_x(post_id, text, **fields):
+    return replace(post(post_id, text, network="x", **fields), key=f"x:{post_id}")
+
+
+REPOSTS = [
+    on_x("1", "Acme is slow"),
+    on_x("2", "Acme is slow", author="sam", repost_of="1"),
+    on_x("3", "Acme is slow", author="acmehelp", repost_of="1"),
+    on_x("1", "", deleted="post"),
+    on_x("4", "RT @Gone: Acme is quick", author="sam"),
+    on_x("5", "Acme is quick", author="lee", repost_of="40", repost_of_author="gone"),
+    on_x("6", "", author="gone", deleted="account"),
+    on_x("7", "RT @pat: Acme is fine", author="sam", repost_of="70"),
+]
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.permutations(REPOSTS), st.integers(1, 4))
+def test_reposts_go_with_their_post_or_its_author_in_any_order(new_store, model, posts, size):
+    with new_store() as store:
+        for start in range(0, len(posts), size):
+            take(store, model, posts[start : start + size])
+        assert ([each.post.id for each in stored(store)], list(store.scan(Premise))) == (["7"], [])
+
+
+def test_a_corrected_repost_leaves_no_copy(store, model):
+    take(store, model, [REPOSTS[1], REPOSTS[4], REPOSTS[5]])
+    for mention, verdict in zip(stored(store), ("irrelevant", "irrelevant", "neutral"), strict=True):
+        amend_mention(store, Amend(mention.key, verdict))
+    assert (forget(store, Forget("gone")), len(list(store.scan(Correction)))) == (1, 1)
+    take(store, model, [REPOSTS[3]])
+    expire_old_records(store, load_config(), START_MS)
+    assert list(store.scan(Correction)) == []
 
 
 def test_a_deletion_that_overtakes_its_post_on_the_way_to_the_store_still_wins(store, model):

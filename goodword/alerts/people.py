@@ -1,6 +1,5 @@
 """Counting people and not posts, so that neither one author nor pasted copies can pass for a crowd."""
 
-import re
 from collections import OrderedDict
 from collections.abc import Hashable
 
@@ -12,14 +11,13 @@ WINDOW_MS = HOUR_MS
 _MOST_REMEMBERED = 200_000
 # Shorter posts, such as "Acme is down", are the same by chance.
 _LEAST_WORDS_IN_A_COPY = 4
-_QUOTED_REPOST = re.compile(r"RT @\w+:? ")
 
 
 def original_of(post: Post) -> str | None:
     """A name for the post that this one reposts."""
     if post.repost_of:
         return post.repost_of
-    return " ".join(words(post.text)[:12]) if _QUOTED_REPOST.match(post.text) else None
+    return " ".join(words(post.text)[:12]) if post.reposted_person else None
 
 
 class People:

@@ -14,7 +14,7 @@ from goodword.scores.subjects import aligned, judgements, named
 
 Facet = Literal[
     "brand", "label", "source", "person", "handle", "stance", "emotion",
-    "sense", "category", "term", "entity", "queue", "address",
+    "sense", "category", "term", "entity", "queue", "address", "original", "reposted",
 ]  # fmt: skip
 Queue = Literal["waiting", "handled"]
 
@@ -63,6 +63,8 @@ def terms_of(mention: Mention) -> str:
         "queue": queue_of(mention),
         # Any post may be corrected into a complaint, but it then looks for its reply itself.
         "address": post.address if complains(mention) else None,
+        "original": post.original_address,
+        "reposted": post.reposted_person,
     }
     terms = word_terms(post.text)
     terms += [tag(facet, value) for facet, value in facets.items() if value is not None]

@@ -112,6 +112,7 @@ class Jetstream:
                 "author": did,
                 "created_at": _written_ms(record, seen_ms),
                 "repost_of": subject,
+                "repost_of_author": subject.split("/")[2],
             }
             return [dict(zip(_SHOWN, msgspec.msgpack.decode(original), strict=True)) | own]
         row = post_row(uri, record, seen_ms)

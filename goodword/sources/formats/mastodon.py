@@ -36,6 +36,7 @@ def status_row(status: Json) -> Json:
         "reply_to": status.get("in_reply_to_id"),
         "reply_to_author": answered_id and named.get(answered_id),
         "repost_of": shown["id"] if shown is not status else None,
+        "repost_of_author": _name(shown["account"]) if shown is not status else None,
         # The text shows a handle without its server.
         "accounts_named": list(mentioned.values()),
     }
