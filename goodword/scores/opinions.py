@@ -8,7 +8,7 @@ from goodword.records import Mention, Opinion
 from goodword.scores.vocabulary import VAGUE, concepts
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=5000)
 def is_vague(opinion_words: str) -> bool:
     return VAGUE.issuperset(concepts(opinion_words))
 

@@ -11,7 +11,7 @@ from goodword.scores.vocabulary import concepts
 Sense = str
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _reading(opinion: Opinion, of_the_brand: bool) -> tuple[Sense, str] | None:
     aspect = "" if of_the_brand else opinion.aspect
     said = set(concepts(opinion.opinion))

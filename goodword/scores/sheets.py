@@ -64,7 +64,7 @@ class _Use(NamedTuple):
     negative: int = 0
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def _said(sense: Sense, wording: str) -> _Use:
     return _Use((code(sense, wording), code(sense), 0), (sense, wording))
 
@@ -74,7 +74,7 @@ def _label_uses(mention: Mention) -> Iterator[_Use]:
         yield _said(sense, wording)
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def _topic(
     kind: TopicKind, identity: str, words: tuple[str, str], positive: int = 0, negative: int = 0
 ) -> _Use:

@@ -13,7 +13,7 @@ from goodword.scores.vocabulary import concepts
 Kind = Literal["category", "term"]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=5000)
 def term_of(aspect: str) -> str:
     """The same for an aspect's inflections and synonyms."""
     return " ".join(concepts(aspect))
@@ -37,7 +37,7 @@ def verdicts(mention: Mention) -> Iterator[tuple[Kind, str, str, int, int]]:
         yield kind, identity, own[0][0], positive, len(own) - positive
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=5000)
 def aligned(name: str) -> str:
     """The one spelling of an entity's name, whatever its case, accents, spaces or sign."""
     return "".join(fold(name).lstrip("#@").split())

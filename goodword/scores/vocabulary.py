@@ -13,7 +13,7 @@ _NEGATORS = {"no", "not", "never", "zero", "without", "cannot", "cant", "dont", 
 _INTENSIFIERS = {"absolutely", "extremely", "incredibly", "most", "much", "quite", "super", "totally", "way"}
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _stem(word: str) -> str:
     # A stemmer has state, so threads can't share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))

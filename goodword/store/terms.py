@@ -29,7 +29,7 @@ def word_terms(text: str) -> list[str]:
     return list(dict.fromkeys(_WORD.findall(fold(unescape_in_place(text) if "&" in text else text))))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=5000)
 def tag(facet: Facet, value: str) -> str:
     """A term that no word can equal."""
     return "_" + hashlib.blake2b(f"{facet} {value}".encode(), digest_size=7).hexdigest()

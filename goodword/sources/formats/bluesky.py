@@ -11,7 +11,7 @@ from goodword.times import to_ms
 POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _NETWORK = "bluesky"
 _EARLIEST_MS = 10**12  # in 2001
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 20_000
 # What a repost takes from its original.
 _SHOWN = ("network", "text", "url", "accounts_named")
 
@@ -107,6 +107,7 @@ class Jetstream:
         if commit["collection"] == REPOST:
             if not (original := self._originals.get(subject := record["subject"]["uri"])):
                 return []
+            self._originals.move_to_end(subject)
             own = {
                 "id": uri,
                 "author": did,
