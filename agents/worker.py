@@ -51,7 +51,9 @@ class Worker(faust.App):
         super().__init__(worker_group(config.kafka), **faust_settings(config))
         self._config = config
         # The runner does the retrying, as it can leave off for a rebalance.
-        self._model = cache(partial(open_model, replace(config, triton=replace(config.triton, retry_s=0))))
+        self._model = cache(
+            partial(open_model, replace(config, triton=replace(config.triton, retry_seconds=0)))
+        )
         self._admin = Admin(config.kafka)
         # Lost well before the group would give this worker up.
         self._contact = Contact(config.worker.session_seconds / 2)

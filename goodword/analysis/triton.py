@@ -90,7 +90,7 @@ class TritonModel:
     """Safe to share between threads, which then share the limit on requests in flight.
 
     Raises:
-        UnavailableError: at once if the server does not answer at the start; later, after `retry_s`.
+        UnavailableError: at once if the server does not answer at the start; later, after `retry_seconds`.
         GoodwordError: if the server refuses for a reason that will not pass.
     """
 
@@ -116,7 +116,7 @@ class TritonModel:
         self._client.close()
 
     def _check_ready(self) -> None:
-        timeout_s = min(_START_TIMEOUT_S, self._settings.timeout_s)
+        timeout_s = min(_START_TIMEOUT_S, self._settings.timeout_seconds)
         with self._one_line_errors(advice="; check that it is running, and that this is its gRPC port"):
             if not self._client.is_model_ready(MODEL_NAME, client_timeout=timeout_s):
                 raise UnavailableError(f"{self._server} has no model named {MODEL_NAME} that is ready")
@@ -136,8 +136,8 @@ class TritonModel:
                 if readings:
                     break
                 if give_up_at is None:
-                    give_up_at = time.monotonic() + self._settings.retry_s
-                    log.warning("%s; retrying for %g s", error, self._settings.retry_s)
+                    give_up_at = time.monotonic() + self._settings.retry_seconds
+                    log.warning("%s; retrying for %g s", error, self._settings.retry_seconds)
                 if time.monotonic() >= give_up_at:
                     raise
                 # Sent together again, chunks of long posts could share a batch and time out for ever.
@@ -149,7 +149,7 @@ class TritonModel:
         tensor = InferInput(INPUT_NAME, [len(posts), 1], "BYTES")
         tensor.set_data_from_numpy(np.array(posts, dtype=object).reshape(-1, 1))
         with self._one_line_errors():
-            result = self._client.infer(MODEL_NAME, [tensor], client_timeout=self._settings.timeout_s)
+            result = self._client.infer(MODEL_NAME, [tensor], client_timeout=self._settings.timeout_seconds)
         rows = result.as_numpy(OUTPUT_NAME)
         try:
             if rows is None or rows.size != len(posts):

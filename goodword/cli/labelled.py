@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from goodword.cli import options
@@ -46,13 +42,9 @@ def examples_from(args: argparse.Namespace, config: Config) -> list[Example]:
     from goodword.methods.labels.rows import LABEL_COLUMNS
     from goodword.methods.labels.values import MEANINGS, LabelOptions, plain_value
     from goodword.sources.fields import USUAL_COLUMNS
-    from goodword.sources.files import STANDARD_INPUT, ReadOptions
+    from goodword.sources.files import ReadOptions, rereadable
 
-    columns = {field: heading for field, _, heading in (option.partition("=") for option in args.column)}
-    if not all(columns.values()) or columns.keys() - LABEL_COLUMNS.keys() - USUAL_COLUMNS.keys():
-        raise GoodwordError(
-            f"--column takes FIELD=NAME, where FIELD is text, brand, {', '.join(LABEL_COLUMNS)}"
-        )
+    columns = options.column_headings(args.column, [*LABEL_COLUMNS, *USUAL_COLUMNS])
     pairs = (option.rpartition("=") for option in args.label)
     meanings = {plain_value(value): plain_value(label) for value, _, label in pairs}
     if not all(meanings) or not set(meanings.values()) <= set(MEANINGS):
@@ -61,14 +53,5 @@ def examples_from(args: argparse.Namespace, config: Config) -> list[Example]:
         {field: columns.pop(field) for field in LABEL_COLUMNS if field in columns}, meanings
     )
     reading = ReadOptions(columns, args.encoding, read_times=False)
-    with TemporaryDirectory() as scratch:
-        path = Path(args.file)
-        # The file is read more than once, which a pipe can't be.
-        if args.file == "-" or path.is_fifo():
-            path = Path(scratch, STANDARD_INPUT)
-            with (
-                path.open("wb") as copy,
-                sys.stdin.buffer if args.file == "-" else Path(args.file).open("rb") as pipe,
-            ):
-                shutil.copyfileobj(pipe, copy)
+    with rereadable(args.file) as path:
         return read_labels(path, reading, labels, Watchlist(config.brands, any_declared=True))

@@ -14,9 +14,9 @@ class Triton(Tls, frozen=True, kw_only=True):
     # The gRPC endpoint, as host:port. Without one, the model runs in this process.
     address: str | None = None
     # For one request, its wait in the server's queue included.
-    timeout_s: Annotated[float, Meta(gt=0, le=3600)] = 30
+    timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
     # How long to go on retrying after a failure that may pass.
-    retry_s: Annotated[float, Meta(ge=0)] = 60
+    retry_seconds: Annotated[float, Meta(ge=0)] = 60
     request_posts: Annotated[int, Meta(ge=1, le=MAX_REQUEST_POSTS)] = MAX_REQUEST_POSTS
     request_bytes: Annotated[int, Meta(ge=1)] = 64 * 1024
     requests_in_flight: Annotated[int, Meta(ge=1)] = 4

@@ -80,12 +80,12 @@ def test_a_retry_resumes_where_the_answers_stopped(server):
 def test_only_one_chunk_is_retried_while_the_server_fails(server):
     server.before_answer = lambda texts, context: context.abort(grpc.StatusCode.UNAVAILABLE, "")
     with pytest.raises(UnavailableError):
-        connect(server, request_posts=3, retry_s=0.5).read(REQUESTS)
+        connect(server, request_posts=3, retry_seconds=0.5).read(REQUESTS)
     assert server.received.count("a") > 1 >= server.received.count("d")
 
 
 def test_a_server_that_hangs_ends_in_unavailable(server):
-    model, released = connect(server, timeout_s=1, retry_s=0), threading.Event()
+    model, released = connect(server, timeout_seconds=1, retry_seconds=0), threading.Event()
     server.before_answer = lambda texts, context: released.wait(60)
     with pytest.raises(UnavailableError, match="Deadline"):
         model.read(REQUESTS)

@@ -105,7 +105,7 @@ def test_clients_are_batched_together_and_a_bad_request_fails_alone(triton, insp
 def test_a_full_queue_refuses_and_a_patient_client_gets_through(triton, expected):
     flood = {"request_posts": 1, "requests_in_flight": 100}
     with (
-        connect(triton, retry_s=0, **flood) as hasty,
+        connect(triton, retry_seconds=0, **flood) as hasty,
         connect(triton, **flood) as patient,
         kept_busy(triton),
         ThreadPoolExecutor(100) as callers,
@@ -129,7 +129,11 @@ def test_the_health_check_of_the_image(triton):
 
 
 def test_a_restart(triton, expected):
-    with connect(triton) as patient, connect(triton, retry_s=0.2) as hasty, ThreadPoolExecutor(1) as thread:
+    with (
+        connect(triton) as patient,
+        connect(triton, retry_seconds=0.2) as hasty,
+        ThreadPoolExecutor(1) as thread,
+    ):
         try:
             triton.stop()
             waiting = thread.submit(patient.read, REQUESTS)

@@ -1,4 +1,4 @@
-"""The folders of the published methods, on a real Triton, whose environment has no torch."""
+"""The folder of each method, on a real Triton, whose environment has no torch."""
 
 from contextlib import closing
 
@@ -7,6 +7,7 @@ import pytest
 from goodword.analysis.model import Request
 from goodword.analysis.triton import TritonModel
 from goodword.config.triton import Triton as Settings
+from goodword.methods.catalogue import METHODS
 from goodword.methods.serving.model import open_folder
 from infra.services import Triton
 from infra.services.triton import MODEL_REPOSITORY
@@ -14,9 +15,7 @@ from tests.methods import samples
 from tests.support import goodword, json_lines, write_posts
 
 
-@pytest.mark.parametrize(
-    "method", ["cl-c-svm", "attention-memory", "bert-bilstm-textcnn", "xlnet-bilstm-crf"]
-)
+@pytest.mark.parametrize("method", METHODS)
 def test_triton_serves_a_method_as_this_process_does(tmp_path, monkeypatch, model, method):
     path, recipe = tmp_path / "labels.csv", {}
     if method == "xlnet-bilstm-crf":
@@ -29,6 +28,9 @@ def test_triton_serves_a_method_as_this_process_does(tmp_path, monkeypatch, mode
     elif method == "bert-bilstm-textcnn":
         samples.write_csv(path, samples.stance_rows(100))
         recipe = {"encoder": samples.tiny_encoder(tmp_path / "bert", "bert"), "epochs": 3}
+    elif method == "default":
+        samples.write_csv(path, samples.sentiment_rows(10))
+        recipe = {"epochs": 1}
     else:
         samples.write_csv(path, samples.sentiment_rows(150))
     samples.trained(path, tmp_path / "model", model, method=method, held_out=0, **recipe)
@@ -38,7 +40,7 @@ def test_triton_serves_a_method_as_this_process_does(tmp_path, monkeypatch, mode
         Request(""),
     ]
     expected = open_folder(tmp_path / "model").read(requests)
-    assert expected[0].model.startswith(method)
+    assert expected[0].model != model.read(requests)[0].model
 
     monkeypatch.setenv("GOODWORD_MODEL", str(tmp_path / "model"))
     with Triton(tmp_path / "services", MODEL_REPOSITORY) as server:
