@@ -28,10 +28,16 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
+def _cells(line: str) -> list[str]:
+    """Before a tab, a word may hold spaces."""
+    word, tab, rest = line.strip().partition("\t")
+    return [word.strip(), *rest.split()] if tab else word.split()
+
+
 def _rows(lines: Iterable[str]) -> Iterator[_Row]:
     """Without comments."""
     for number, line in enumerate(lines, 1):
-        cells = line.lstrip("\ufeff").split()
+        cells = _cells(line.lstrip("\ufeff"))
         if cells[:1] == ["-DOCSTART-"]:
             yield _Row(number, [])
         elif not (cells and cells[0].startswith("#") and not _TAG.fullmatch(cells[-1])):
@@ -41,6 +47,12 @@ def _rows(lines: Iterable[str]) -> Iterator[_Row]:
 def mostly_tagged(lines: Iterable[str]) -> bool:
     ends = [row.cells[-1] for row in _rows(lines) if row.cells]
     return 2 * sum(bool(_TAG.fullmatch(end)) for end in ends) > len(ends)
+
+
+def _unnumbered(rows: list[_Row]) -> list[_Row]:
+    """Some files number each post's words in a column before them."""
+    is_numbered = all(len(row.cells) > 2 and row.cells[0] == str(n) for n, row in enumerate(rows, 1))
+    return [row._replace(cells=row.cells[1:]) for row in rows] if is_numbered else rows
 
 
 def _joined(rows: list[_Row]) -> tuple[str, list[Span]]:
@@ -77,7 +89,10 @@ def parse_conll(lines: Iterable[str], name: str) -> Iterator[TaggedPost]:
     # A line with only a tag is for a word that is itself a space.
     rows = [row for row in _rows(lines) if row.cells != [OUTSIDE]]
     has_relations = any(ROLE.fullmatch(row.cells[-1][2:]) for row in rows if row.cells)
-    for post in (list(group) for has_words, group in groupby(rows, lambda row: bool(row.cells)) if has_words):
+    for has_words, group in groupby(rows, lambda row: bool(row.cells)):
+        if not has_words:
+            continue
+        post = _unnumbered(list(group))
         text, words = _joined(post)
         entities = _marked(name, post, words, -1 - has_relations)
         ends = _marked(name, post, words, -1) if has_relations else []

@@ -36,7 +36,7 @@ def pairs(examples):
         ("a.csv.gz", gzip.compress(CLEAN.encode("utf-8-sig"))),
         (
             "a.csv",
-            "My labels\n\nSentiment;Full Text\n POS ;Lovely café\n;\nNegative;Late, again\nneu;At gate 4",
+            "My labels\n\nSentiment;Full Text\n POS ;Lovely café\n;\nNegative.;Late, again\nneu;At gate 4",
         ),
         (
             "a.jsonl",
@@ -103,8 +103,10 @@ def test_aspects_and_pairs(read):
         "-DOCSTART- -X- -X- O\r\n\r\nAcme NNP B-NP I-ORG\r\nAir NNP I-NP I-ORG\r\nflies VBZ B-VP O\r\n"
         "#Paris NNP B-NP I-LOC\r\n \r\n\r\nHello UH B-INTJ O",
         "\ufeff# id = 1\nAcme\tB-corporation\nAir\tE-corporation\nflies\tO\n#Paris\tS-GPE\n\t\nHello\tO\n",
+        "1 Acme B-ORG\n2 Air I-ORG\n3 flies O\n4 #Paris B-LOC\n\n1 Hello O\n",
+        "Acme Air\tB-ORG\nflies\tO\n#\tB-LOC\nParis\tB-LOC\n\nHello\tO\n",
     ],
-    ids=["BIO", "CoNLL-2003", "BIOES"],
+    ids=["BIO", "CoNLL-2003", "BIOES", "numbered", "split otherwise"],
 )
 def test_conll(read, content):
     first, second = read(content, "tags.txt")

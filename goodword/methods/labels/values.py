@@ -41,7 +41,7 @@ def plain_value(value: object) -> str:
 
 
 def label_from(value: str, options: LabelOptions) -> str:
-    label = options.meanings.get(value) or _SPELLINGS.get(value)
+    label = options.meanings.get(value) or _SPELLINGS.get(value.rstrip(".!"))
     if label == SKIP:
         raise LeftOutError(f"labelled {value}")
     if label is None and value == "irrelevant":
