@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+import msgspec
 from msgspec.structs import replace
 
 from goodword.answers.selection import Selection
@@ -14,8 +15,10 @@ from goodword.scores.catalogue import Catalogue
 from goodword.scores.clusters import CognitiveLabel
 from goodword.scores.labels import rank_labels
 from goodword.scores.opinions import complains
+from goodword.scores.sheets import Sheet, sheet_of
 from goodword.scores.subjects import Kind
-from goodword.scores.table import gatherings, table_of, tables_of
+from goodword.scores.table import Table, gatherings, tables_of
+from goodword.scratch import scratch_database
 from goodword.store.base import Store
 from goodword.views import Row, quote_row
 
@@ -23,9 +26,16 @@ _MOST_WORDINGS = 5
 
 
 def brand_labels(store: Store, one_brand: Selection) -> list[CognitiveLabel]:
-    return rank_labels(
-        lambda: (table_of(each, "labels") for each in gatherings(one_brand.read(store, "person")))
-    )
+    """Ranking takes two passes, and the sheets wait on the disk between them."""
+    sheets = (sheet_of(each, "labels") for each in gatherings(one_brand.read(store, "person")))
+    with scratch_database("CREATE TABLE sheets (body)") as scratch:
+        scratch.executemany("INSERT INTO sheets VALUES (?)", zip(map(msgspec.json.encode, sheets)))
+        return rank_labels(
+            lambda: (
+                Table([msgspec.json.decode(body, type=Sheet)], "labels")
+                for (body,) in scratch.execute("SELECT body FROM sheets")
+            )
+        )
 
 
 def label_row(brand: str, rank: int, label: CognitiveLabel) -> Row:
@@ -59,7 +69,7 @@ def rolled_label_rows(view: View, selection: Selection, limit: int) -> list[Row]
 
 def aspect_rows(store: Store, selection: Selection) -> Iterator[Row]:
     for brand in selection.brands_in(store):
-        tables = tables_of(selection.only(brand).read(store, "oldest"), "topics")
+        tables = tables_of(selection.only(brand).read(store, "oldest"), "aspects")
         for score in aspect_scores(tables, list(ASPECTS)):
             yield {"brand": brand, **score._asdict()}
 

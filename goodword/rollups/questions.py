@@ -78,10 +78,10 @@ LABELS = Question("labels", "labels", list[tuple[CognitiveLabel, list[str]]], _l
 MOVERS = Question("movers", "labels", list[tuple[CognitiveLabel, float]], _movers)
 STANCES = Question("stances", "people", tuple[dict[str, int], dict[str, int]], _stances)
 ASPECTS = {
-    kind: Question(kind, "topics", list[AspectScore], partial(_aspects, kind)) for kind in get_args(Kind)
+    kind: Question(kind, "aspects", list[AspectScore], partial(_aspects, kind)) for kind in get_args(Kind)
 }
 SUBJECTS = {
-    kind: Question(kind, "topics", list[Subject], partial(_subjects, kind)) for kind in _SUBJECT_KINDS
+    kind: Question(kind, "subjects", list[Subject], partial(_subjects, kind)) for kind in _SUBJECT_KINDS
 }
 AUTHORS = {
     standing: Question(f"authors {standing}", "people", list[Author], partial(_authors, standing))

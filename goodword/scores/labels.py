@@ -92,10 +92,8 @@ class _Tally:
         all_uses, merits = int(self._counts[0].sum()), []
         for number, (label, counts) in enumerate(zip(self.labels, self._counts.T.tolist(), strict=True)):
             label.uses, label.posts, label.authors = counts
-            # A label can be left with no use by a deletion between two reads.
-            if label.uses:
-                label.tf_mf = label.uses * label.authors / (all_uses * self._authors)
-                merits.append((-label.tf_mf, label.name, label.polarity, number))
+            label.tf_mf = label.uses * label.authors / (all_uses * self._authors)
+            merits.append((-label.tf_mf, label.name, label.polarity, number))
         return [number for *_, number in sorted(merits)]
 
 

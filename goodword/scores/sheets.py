@@ -6,6 +6,7 @@ People are hashes here. Their names are read from the mentions for each answer, 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
@@ -17,7 +18,7 @@ from goodword.scores.opinions import recommendation
 from goodword.scores.senses import Sense, senses
 from goodword.scores.subjects import aligned, named, verdicts
 
-SheetKind = Literal["people", "labels", "topics"]
+SheetKind = Literal["people", "labels", "aspects", "subjects"]
 TopicKind = Literal["category", "term", "emotion", "source", "entity"]
 
 TOPIC_KINDS: tuple[TopicKind, ...] = get_args(TopicKind)
@@ -38,7 +39,8 @@ ROWS: dict[SheetKind, np.dtype[Any]] = {
         ]
     ),
     "labels": np.dtype([*_EVERY_ROW, ("person", "<u8")]),
-    "topics": np.dtype(_EVERY_ROW),
+    "aspects": np.dtype(_EVERY_ROW),
+    "subjects": np.dtype(_EVERY_ROW),
 }
 # An entry is something that posts say, and a use is one row's saying of it. Its topic is the same in
 # every wording.
@@ -82,9 +84,12 @@ def _topic(
     return _Use(entry, words, min(positive, _MOST_OPINIONS), min(negative, _MOST_OPINIONS))
 
 
-def _topic_uses(mention: Mention) -> Iterator[_Use]:
+def _aspect_uses(mention: Mention) -> Iterator[_Use]:
     for kind, identity, wording, positive, negative in verdicts(mention):
         yield _topic(kind, identity, (kind, wording), positive, negative)
+
+
+def _subject_uses(mention: Mention) -> Iterator[_Use]:
     yield _topic("source", mention.post.source, ("source", mention.post.source))
     if mention.emotion:
         yield _topic("emotion", mention.emotion, ("emotion", mention.emotion))
@@ -132,8 +137,9 @@ def _people_row(mention: Mention) -> tuple[int, ...]:
     return *_labels_row(mention), wording, sentiment, recommending, stance, has
 
 
-def sheet_of(mentions: Sequence[Mention], kind: SheetKind, key: str = "", time_ms: int = 0) -> Sheet:
-    """`mentions` come oldest first."""
+def sheet_of(mentions: Iterable[Mention], kind: SheetKind, key: str = "", time_ms: int = 0) -> Sheet:
+    """They are of one brand, and may come in any order."""
+    mentions = sorted(mentions, key=attrgetter("time_ms", "key"))
     contents: dict[str, Any]
     match kind:
         case "people":
@@ -141,7 +147,9 @@ def sheet_of(mentions: Sequence[Mention], kind: SheetKind, key: str = "", time_m
         case "labels":
             ids = (each.post.id if each.opinions else "" for each in mentions)
             row, contents = _labels_row, {"names": _raw(ids), **_used(mentions, _label_uses)}
-        case "topics":
-            row, contents = _every_row, _used(mentions, _topic_uses)
+        case "aspects":
+            row, contents = _every_row, _used(mentions, _aspect_uses)
+        case "subjects":
+            row, contents = _every_row, _used(mentions, _subject_uses)
     rows = np.array(list(map(row, mentions)), ROWS[kind]).tobytes()
     return Sheet(key=key, time_ms=time_ms, rows=rows, **contents)

@@ -105,14 +105,12 @@ class Table:
 
 
 def table_of(mentions: Iterable[Mention], kind: SheetKind) -> Table:
-    """They are of one brand, and may come in any order."""
-    ordered = sorted(mentions, key=lambda mention: (mention.time_ms, mention.key))
-    return Table([sheet_of(ordered, kind)], kind)
+    return Table([sheet_of(mentions, kind)], kind)
 
 
 def table_of_newest(mentions: Iterable[Mention], kind: SheetKind) -> Table:
     """They come newest first, and few are held at once."""
-    return Table([sheet_of(batch[::-1], kind) for batch in batched(mentions, MENTIONS_A_TABLE)][::-1], kind)
+    return Table([sheet_of(batch, kind) for batch in batched(mentions, MENTIONS_A_TABLE)][::-1], kind)
 
 
 def tables_of(mentions: Iterable[Mention], kind: SheetKind) -> Iterator[Table]:

@@ -70,7 +70,7 @@ def test_weights(mentions):
 @settings(max_examples=30)
 @given(crowds())
 def test_aspects(mentions):
-    found = aspect_scores(tables_of(mentions, "topics"), ["category", "term"])
+    found = aspect_scores(tables_of(mentions, "aspects"), ["category", "term"])
     assert sorted((each.kind, each.posts, each.score) for each in found) == [
         (kind, posts, pytest.approx(score, abs=0.001)) for kind, posts, score in reference.aspects(mentions)
     ]

@@ -13,7 +13,7 @@ def ranked(mentions):
 
 
 def aspect_scores(mentions):
-    return aspects.aspect_scores([table_of(mentions, "topics")], ["category", "term"])
+    return aspects.aspect_scores([table_of(mentions, "aspects")], ["category", "term"])
 
 
 def said(*phrases):
@@ -80,7 +80,7 @@ def test_a_tally_forgets_only_what_is_rare(monkeypatch):
     monkeypatch.setattr(labels, "MOST_TALLIED", 10)
     posts = [[judging(number, "slow app", f"ugly{number} thing{number}")] for number in range(50)]
     found = rank_labels(lambda: (table_of(post, "labels") for post in posts))
-    scores = aspects.aspect_scores((table_of(post, "topics") for post in posts), ["term"])
+    scores = aspects.aspect_scores((table_of(post, "aspects") for post in posts), ["term"])
     assert (found[0].name, found[0].posts, scores[0].aspect, scores[0].posts) == ("slow app", 50, "app", 50)
     assert max(len(found), len(scores)) <= 12
 

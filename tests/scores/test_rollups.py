@@ -17,7 +17,7 @@ from goodword.rollups.keeper import Keeper
 from goodword.rollups.ledger import read_ledgers
 from goodword.rollups.upkeep import refresh, settle
 from goodword.rollups.view import View
-from goodword.scores.sheets import Sheet
+from goodword.scores.sheets import ROWS, Sheet
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.times import DAY_MS, HOUR_MS
@@ -63,7 +63,8 @@ def test_mentions_of_one_moment_fill_several_sheets(store, monkeypatch):
         store.write(put, delete)
         assert_rollups_follow_the_formulas(store, [Selection(), Selection(since_ms=START_MS + 2)])
         parts = sum(page.parts for page in read_ledgers(store)["Acme"].pages)
-        assert len(list(store.scan(Sheet))) == 3 * parts >= store.count(MentionQuery()) / 2
+        assert len(list(store.scan(Sheet))) == len(ROWS) * parts
+        assert parts >= store.count(MentionQuery()) / 6
 
 
 def test_a_trickle_of_posts_leaves_few_pages_and_rereads_little(store, monkeypatch):
@@ -73,7 +74,7 @@ def test_a_trickle_of_posts_leaves_few_pages_and_rereads_little(store, monkeypat
         store.write([mention(number, number)])
         refresh(store)
     assert len(read_ledgers(store)["Acme"].pages) <= 6
-    assert sum(read) / 3 < 64 * 6
+    assert sum(read) / len(ROWS) < 64 * 6
 
 
 def test_an_old_summary_names_nobody_whose_posts_have_gone(store, monkeypatch):
