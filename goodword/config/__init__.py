@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 import msgspec
 
@@ -19,6 +19,8 @@ from goodword.config.triton import Triton
 from goodword.config.wall import Wall
 from goodword.config.worker import Worker
 from goodword.errors import GoodwordError
+
+S = TypeVar("S", bound=Section)
 
 DEFAULT_FILE = Path("goodword.toml")
 _ENVIRONMENT = {
@@ -73,11 +75,19 @@ class Config(Section, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, brands=brands)
 
 
-def checked_config(settings: dict[str, Any], origin: object = "in the options") -> Config:
+def _checked(table: object, kind: type[S], origin: object) -> S:
     try:
-        return msgspec.convert(settings, Config)
+        return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise GoodwordError(f"{origin}: {str(error).replace('`$.', '`')}") from error
+
+
+def checked_config(settings: dict[str, Any], origin: object = "in the options") -> Config:
+    # One by one, since a message about the whole would not say which brand is wrong.
+    if isinstance(brands := settings.get("brands"), dict):
+        for name, table in brands.items():
+            _checked(table, Brand, f"{origin}, brand {name}")
+    return _checked(settings, Config, origin)
 
 
 def _read(path: Path) -> dict[str, Any]:

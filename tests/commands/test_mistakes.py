@@ -41,7 +41,7 @@ def complaint(arguments):
         (f"{WATCH} array.json", "line 1: not valid JSON, or cut short"),
         (f"{WATCH} picture.png", "picture.png"),
         (f"{WATCH} cut.csv.gz", "cut.csv.gz is damaged"),
-        (f"{WATCH} posts.csv --config unknown.toml", "unknown field `term`"),
+        (f"{WATCH} posts.csv --config unknown.toml", "brand Acme: Object contains unknown field `term`"),
         (f"{WATCH} posts.csv --config type.toml", "alerts.lateness_seconds"),
         (f"{WATCH} posts.csv --config broken.toml", "line 1"),
         (f"{WATCH} posts.csv --config missing.toml", "missing.toml"),

@@ -83,7 +83,8 @@ def network_faults() -> Iterator[None]:
     except httpx.ReadTimeout:
         raise SourceError("the server has gone silent") from None
     except (httpx.HTTPError, httpx.InvalidURL, WebSocketException, OSError) as error:
-        raise SourceError(f"the connection failed ({type(error).__name__})") from None
+        kind = getattr(error, "strerror", None) or type(error).__name__
+        raise SourceError(f"the connection failed ({kind})") from None
 
 
 def open_socket(url: str, **headers: str) -> AbstractContextManager[ClientConnection]:

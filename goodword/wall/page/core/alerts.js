@@ -1,6 +1,6 @@
 // What alerts are called, and which matter most. Pure.
 
-import { capitalised, moment, number } from "./format.js";
+import { capitalised, moment, number, span } from "./format.js";
 
 const KINDS = {
   negative_spike: "Negative spike",
@@ -15,12 +15,15 @@ export const isOpen = ({ state }) => state !== "resolved";
 export const isTrouble = ({ kind }) => kind !== "volume_surge";
 export const isIncident = (alert) => isOpen(alert) && isTrouble(alert);
 export const hasScores = (alert) => alert.score_before !== null && alert.score_after !== null;
+// A resolved alert's figures leave out the calm that closed it.
+export const endOfFigures = (alert) => (isOpen(alert) ? null : (alert.until ?? alert.resolved_at));
 
 export function summary(alert) {
   if (alert.kind === "notable_post") return capitalised(alert.reason ?? "one post stands out");
-  const since = `since ${moment(alert.since)}`;
-  if (hasScores(alert)) return `Score from ${alert.score_before} to ${alert.score_after} ${since}`;
-  return `${number(alert.observed)} ${isTrouble(alert) ? "negative" : "people"} against ${number(alert.expected)} expected, ${since}`;
+  const end = endOfFigures(alert);
+  const when = end ? span(alert.since, end) : `since ${moment(alert.since)}`;
+  if (hasScores(alert)) return `Score from ${alert.score_before} to ${alert.score_after}, ${when}`;
+  return `${number(alert.observed)} ${isTrouble(alert) ? "negative" : "people"} against ${number(alert.expected)} expected, ${when}`;
 }
 
 // In order of precedence.

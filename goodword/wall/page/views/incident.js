@@ -1,7 +1,7 @@
 // One alert: what happened, how it went, and the posts behind it.
 
 import { scoreChart, volumeChart, volumeKey } from "../charts/timelines.js";
-import { hasScores, isIncident, isOpen, isTrouble, summary } from "../core/alerts.js";
+import { endOfFigures, hasScores, isIncident, isOpen, isTrouble, summary } from "../core/alerts.js";
 import { ask } from "../core/answers.js";
 import { h } from "../core/dom.js";
 import { MINUTE_MS, count, duration, iso, moment, number } from "../core/format.js";
@@ -28,7 +28,7 @@ function postsOf(alert) {
     const at = Date.parse(post?.created_at ?? since);
     return { brand, author: post?.author, since: iso(at), until: iso(at + MINUTE_MS) };
   }
-  return { brand, since, until: alert.resolved_at, label: isTrouble(alert) ? "negative" : null };
+  return { brand, since, until: endOfFigures(alert), label: isTrouble(alert) ? "negative" : null };
 }
 
 function stats(alert, href) {
