@@ -9,10 +9,12 @@ from xml.sax.saxutils import escape, quoteattr
 
 from pyoxigraph import NamedNode, Triple
 
+from goodword.batching import batched
 from goodword.graph.terms import plain, shortened
 from goodword.scratch import scratch_database
 
 _SCHEMA = "CREATE TABLE attributes (node, name, value); CREATE TABLE edges (source, name, target)"
+_TRIPLES_A_WRITE = 1000
 _TYPES = {int: "long", float: "double", str: "string"}
 # A parser would turn a bare one into a line feed.
 _CARRIAGE_RETURN = {"\r": "&#13;"}
@@ -21,14 +23,18 @@ _CARRIAGE_RETURN = {"\r": "&#13;"}
 def _gather(triples: Iterable[Triple], database: Connection) -> dict[str, str]:
     """A node's facts come at any time, and GraphML wants them together. Returns each attribute's type."""
     types = {}
-    for triple in triples:
-        subject, name, value = plain(triple.subject), shortened(triple.predicate.value), plain(triple.object)
-        if isinstance(triple.object, NamedNode) and name != "type":
-            database.execute("INSERT INTO edges VALUES (?, ?, ?)", (subject, name, value))
-        else:
-            value = shortened(str(value)) if name == "type" else value
-            types[name] = _TYPES[type(value)]
-            database.execute("INSERT INTO attributes VALUES (?, ?, ?)", (subject, name, str(value)))
+    for some in batched(triples, _TRIPLES_A_WRITE):
+        edges, attributes = [], []
+        for subject, predicate, value in some:
+            name = shortened(predicate.value)
+            if isinstance(value, NamedNode) and name != "type":
+                edges.append((subject.value, name, value.value))
+            else:
+                shown = shortened(value.value) if name == "type" else plain(value)
+                types[name] = _TYPES[type(shown)]
+                attributes.append((subject.value, name, str(shown)))
+        database.executemany("INSERT INTO edges VALUES (?, ?, ?)", edges)
+        database.executemany("INSERT INTO attributes VALUES (?, ?, ?)", attributes)
     database.execute("INSERT INTO attributes (node) SELECT source FROM edges UNION SELECT target FROM edges")
     return types
 
@@ -55,7 +61,8 @@ def _lines(database: Connection, types: dict[str, str]) -> Iterator[str]:
     attributes = database.execute("SELECT * FROM attributes ORDER BY node, rowid")
     yield from (_node(node, rows) for node, rows in groupby(attributes, itemgetter(0)))
     for number, (source, name, target) in enumerate(database.execute("SELECT DISTINCT * FROM edges")):
-        ends = f"source={quoteattr(source)} target={quoteattr(target)}"
+        # An IRI holds no quote.
+        ends = f'source="{escape(source)}" target="{escape(target)}"'
         yield f'<edge id="e{number}" {ends}><data key="edge-label">{name}</data></edge>'
     yield "</graph></graphml>"
 

@@ -22,11 +22,12 @@ def term(short: str) -> NamedNode:
     return NamedNode(PREFIXES[prefix] + name)
 
 
+@lru_cache
 def shortened(iri: str) -> str:
     return next((iri.removeprefix(base) for base in PREFIXES.values() if iri.startswith(base)), iri)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=5000)
 def node(kind: str, name: str) -> NamedNode:
     return NamedNode(f"urn:goodword:{kind}:{quote(name, safe='')}")
 
