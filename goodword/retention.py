@@ -4,15 +4,26 @@ from goodword.alerts.records import Forecast
 from goodword.aliases import Alias
 from goodword.config import Config
 from goodword.erasures import drop_void
-from goodword.records import Answer, Correction, DeadLetter, Mention, Premise, WaitingReply, Withdrawal
+from goodword.records import (
+    Answer,
+    Correction,
+    DeadLetter,
+    LastErasure,
+    Mention,
+    Premise,
+    WaitingReply,
+    Withdrawal,
+)
 from goodword.rollups.snapshots import Snapshots, snapshot_brands
 from goodword.store.base import MentionQuery, Store
-from goodword.times import DAY_MS
+from goodword.times import DAY_MS, HOUR_MS
 
 # How long after its arrival a reply can still be joined to a parent that comes late.
 _REPLY_WAIT_MS = 7 * DAY_MS
 # Longer than any network can replay.
 _FIREHOSE_MEMORY_MS = 2 * DAY_MS
+# Elasticsearch keeps what was just deleted for its replicas, so the purge at an erasure misses some.
+_PURGED_AGAIN_MS = 3 * HOUR_MS
 
 
 def expire_mentions(store: Store, before_ms: int) -> None:
@@ -30,6 +41,8 @@ def expire_old_records(store: Store, config: Config, now_ms: int) -> None:
     # A repost that is set aside as not about its brand has no mention by which a deletion could find it.
     drop_void(store, [each for each in store.scan(Correction) if each.verdict == "irrelevant"])
     store.expire(Withdrawal, now_ms - _FIREHOSE_MEMORY_MS)
+    if any(now_ms - erasure.time_ms < _PURGED_AGAIN_MS for erasure in store.scan(LastErasure)):
+        store.purge()
     if config.retention_days:
         before_ms = now_ms - config.retention_days * DAY_MS
         expire_mentions(store, before_ms)

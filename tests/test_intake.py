@@ -13,7 +13,7 @@ from goodword.records import Correction, Post, Premise, WaitingReply, Withdrawal
 from goodword.retention import expire_old_records
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
-from goodword.times import DAY_MS
+from goodword.times import DAY_MS, HOUR_MS, now_ms
 from tests.support import START_MS
 
 
@@ -169,3 +169,12 @@ def test_a_replay_does_not_bring_a_forgotten_author_back(store, model):
     forget(store, Forget("@PAT"))
     assert take(store, model, [*THREAD, post("6", "Acme again")])["erased author"] == 3
     assert [mention.post.author for mention in stored(store)] == ["sam"]
+
+
+def test_the_disk_is_purged_again_in_the_hours_after_an_erasure(store, monkeypatch):
+    forget(store, Forget("pat"))
+    purges = []
+    monkeypatch.setattr(store, "purge", lambda: purges.append(hours))
+    for hours in (1, 4):
+        expire_old_records(store, load_config(), now_ms() + hours * HOUR_MS)
+    assert purges == [1]

@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from statistics import median_high
 from tempfile import TemporaryDirectory
 
 import httpx
@@ -23,6 +24,7 @@ from websockets.exceptions import WebSocketException
 from benchmarks.common import GOODWORD, MADE_UP_BRANDS, free_port, own_environment
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.networks import Networks
+from goodword.batching import batched
 from goodword.records import DeadLetter
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
@@ -30,7 +32,7 @@ from goodword.store.sqlite import SqliteStore
 _STEP_S = 0.1
 _LONGEST_LIFE_S = 30
 _SETTLING_S = 120
-_MEMORY_SAMPLES = 10
+_TENTHS, _SAMPLES_A_TENTH = 10, 21
 _ROUTES = ("brands", "mentions", "alerts", "advocates?brand=Acme", "labels?brand=Acme")
 
 
@@ -121,12 +123,13 @@ class Soak:
             self._start()
 
     async def _memory_mb(self, seconds: float) -> list[int]:
+        """The median in each tenth of the time, so that no sample is one request's peak."""
         samples = []
-        for _ in range(_MEMORY_SAMPLES):
-            await asyncio.sleep(seconds / _MEMORY_SAMPLES)
+        for _ in range(_TENTHS * _SAMPLES_A_TENTH):
+            await asyncio.sleep(seconds / (_TENTHS * _SAMPLES_A_TENTH))
             self._check_alive()
             samples.append(psutil.Process(self._process.pid).memory_info().rss // 10**6)
-        return samples
+        return [median_high(tenth) for tenth in batched(samples, _SAMPLES_A_TENTH)]
 
     def _audit(self) -> tuple[str, list[str]]:
         with SqliteStore(self._folder / "goodword-data") as store:
@@ -181,7 +184,7 @@ class Soak:
         books, faults = self._audit()
         print(f"{self._kills} kills; {self._args.clients} websocket clients heard {self._heard:,} messages")
         print(f"Books: {books}\nThe last process: {summary}")
-        print(f"Its memory in MB, at each tenth of its life: {', '.join(map(str, memory_mb))}")
+        print(f"Its memory in MB, in each tenth of its life: {', '.join(map(str, memory_mb))}")
         if faults := faults + self._faults:
             raise SystemExit("\n".join(faults))
 

@@ -17,6 +17,8 @@ from goodword.views import newest_ms
 
 _RECORDS_A_WRITE = 5000
 _LEAST_REST_SECONDS = 5
+# A silent author's score fades too.
+_REBUILD_SECONDS = 24 * 3600
 _REST_PER_SECOND_OF_WORK = 9
 
 
@@ -59,6 +61,7 @@ class Snapshots:
         # Or a slow flush could write over a later one.
         self._writing = Lock()
         self._due = 0.0
+        self._rebuilt_s: dict[str, float] = defaultdict(time.monotonic)
 
     def note(self, mentions: Iterable[Mention]) -> None:
         """Call once the mentions' write or deletion has returned. Too many make a flush rebuild all."""
@@ -77,6 +80,9 @@ class Snapshots:
                     self._rebuild_all()
                 elif changes.hours:
                     self._refresh(changes)
+                    for brand in changes.hours:
+                        if time.monotonic() - self._rebuilt_s[brand] > _REBUILD_SECONDS:
+                            self._rebuild(brand)
             except BaseException:
                 with self._noting:
                     self._changes.merge(changes)
@@ -136,6 +142,7 @@ class Snapshots:
         kept = {point.key for point in history}
         emptied = [point for point in self._store.scan(ScorePoint, [brand]) if point.key not in kept]
         self._store.write(history, [*(advocate_stub(brand, person) for person in stale), *emptied])
+        self._rebuilt_s[brand] = time.monotonic()
 
     def _history(self, brand: str) -> list[ScorePoint]:
         return [score_point(brand, hour, image) for hour, image in image_history(self._store, brand)]

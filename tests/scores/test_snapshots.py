@@ -98,3 +98,17 @@ def test_a_paced_flush_rests_between_runs(store: Store) -> None:
         snapshots.note([each])
         snapshots.flush_if_due()
     assert len(list(store.scan(ScorePoint))) == 1
+
+
+def test_a_silent_authors_score_fades_within_a_day(store: Store, monkeypatch: pytest.MonkeyPatch) -> None:
+    def score_after(days: int) -> int:
+        snapshots.note(written := [mention(f"Kim {days}", days * DAY_MS, author="Kim")])
+        store.write(written)
+        snapshots.flush()
+        return next(each.score for each in store.scan(AdvocateScore) if each.author == "Pat")
+
+    snapshots = Snapshots(store)
+    write_noted(store, snapshots, [mention(1)], [])
+    assert score_after(900) == 65
+    monkeypatch.setattr("goodword.rollups.snapshots._REBUILD_SECONDS", -1)
+    assert score_after(901) == 50
