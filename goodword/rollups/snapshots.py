@@ -96,12 +96,8 @@ class Snapshots:
             ended = time.monotonic()
             self._due = ended + max(_LEAST_REST_SECONDS, _REST_PER_SECOND_OF_WORK * (ended - started))
 
-    def rebuild(self, brand: str) -> None:
-        """Recompute all of a brand's snapshots, as after a crash that lost what was noted."""
-        with self._writing:
-            self._rebuild(brand)
-
     def rebuild_all(self) -> None:
+        """As after a crash that lost what was noted."""
         with self._writing:
             self._rebuild_all()
 

@@ -369,5 +369,5 @@ class StoreContract(RollupContract, SearchContract):
     def test_a_rebuild_recovers_changes_that_were_never_flushed(self, store: Store) -> None:
         write_noted(store, Snapshots(store), CROWD, [])
         store.write([mention(6, author="Kim")], [CROWD[2]])
-        Snapshots(store).rebuild("Acme")
+        Snapshots(store).rebuild_all()
         assert_snapshots_are_current(store)
