@@ -126,8 +126,10 @@ class Lookout(Struct):
                 total += 1
                 scored += mention.toward is not None
                 negative += mention.label == "negative"
-            if notable := rules.notable(mention, people):
-                yield from self._note(mention, notable)
+            for notable in rules.notable(mention, people):
+                if self._is_news(notable, mention.time_ms):
+                    yield self._note(mention, notable)
+                    break
         counts = Counts(minute_ms, MINUTE_MS, total, scored, negative)
         yield from self._incidents(self.detectors.step(counts, rules.sensitivity), rules)
         yield from self._growth(minute_ms)
@@ -163,15 +165,18 @@ class Lookout(Struct):
                 del self.open_incidents[signal.kind]
             yield Detected(alert_key, signal)
 
-    def _note(self, mention: Mention, notable: Notable) -> Iterator[Noted]:
-        if notable.cause in self.open_notables:
-            return
+    def _is_news(self, notable: Notable, time_ms: int) -> bool:
+        raised_ms = self.story_raised_ms.get(notable.story)
+        return notable.cause not in self.open_notables and (
+            raised_ms is None or time_ms - raised_ms >= _STORY_MS
+        )
+
+    def _note(self, mention: Mention, notable: Notable) -> Noted:
+        alert_key = digest("notable_post", mention.key)
+        self.open_notables[notable.cause] = alert_key, mention.time_ms + _NOTABLE_MS
         recent = {story: ms for story, ms in self.story_raised_ms.items() if mention.time_ms - ms < _STORY_MS}
-        if notable.story not in recent:
-            alert_key = digest("notable_post", mention.key)
-            self.open_notables[notable.cause] = alert_key, mention.time_ms + _NOTABLE_MS
-            self.story_raised_ms = recent | {notable.story: mention.time_ms}
-            yield Noted(alert_key, mention, notable)
+        self.story_raised_ms = recent | {notable.story: mention.time_ms}
+        return Noted(alert_key, mention, notable)
 
     def _lapse_notables(self, minute_ms: int) -> Iterator[Lapsed]:
         for cause, (alert_key, ends_ms) in list(self.open_notables.items()):

@@ -129,6 +129,25 @@ def test_notable_posts_are_rate_limited(store):
     ]
 
 
+def test_a_watchword_that_was_raised_hides_no_other_reason(store):
+    posts = [
+        {"text": "Acme lawsuit"},
+        {"text": "Acme lawsuit, again", "followers": 2_000_000},
+        {"text": "Another lawsuit: Acme is sued"},
+        {"text": "Acme is sued, a lawsuit"},
+    ]
+    mentions = [
+        made_up_mention(next(numbers), time_ms=START_MS + 2 * step * HOUR_MS, **fields)
+        for step, fields in enumerate(posts)
+    ]
+    watch(store, mentions, config=Config(brands={"Acme": Brand(watchwords=("lawsuit", "sue"))}))
+    assert [alert.explanation.reason for alert in store.scan(Alert)] == [
+        "has the watchword lawsuit",
+        "its author has 2,000,000 followers",
+        "has the watchword sue",
+    ]
+
+
 def test_a_slow_slide_is_a_dip_with_the_score_before_and_after(store):
     slide_ms = START_MS + 10 * DAY_MS
     mentions = [

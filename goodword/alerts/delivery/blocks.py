@@ -4,6 +4,7 @@ Escaping alone is not enough, as Slack finds links and bare mentions in mrkdwn. 
 `plain_text`, and the only mrkdwn is a link whose label we wrote.
 """
 
+import html
 import re
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -20,7 +21,7 @@ _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return html.escape(text, quote=False)
 
 
 def _line(text: str, length: int) -> str:
