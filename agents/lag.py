@@ -1,9 +1,8 @@
 """Watches how far behind the workers are, which also shows whether Kafka can be reached."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import NoReturn
 
 from agents.contact import Contact
 from agents.metrics import LAG
@@ -23,11 +22,17 @@ class LagWatch:
         # For each partition that lags: its committed offset, and how many times we have seen it there.
         self._standing: dict[Partition, tuple[int, int]] = {}
 
-    def run(self, every_s: float) -> NoReturn:
-        while True:
-            with suppress(UnavailableError):
+    def run(self, every_s: float, stopping: threading.Event) -> None:
+        while not stopping.is_set():
+            try:
                 self._look()
-            time.sleep(every_s)
+            except UnavailableError:
+                pass
+            except Exception:
+                # A look that is under way can find the producer, or the event loop, taken down.
+                if not stopping.is_set():
+                    raise
+            stopping.wait(every_s)
 
     def _look(self) -> None:
         layout, committed = self._admin.layout(), self._admin.committed()

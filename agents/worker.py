@@ -9,7 +9,7 @@ from typing import Any
 
 import faust
 from aiokafka import errors
-from faust.exceptions import ProducerSendError
+from faust.exceptions import NotReady, ProducerSendError
 from faust.types import TP
 from msgspec.structs import replace
 
@@ -59,6 +59,7 @@ class Worker(faust.App):
         self._contact = Contact(config.worker.session_seconds / 2)
         self._context: Context | None = None
         self._opening = threading.Lock()
+        self._leaving = threading.Event()
         self._runners = [self._add_agent(kind) for kind in STAGES]
         self.on_partitions_revoked.connect(self._revoke)
         self.on_partitions_assigned.connect(self._assign)  # type: ignore[arg-type]
@@ -83,6 +84,7 @@ class Worker(faust.App):
         await super().on_first_start()
 
     async def on_stop(self) -> None:
+        self._leaving.set()
         deadline = threading.Timer(_LONGEST_STOP_S, halt, [GoodwordError("gave up waiting to stop cleanly")])
         deadline.daemon = True
         deadline.start()
@@ -111,7 +113,7 @@ class Worker(faust.App):
         with halting():
             # With a client of its own, so that no stage's wait for Kafka can pass for silence.
             watch = LagWatch(Admin(self._config.kafka), self._contact, self._send)
-            watch.run(self._config.worker.session_seconds / 10)
+            watch.run(self._config.worker.session_seconds / 10, self._leaving)
 
     async def _commit(self, offsets: Offsets) -> bool:
         by_name = {
@@ -139,7 +141,7 @@ class Worker(faust.App):
                 for message in messages
             ]
             await asyncio.gather(*deliveries)
-        except (errors.KafkaError, ProducerSendError) as error:
+        except (errors.KafkaError, NotReady, ProducerSendError) as error:
             cause = error.__cause__ or error
             if isinstance(cause, errors.TopicAuthorizationFailedError | errors.MessageSizeTooLargeError):
                 raise GoodwordError(f"Kafka refused a message: {cause!r}") from error
