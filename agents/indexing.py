@@ -15,6 +15,7 @@ from streams.topics import Topic
 
 class Indexing(Stage[Records]):
     topic = Topic.MENTIONS
+    lanes = 2
 
     def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
         bodies = [delivery.body for delivery in deliveries]

@@ -63,7 +63,7 @@ def halting() -> Iterator[None]:
 
 
 class Runner:
-    """Runs a stage in a thread of its own, so that a slow one holds up neither Faust nor the others."""
+    """Runs a stage in threads of its own, so that a slow one holds up neither Faust nor the others."""
 
     def __init__(
         self,
@@ -74,9 +74,9 @@ class Runner:
         self._kind = kind
         self._context = context
         self._commit = commit
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix=kind.topic)
+        self._threads = ThreadPoolExecutor(kind.lanes, thread_name_prefix=kind.topic)
         self._busy = asyncio.Lock()
-        self._tenure: Tenure | None = None
+        self._tenures: list[Tenure] = []
 
     async def consume(self, stream: StreamT[Any]) -> None:
         queue = stream.channel.queue  # type: ignore[attr-defined]
@@ -84,7 +84,7 @@ class Runner:
             with halting():
                 # Whatever is waiting joins the batch, so batches grow with the load and nothing lingers.
                 runs, size = [first], first.size
-                while size < _BATCH_BYTES and not queue.empty():
+                while size < _BATCH_BYTES * len(self._tenures) and not queue.empty():
                     runs.append(queue.get_nowait().value)
                     size += runs[-1].size
                 await self._work(partial(self._take, runs))
@@ -96,17 +96,19 @@ class Runner:
                 await self._work(Tenure.tend)
 
     def assign(self, partitions: Collection[Partition]) -> None:
-        own = [partition for partition in partitions if partition.topic == self._kind.topic]
-        self._tenure = Tenure(self._kind, self._context, own) if own else None
+        own = sorted(partition for partition in partitions if partition.topic == self._kind.topic)
+        lanes = min(self._kind.lanes, len(own))
+        self._tenures = [Tenure(self._kind, self._context, own[lane::lanes]) for lane in range(lanes)]
         PARTITIONS.labels(self._kind.topic).set(len(own))
 
     async def revoke(self) -> None:
         """Returns once the stage has stopped, so that the next owner never works beside it."""
-        tenure, self._tenure = self._tenure, None
+        tenures, self._tenures = self._tenures, []
         PARTITIONS.labels(self._kind.topic).set(0)
-        if tenure:
+        for tenure in tenures:
             tenure.revoked.set()
-            async with self._busy:
+        async with self._busy:
+            for tenure in tenures:
                 await self._in_thread(tenure.close)
 
     def _take(self, runs: Sequence[Run], tenure: Tenure) -> None:
@@ -117,13 +119,16 @@ class Runner:
         tenure.take(list(map(messages, runs)))
 
     async def _work(self, job: Callable[[Tenure], None]) -> None:
-        if tenure := self._tenure:
+        if tenures := self._tenures:
             async with self._busy:
-                with suppress(RevokedError):
-                    await self._in_thread(partial(job, tenure))
-                    # A commit fails in a rebalance. The messages are then taken again, which is harmless.
-                    if (offsets := tenure.safe_offsets()) and await self._commit(offsets):
-                        tenure.note_commit(offsets)
+                await asyncio.gather(*(self._work_in_lane(job, tenure) for tenure in tenures))
+
+    async def _work_in_lane(self, job: Callable[[Tenure], None], tenure: Tenure) -> None:
+        with suppress(RevokedError):
+            await self._in_thread(partial(job, tenure))
+            # A commit fails in a rebalance. The messages are then taken again, which is harmless.
+            if (offsets := tenure.safe_offsets()) and await self._commit(offsets):
+                tenure.note_commit(offsets)
 
     async def _in_thread(self, call: Callable[[], None]) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, call)
+        await asyncio.get_running_loop().run_in_executor(self._threads, call)

@@ -41,6 +41,8 @@ class Stage(ABC, Generic[B]):
     """
 
     topic: ClassVar[Topic]
+    # A worker shares its partitions among this many copies, so that one works while another waits.
+    lanes: ClassVar[int] = 1
     # While true, some effect of what was taken is only in memory, and so the offsets wait.
     unsettled = False
 

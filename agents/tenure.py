@@ -40,7 +40,7 @@ class Tenure:
         self._fault: GoodwordError | None = None
 
     def take(self, runs: Sequence[Sequence[Incoming]]) -> None:
-        """Each run is of one partition, and in order."""
+        """Each run is of one partition, and in order. Those of other partitions than ours are passed over."""
         stage = self._open()
         taken = dict(self._taken)
         messages = [message for run in runs for message in self._continued(run, taken)]
