@@ -130,6 +130,8 @@ services:
   feed:
     <<: *goodword
     command: python -m streams feed ${GOODWORD_FEED:---speed 7200 /demo/week.jsonl}
+    # It has no health check: the workers report its networks as down when it stops.
+    restart: ${GOODWORD_FEED_RESTART:-on-failure}
     environment:
       <<: [*environment, *store-login]
       GOODWORD_MASTODON_SERVER: ${GOODWORD_MASTODON_SERVER:-}

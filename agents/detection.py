@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from agents.announcing import announce
 from agents.clock import LIVE_MS, Clock, Limits, Readings
+from agents.feeds import FeedWatch
 from agents.metrics import CLOSED_UNTIL
 from agents.stage import Context, Delivery, Stage
 from goodword.alerts.records import Alert
@@ -111,14 +112,19 @@ class Detection(Stage[Tick]):
     """Every tick comes to every partition, and each brand belongs to one."""
 
     topic = Topic.TICKS
+    lanes = 2
 
     def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
         super().__init__(context, partitions)
         self._keepers = {partition: _Timekeeper(context, partition) for partition in partitions}
+        self._feeds = FeedWatch(context) if Partition(self.topic, 0) in partitions else None
 
     def take(self, deliveries: Sequence[Delivery[Tick]]) -> None:
         for partition, _, tick in deliveries:
             self._keepers[partition].clock.hear(tick)
+        if self._feeds:
+            for _, arrival_ms, tick in {each.body.source: each for each in deliveries}.values():
+                self._feeds.hear(tick, arrival_ms)
         for partition in {delivery.partition for delivery in deliveries}:
             self._keepers[partition].save()
 
@@ -127,3 +133,5 @@ class Detection(Stage[Tick]):
         if self.context.contact.has_held_for(self.context.config.alerts.lateness_seconds, time.monotonic()):
             for keeper in self._keepers.values():
                 keeper.step()
+            if self._feeds:
+                self._feeds.tend()

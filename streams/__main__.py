@@ -43,9 +43,9 @@ def _feed(args: argparse.Namespace) -> None:
 
     config = options.config_from(args)
     feed = Feed(args.sources, options.read_options_from(args), config, args.speed, args.once)
-    networks = [source.name for source in feed.networks]
+    networks = tuple(source.name for source in feed.networks)
     with open_cursors(config, networks) as cursors, Publisher(config.kafka) as publisher:
-        feeder = Feeder(publisher)
+        feeder = Feeder(publisher, () if args.once else networks)
         try:
             feeder.feed(_batches(feed, cursors))
         finally:

@@ -38,12 +38,12 @@ def batch_messages(layout: Layout, batch: Batch, unticked: bool = False) -> list
 
 
 class Feeder:
-    """Outlasts an outage of Kafka, while the sources wait."""
+    """Outlasts an outage of Kafka, while the sources wait. If it stops, `networks` are reported down."""
 
-    def __init__(self, publisher: Publisher) -> None:
+    def __init__(self, publisher: Publisher, networks: tuple[str, ...] = ()) -> None:
         self._publisher = publisher
         self._layout = publisher.layout
-        self._ticker = Ticker(f"feed {uuid.uuid4()}")
+        self._ticker = Ticker(f"feed {uuid.uuid4()}", networks)
         self._window: Barrier | None = None
         self._in_window = 0
         self.sent = 0

@@ -48,6 +48,8 @@ class Tick(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ended: bool = False
     # The source sends no ticks of its own, so its time runs on from here at the pace of the clock.
     runs_on: bool = False
+    # Those that the feed is meant to read for ever, which are down if its ticks stop.
+    networks: tuple[str, ...] = ()
 
 
 class Original(Struct, frozen=True):

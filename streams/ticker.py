@@ -9,8 +9,9 @@ _LEAST_GAP_MS = SECOND_MS
 
 
 class Ticker:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, networks: tuple[str, ...] = ()) -> None:
         self._source = source
+        self._networks = networks
         self._until_ms = 0
         self._busy_ms = 0
         self._sent: Tick | None = None
@@ -24,7 +25,7 @@ class Ticker:
     def after_batch(self, until_ms: int, now_ms: int) -> Tick | None:
         self._until_ms = max(self._until_ms, until_ms)
         if self._sent is None:
-            return None
+            return self._tick(now_ms) if self._networks else None
         new_minute = self._until_ms // MINUTE_MS > self._sent.until_ms // MINUTE_MS
         gap_ms = _LEAST_GAP_MS if new_minute else _HEARTBEAT_MS
         return self._tick(now_ms) if now_ms - self._sent.at_ms >= gap_ms else None
@@ -34,6 +35,11 @@ class Ticker:
 
     def _tick(self, now_ms: int, ended: bool = False) -> Tick:
         self._sent = Tick(
-            source=self._source, until_ms=self._until_ms, at_ms=now_ms, busy_ms=self._busy_ms, ended=ended
+            source=self._source,
+            until_ms=self._until_ms,
+            at_ms=now_ms,
+            busy_ms=self._busy_ms,
+            ended=ended,
+            networks=self._networks,
         )
         return self._sent

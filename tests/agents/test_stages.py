@@ -11,15 +11,19 @@ from agents.contact import Contact
 from agents.detection import Detection
 from agents.indexing import Indexing
 from agents.notification import Notification
+from agents.scoring import Scoring
 from agents.stage import Context, Delivery
-from goodword.alerts.records import Alert, BrandWatch
+from goodword.alerts.records import Alert, BrandWatch, Notice
 from goodword.claims import Claim
 from goodword.config import Config
 from goodword.config.brands import Brand
+from goodword.config.worker import Worker
 from goodword.controls import Forget, forget
 from goodword.errors import UnavailableError
+from goodword.records import SourceHealth
+from goodword.scores.snapshots import ScorePoint
 from goodword.store.base import MentionQuery
-from goodword.times import HOUR_MS, now_ms
+from goodword.times import DAY_MS, HOUR_MS, now_ms
 from streams.codec import Incoming, decode
 from streams.messages import Posts, Records, Tick
 from streams.topics import Layout, Partition, Topic
@@ -109,6 +113,52 @@ def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_own
         started(Detection, context._replace(send=fail), ending_at(START_MS + HOUR_MS)).tend()
     started(Detection, context).tend()
     assert [alert for _, body in sent for alert in body.alerts] == list(context.store.scan(Alert)) != []
+
+
+@pytest.mark.parametrize(("next_feed", "state"), [("first", "reading"), ("second", "down")])
+def test_the_networks_of_a_feed_that_has_stopped_are_reported_down_once(context, behind, next_feed, state):
+    def hear(feed, arrival_ms):
+        tick = Tick(source=feed, until_ms=0, at_ms=arrival_ms, busy_ms=0, networks=("bluesky",))
+        started(Detection, context).take([Delivery(Partition(Topic.TICKS, 0), arrival_ms, tick)])
+
+    def told():
+        started(Detection, context).tend()
+        changes = sorted(notice.change for notice in context.store.scan(Notice))
+        return [health.state for health in context.store.scan(SourceHealth)], changes
+
+    hear("first", stopped_ms := now_ms() - HOUR_MS)
+    behind.add(Partition(Topic.TICKS, 0))
+    assert told() == ([], []), "newer ticks may be waiting"
+    behind.clear()
+    assert told() == (["down"], ["opened"])
+    hear("first", stopped_ms)
+    assert told() == (["down"], ["opened"])
+    # Only a new feed says for itself that its networks are back.
+    hear(next_feed, now_ms())
+    assert told() == ([state], ["opened", "resolved"] if state == "reading" else ["opened"])
+
+
+def test_a_network_that_no_feed_has_read_for_a_week_has_ended(context):
+    tick = Tick(source="feed", until_ms=0, at_ms=0, busy_ms=0, networks=("bluesky",))
+    stage = started(Detection, context)
+    stage.take([Delivery(Partition(Topic.TICKS, 0), now_ms() - 8 * DAY_MS, tick)])
+    for state in ("down", "ended", "ended"):
+        stage.tend()
+        assert [health.state for health in context.store.scan(SourceHealth)] == [state]
+
+
+@pytest.mark.parametrize(("mentions", "is_burst"), [(1, False), (1000, True)])
+def test_scores_are_written_early_only_at_the_end_of_a_burst(context, behind, mentions, is_burst):
+    context = context._replace(config=Config(worker=Worker(snapshot_seconds=3600)))
+    context.store.write([mention := made_up_mention(1)])
+    stage = started(Scoring, context, Records([mention] * mentions))
+    behind.add(Partition(Topic.MENTIONS, 0))
+    stage.tend()
+    stage.tend()
+    assert stage.unsettled
+    behind.clear()
+    stage.tend()
+    assert (not stage.unsettled) == any(context.store.scan(ScorePoint)) == is_burst
 
 
 def test_a_removal_is_announced_even_if_its_first_try_fails(context, sent):

@@ -10,6 +10,7 @@ import pytest
 from aiokafka import AIOKafkaProducer
 from websockets.sync.client import connect
 
+from agents.feeds import Heartbeat
 from benchmarks.common import AIRLINE_TWEETS
 from goodword.config.brands import parse_brand_option
 from goodword.errors import BadRowError
@@ -158,6 +159,7 @@ def test_the_feed_reads_a_network_and_keeps_its_cursor(live):
         live.wait_for(lambda: len(bluesky.connections) == 2)
         feed.terminate()
         assert "cursor=" in bluesky.connections[1]
+        live.wait_for(lambda: live.store.get(Heartbeat, ["bluesky"]))
 
 
 def test_dead_letters_are_replayed_once(live):

@@ -11,7 +11,7 @@ import pytest
 
 from goodword.demo.week import BRANDS
 from infra.services import elasticsearch, kafka
-from infra.services.triton import CHECKOUT
+from infra.services.triton import CHECKOUT, MODEL_REQUIREMENTS
 from infra.stack import compose_command
 
 SECRETS = re.findall(r"^(\w+)=$", (CHECKOUT / ".env.example").read_text(), re.MULTILINE)
@@ -76,7 +76,7 @@ def test_the_commands_are_those_that_the_tests_run(services):
 
 def test_whatever_keeps_running_has_a_health_check(services):
     for each in services.values():
-        if "restart" in each and "healthcheck" not in each:
+        if each.get("restart") == "unless-stopped" and "healthcheck" not in each:
             assert "HEALTHCHECK" in (CHECKOUT / each["build"]["dockerfile"]).read_text()
 
 
@@ -95,6 +95,11 @@ def test_what_the_images_copy_is_not_ignored():
     for dockerfile in (CHECKOUT / "infra/docker").glob("*.Dockerfile"):
         for line in re.findall(r"^COPY (.+)", dockerfile.read_text(), re.MULTILINE):
             assert {source.split("/")[0] for source in line.split()[:-1]} <= allowed
+
+
+def test_the_triton_image_has_the_libraries_that_the_tests_run():
+    in_image = set(re.findall(r"[\w-]+==[\d.]+", (CHECKOUT / "infra/docker/triton.Dockerfile").read_text()))
+    assert {each for each in MODEL_REQUIREMENTS if not each.startswith("numpy")} <= in_image
 
 
 def test_the_default_settings_watch_the_demos_brands():

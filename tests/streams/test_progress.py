@@ -70,6 +70,10 @@ def test_a_feed_with_no_posts_never_ticks():
     assert (ticker.after_batch(0, START_MS), ticker.at_end(START_MS)) == (None, None)
 
 
+def test_a_feed_of_networks_ticks_before_it_has_any_posts():
+    assert Ticker("feed", ("bluesky",)).after_batch(0, START_MS).networks == ("bluesky",)
+
+
 def publisher(offsets, sends):
     return SimpleNamespace(layout=LAYOUT, admin=offsets, send=lambda some: some and sends.append(some))
 
