@@ -12,7 +12,6 @@ from goodword.rollups.upkeep import refresh, summarise, unsummarised
 from goodword.rollups.view import MOST_MENTIONS_WORKED, View
 from goodword.store.base import Store
 from goodword.store.changes import Change
-from goodword.views import newest_ms
 
 log = logging.getLogger(__name__)
 
@@ -77,9 +76,9 @@ class Keeper:
 
     def _refresh(self) -> None:
         changed = refresh(self._store)
-        ledgers = read_ledgers(self._store)
-        is_large = total_mentions(ledgers) > MOST_MENTIONS_WORKED
-        self._seen, self._caught_up = (ledgers, newest_ms(self._store)) if is_large else None, True
+        view = View(self._store)
+        is_large = total_mentions(view.ledgers) > MOST_MENTIONS_WORKED
+        self._seen, self._caught_up = (view.ledgers, view.newest_ms) if is_large else None, True
         if changed:
             self._on_change()
 

@@ -67,7 +67,9 @@ class View:
 
     @cached_property
     def newest_ms(self) -> int:
-        return newest_ms(self.store)
+        """No later than the roll-ups reach, or their lag would look like a silence."""
+        rolled_up_ms = max((ledger.last_ms for ledger in self.ledgers.values()), default=LATEST_MS)
+        return min(newest_ms(self.store), rolled_up_ms)
 
     @property
     def end_ms(self) -> int:

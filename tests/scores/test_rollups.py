@@ -86,6 +86,15 @@ def test_an_old_summary_names_nobody_whose_posts_have_gone(store, monkeypatch):
     assert rolled_advocate_rows(View(store), Selection(), 1) == [second]
 
 
+def test_a_view_ends_where_the_rollups_do(store):
+    store.write([mention(1)])
+    refresh(store)
+    store.write([mention(2, DAY_MS)])
+    assert View(store).end_ms == START_MS + HOUR_MS
+    refresh(store)
+    assert View(store).end_ms == START_MS + DAY_MS + HOUR_MS
+
+
 def test_the_keeper_follows_a_stream_with_nobody_waiting(store, monkeypatch):
     monkeypatch.setattr(keeper, "_FEW_MENTIONS", 0)
     monkeypatch.setattr(keeper, "MOST_MENTIONS_WORKED", 0)
