@@ -27,6 +27,7 @@ _FORECAST_VARIANCE_LEFT = 0.28
 _STALE_VARIANCE, _STALE_AFTER_MS = 0.12, 3 * HOUR_MS
 
 _ONSET_REACH_MS = 90 * MINUTE_MS
+_MOST_ONSET_VOLUME_TO_MOOD = 3.0
 _CRITICAL_RATIO, _CRITICAL_EXTRA_PEOPLE, _CRITICAL_AFTER_MS = 3.0, 30, 3 * HOUR_MS
 # A spike is over once the share has stayed within this many log-odds of the usual for an hour, and enough
 # people have posted to show it. If too few do, it is over after the longer wait.
@@ -154,7 +155,11 @@ class Spike(msgspec.Struct):
             if negative > scored * share:
                 expected = people_a_ms * (counts.end_ms - start_ms)
                 surprise = share_divergence(scored, negative, scored * share)
-                surprise += count_divergence(scored, expected) / 2 if scored > expected else 0.0
+                if scored > expected:
+                    # Capped, or the onset would reach back over any buzz that came before the crisis.
+                    surprise += min(
+                        count_divergence(scored, expected) / 2, _MOST_ONSET_VOLUME_TO_MOOD * surprise
+                    )
                 onsets.append((surprise, start_ms, scored, negative, expected))
         if not onsets:
             return None

@@ -115,6 +115,14 @@ def test_a_launch_at_the_usual_mood_is_only_a_surge(posts_an_hour, share):
     assert abs(brand.signals[0].extent.since_ms - launch_ms) <= 20 * MINUTE_MS
 
 
+def test_a_crisis_during_a_launch_is_dated_from_the_change_of_mood():
+    brand = Brand(60_000).live(48).live(1, volume=10)
+    onset_ms = brand.now_ms
+    opened, *_ = brand.live(0.5, volume=10, share=0.45).of(SPIKE)
+    assert abs(opened.extent.since_ms - onset_ms) <= 5 * MINUTE_MS
+    assert opened.extent.observed > 1.5 * opened.extent.expected
+
+
 def test_unscored_people_make_a_surge_and_no_spike():
     brand = Brand(600).live(48)
     for _ in range(30):
