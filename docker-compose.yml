@@ -134,6 +134,8 @@ services:
     restart: ${GOODWORD_FEED_RESTART:-on-failure}
     environment:
       <<: [*environment, *store-login]
+      # Nothing reads it. It stops the made-up week from being fed to your own brands.
+      FEED: ${GOODWORD_SETTINGS:+${GOODWORD_FEED:?set it in .env, to your sources or to -}}
       GOODWORD_MASTODON_SERVER: ${GOODWORD_MASTODON_SERVER:-}
       GOODWORD_MASTODON_TOKEN: ${GOODWORD_MASTODON_TOKEN:-}
       GOODWORD_X_TOKEN: ${GOODWORD_X_TOKEN:-}
@@ -182,7 +184,11 @@ services:
       topics: {condition: service_completed_successfully}
       users: {condition: service_completed_successfully}
 
+# The demo has volumes of its own, so that no made-up post ends up in your store.
 volumes:
   feed:
+    name: ${COMPOSE_PROJECT_NAME}_feed${GOODWORD_SETTINGS:+_own}
   kafka:
+    name: ${COMPOSE_PROJECT_NAME}_kafka${GOODWORD_SETTINGS:+_own}
   elasticsearch:
+    name: ${COMPOSE_PROJECT_NAME}_elasticsearch${GOODWORD_SETTINGS:+_own}

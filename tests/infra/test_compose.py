@@ -57,6 +57,14 @@ def test_no_secret_has_a_default(compose, secret):
     assert result.returncode and secret in result.stderr
 
 
+def test_the_demo_stays_out_of_your_own_store(compose):
+    unfed = compose(secrets=[*SECRETS, "GOODWORD_SETTINGS"])
+    assert unfed.returncode and "GOODWORD_FEED" in unfed.stderr
+    results = compose(), compose(secrets=[*SECRETS, "GOODWORD_SETTINGS", "GOODWORD_FEED"])
+    demo, own = ({each["name"] for each in json.loads(r.stdout)["volumes"].values()} for r in results)
+    assert len(demo | own) == 6 and "goodword_kafka" in demo
+
+
 def test_ports_are_published_on_loopback_only(services):
     assert {port["host_ip"] for each in services.values() for port in each.get("ports", ())} == {"127.0.0.1"}
 
