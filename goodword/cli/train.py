@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -53,6 +54,8 @@ def run(args: argparse.Namespace) -> None:
     from goodword.cli.output import write_json_lines
     from goodword.methods.out_folder import check_out_folder
 
+    # Before torch loads. Its threads would spin as they wait, and crawl beside a running monitor.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     config, out = options.config_from(args), args.out.expanduser()
     check_out_folder(out, config.model)
     examples = labelled.examples_from(args, config)

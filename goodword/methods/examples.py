@@ -45,7 +45,7 @@ def aspect_example(text: str, aspect: str, label: str) -> Example:
 def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
     """The part to train on and the part held out, with all copies of a text on one side.
 
-    A text's side follows from its hash, so what is held out stays so as a file grows.
+    A text's side follows from its hash, so most of what is held out stays so as a file grows.
     """
     texts = [example.request.text for example in examples]
     marks = [digest(seed, fingerprint(text) or text) for text in texts]

@@ -17,6 +17,7 @@ from goodword.errors import GoodwordError
 from goodword.methods.catalogue import METHODS, TASK_DATA
 from goodword.methods.evaluation import Evaluation, evaluate
 from goodword.methods.examples import Example, hold_out
+from goodword.methods.fitting.adapting import LEAST_POSTS_TO_LACK_A_LABEL
 from goodword.methods.fitting.job import Job, Recipe
 from goodword.methods.fitting.rebalance import rebalance
 from goodword.methods.metrics import Figures
@@ -63,13 +64,14 @@ def completed(recipe: Recipe, examples: Sequence[Example]) -> Recipe:
 
 def _check_labels(recipe: Recipe, examples: Sequence[Example]) -> None:
     labels = {example.label for example in examples}
-    if recipe.method == "default" or labels == {""}:
+    is_default = recipe.method == "default"
+    if labels == {""} or (is_default and len(examples) < LEAST_POSTS_TO_LACK_A_LABEL):
         return
     if len(labels) == 1:
         raise GoodwordError(
             f"every post to train on is {labels.pop()}: {recipe.method} needs two labels or more"
         )
-    if "neutral" not in labels:
+    if "neutral" not in labels and not is_default:
         log.warning("No post is labelled neutral, so this model will call no post neutral")
 
 

@@ -10,13 +10,16 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from goodword.analysis.heads import HEADS, OUTPUT_WIDTH
 from goodword.analysis.model import Request
 from goodword.analysis.model_files import SHIPPED_MODEL
 from goodword.analysis.onnx_graph import read_weights
 from goodword.analysis.tagging import likeliest_tags
 from goodword.analysis.word_tags import Marked, marked_by, tags_of, word_spans
 from goodword.methods.examples import Example, hold_out
+from goodword.methods.fitting.adapting import AdaptingLoss
 from goodword.methods.fitting.crf import Crf
+from goodword.methods.fitting.lessons import TAUGHT
 from goodword.methods.fitting.lexicon import propagate
 from goodword.methods.fitting.memory import Memory, PlainRnn
 from goodword.methods.fitting.rebalance import rebalance
@@ -79,6 +82,19 @@ def test_padding_changes_no_answer(kind):
 def test_the_shipped_weights_load_into_the_network_that_exports_them():
     stored, loaded = read_weights(SHIPPED_MODEL / "model.onnx"), named_weights(load_network(SHIPPED_MODEL))
     assert all(np.array_equal(value, stored[name]) for name, value in loaded.items())
+
+
+@pytest.mark.parametrize(("posts", "neutral_is_kept"), [(10, False), (200, True)])
+def test_a_file_of_stars_leaves_neutral_as_it_was_and_a_few_corrections_do_not(posts, neutral_is_kept):
+    loss, sentiment = AdaptingLoss(["negative", "positive"] * (posts // 2)), HEADS["sentiment"].columns
+    positive = np.zeros((1, len(TAUGHT)), np.int64)
+    positive[0, TAUGHT.index("sentiment")] = 3
+    tokens, labels, before = padded([(np.array([[101, 0, 0]]), positive, np.zeros((1, OUTPUT_WIDTH), "f"))])
+    now = before.clone().requires_grad_()
+    loss(tokens, labels, now, before).backward()
+    negative, neutral, positive = (-now.grad[0, 0, sentiment]).tolist()
+    assert negative < 0 < positive
+    assert (neutral == pytest.approx(0, abs=1e-6)) == neutral_is_kept
 
 
 def test_rounding_keeps_a_change_of_less_than_half_a_step():
