@@ -72,6 +72,12 @@ def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_new_one
     assert not (tmp_path / "model/.unfinished").exists()
 
 
+def test_many_posts_with_one_label_are_refused(tmp_path, model):
+    path = write_csv(tmp_path / "labels.csv", (row | {"label": "negative"} for row in sentiment_rows(100)))
+    with pytest.raises(GoodwordError, match="every post to train on is negative"):
+        trained(path, tmp_path / "model", model, held_out=0)
+
+
 def test_a_folder_that_holds_a_pickle_is_refused(tmp_path, labels, model):
     trained(labels, tmp_path / "model", model, method="cl-c-svm", variant="ig-svm")
     np.savez(tmp_path / "model/arrays.npz", weights=np.array([{}], dtype=object))
