@@ -25,6 +25,7 @@ def _number(kind: Callable[[str], float], least: float, most: float) -> Callable
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     labelled.add_arguments(parser)
+    options.add_store_options(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the model folder to write")
     parser.add_argument(
         "--method", choices=METHODS, default="default", help="default adapts the shipped model"
@@ -51,7 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from goodword.analysis.model import open_model
+    from goodword.analysis.watchlist import Watchlist
     from goodword.cli.output import write_json_lines
+    from goodword.methods.labels.uncorrected import uncorrected_posts
     from goodword.methods.out_folder import check_out_folder
 
     # Before torch loads. Its threads would spin as they wait, and crawl beside a running monitor.
@@ -59,6 +62,7 @@ def run(args: argparse.Namespace) -> None:
     config, out = options.config_from(args), args.out.expanduser()
     check_out_folder(out, config.model)
     examples = labelled.examples_from(args, config)
+    examples += uncorrected_posts(examples, config, Watchlist(config.brands, any_declared=True))
     with missing_extra("train"):
         from goodword.methods.fitting.job import Recipe
         from goodword.methods.training import train

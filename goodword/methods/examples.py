@@ -8,9 +8,10 @@ from msgspec import Struct
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Request
 from goodword.analysis.passages import passages, with_names_hidden
+from goodword.analysis.watchlist import Watchlist
 from goodword.analysis.word_tags import Link, Marked
 from goodword.methods.catalogue import Task
-from goodword.records import digest
+from goodword.records import Post, digest
 from goodword.training.example import fingerprint
 
 
@@ -22,6 +23,8 @@ class Example(Struct, frozen=True):
     target: str | None = None
     entities: tuple[Marked, ...] = ()
     links: tuple[Link, ...] = ()
+    # Made on the wall, and so a post that the monitor got wrong.
+    is_correction: bool = False
 
     @property
     def task(self) -> Task:
@@ -40,6 +43,14 @@ class Example(Struct, frozen=True):
 def aspect_example(text: str, aspect: str, label: str) -> Example:
     spans = Matcher({aspect: ()}).find(text).get(aspect, [])
     return Example(Request(text, {aspect: spans}, about_aspects=True), label, aspect)
+
+
+def sentiment_example(post: Post, label: str, watchlist: Watchlist) -> Example:
+    """The label is toward the post's declared brand, or the one that it names, or else of the whole post."""
+    request = watchlist.request(post)
+    declared = watchlist.request(Post(key="", id="", text="", time_ms=0, brand=post.brand)).brands
+    targets = list(declared or request.brands)
+    return Example(request, label, targets[0] if len(targets) == 1 else None)
 
 
 def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:

@@ -102,7 +102,13 @@ def fit(recipe: Recipe, examples: list[Example], folder: Path) -> None:
         (folder / DESCRIPTION).write_bytes(msgspec.json.encode(description) + b"\n")
 
 
-def _compare(new: Evaluation, current: Evaluation) -> str:
+def _compare(new: Evaluation, current: Evaluation) -> str | None:
+    if not current.figures["accuracy"]:
+        log.warning(
+            "The current model gets every post held out wrong, so they can't show which model is better. "
+            "Compare the two on ordinary labelled posts, with goodword evaluate"
+        )
+        return None
     (name, after), (_, before), posts = new.headline, current.headline, new.figures["posts"]
     verdict = "worse" if after < before else "better" if after > before else "the same"
     sentence = {
@@ -134,5 +140,10 @@ def train(recipe: Recipe, examples: list[Example], out: Path, current: Model) ->
         if before:
             after = evaluate(open_folder(folder), held)
             report |= {"verdict": _compare(after, before), "new": after.figures, "current": before.figures}
+            if report["verdict"] != "better" and any(example.is_correction for example in examples):
+                log.info(
+                    "Uncorrected posts count as right, which favours the model that read them. "
+                    "To be sure, compare the two on labelled posts, with goodword evaluate"
+                )
         (folder / REPORT).write_bytes(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
     return report

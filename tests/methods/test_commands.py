@@ -6,12 +6,13 @@ import pickle
 import numpy as np
 import pytest
 
+from goodword.analysis.model import Request
 from goodword.errors import GoodwordError
 from goodword.methods.fitting import memory
 from goodword.methods.out_folder import check_out_folder, workplace
 from goodword.methods.serving.model import open_folder
 from tests.methods.samples import sentiment_rows, trained, write_csv
-from tests.support import goodword
+from tests.support import goodword, write_posts
 
 
 @pytest.fixture
@@ -70,6 +71,27 @@ def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_new_one
     assert train("model") == whole
     assert len(steps) == steps_in_a_run + 1
     assert not (tmp_path / "model/.unfinished").exists()
+
+
+def test_corrections_are_trained_on_beside_the_stored_posts_that_needed_none(tmp_path):
+    rows = [{"brand": "Acme", "corrected_at": "2026-09-01"} | row for row in sentiment_rows(10)]
+    train = ["train", write_posts(tmp_path / "corrections.jsonl", rows), "--out=model", "--method=cl-c-svm"]
+    assert "nothing is stored" in goodword(*train, check=False).stderr
+
+    moods = ["I love Acme", "I hate Acme", "Acme opens at nine"]
+    texts = [f"{mood}, day {day}" for mood in moods for day in range(20)] + [row["text"] for row in rows]
+    posts = [{"text": text, "created_at": "2026-09-01T12:00:00Z"} for text in texts]
+    goodword("watch", write_posts(tmp_path / "posts.jsonl", posts), "--brand=Acme", "--once", "--port=0")
+    assert json.loads(goodword(*train, "--held-out=0").stdout)["trained_on"] == 10 + 40
+    [loved] = open_folder(tmp_path / "model").read([Request("I love Acme", {"Acme": [(7, 11)]})])
+    assert loved.brands["Acme"].label == "positive"
+
+
+def test_a_file_of_the_current_models_mistakes_gets_no_verdict(tmp_path, model):
+    flipped = {"I love it": "negative", "I hate it": "positive"}
+    rows = ({"text": f"{text}, {n}", "label": label} for text, label in flipped.items() for n in range(20))
+    path = write_csv(tmp_path / "labels.csv", rows)
+    assert trained(path, tmp_path / "model", model, method="cl-c-svm")["verdict"] is None
 
 
 def test_many_posts_with_one_label_are_refused(tmp_path, model):

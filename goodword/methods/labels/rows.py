@@ -14,7 +14,7 @@ from msgspec import structs
 from goodword.analysis.heads import SENTIMENTS, STANCES
 from goodword.analysis.watchlist import Watchlist
 from goodword.errors import GoodwordError
-from goodword.methods.examples import Example, aspect_example
+from goodword.methods.examples import Example, aspect_example, sentiment_example
 from goodword.methods.labels.values import (
     LabelOptions,
     LeftOutError,
@@ -46,6 +46,7 @@ class _Row(NamedTuple):
     label: str
     premise: str
     aspect: str
+    is_correction: bool
 
 
 def _headings(options: LabelOptions, headings: tuple[str, ...]) -> dict[str, str]:
@@ -101,9 +102,8 @@ def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Cou
             headings = headings or sorted(row)
             premise, aspect = (str(values.get(field) or "").strip() for field in ("premise", "aspect"))
             try:
-                yield _Row(
-                    line, post, _label(values, options), premise, aspect if plain_value(aspect) else ""
-                )
+                label, is_correction = _label(values, options), bool(row.get("corrected_at"))
+                yield _Row(line, post, label, premise, aspect if plain_value(aspect) else "", is_correction)
             except LeftOutError as reason:
                 left_out[str(reason)] += 1
             except GoodwordError as error:
@@ -119,12 +119,10 @@ def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Cou
 def _example(row: _Row, is_pair: bool, watchlist: Watchlist) -> Example:
     if row.aspect and not is_pair:
         return aspect_example(row.post.text, row.aspect, row.label)
-    request = watchlist.request(row.post)
     if is_pair:
-        return Example(structs.replace(request, premise=row.premise), row.label)
-    declared = watchlist.request(Post(key="", id="", text="", time_ms=0, brand=row.post.brand)).brands
-    targets = list(declared or request.brands)
-    return Example(request, row.label, targets[0] if len(targets) == 1 else None)
+        return Example(structs.replace(watchlist.request(row.post), premise=row.premise), row.label)
+    example = sentiment_example(row.post, row.label, watchlist)
+    return structs.replace(example, is_correction=row.is_correction)
 
 
 def read_rows(
