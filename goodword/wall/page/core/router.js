@@ -16,8 +16,10 @@ export function route() {
 }
 
 // Empty values are left out.
+// A list gives its name once for each value.
 export function withQuery(path, query = {}) {
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value || value === 0)).toString();
+  const pairs = Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const search = new URLSearchParams(pairs.filter(([, value]) => value || value === 0)).toString();
   return search ? `${path}?${search}` : path;
 }
 

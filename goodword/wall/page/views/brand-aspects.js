@@ -80,7 +80,7 @@ export function aspectsPanel(brand, period) {
       className: "half",
       note: h("span", "Share of opinions in favour, and posts"),
     },
-    answered(ask("aspects", { ...period, kind: "category" }), (rows) => table(rows, brands, period)),
+    answered(ask("aspects", { brand: brands.toSorted(), ...period, kind: "category" }), (rows) => table(rows, brands, period)),
     terms.length > 0 && [h("h3", "Most discussed"), h("p.chips.terms", terms.map(term))],
   );
 }
