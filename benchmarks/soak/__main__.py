@@ -123,12 +123,13 @@ class Soak:
             self._start()
 
     async def _memory_mb(self, seconds: float) -> list[int]:
-        """The median in each tenth of the time, so that no sample is one request's peak."""
+        """The median in each tenth of the time, without mapped files, which the kernel drops as it likes."""
         samples = []
         for _ in range(_TENTHS * _SAMPLES_A_TENTH):
             await asyncio.sleep(seconds / (_TENTHS * _SAMPLES_A_TENTH))
             self._check_alive()
-            samples.append(psutil.Process(self._process.pid).memory_info().rss // 10**6)
+            memory = psutil.Process(self._process.pid).memory_info()
+            samples.append((memory.rss - getattr(memory, "shared", 0)) // 10**6)
         return [median_high(tenth) for tenth in batched(samples, _SAMPLES_A_TENTH)]
 
     def _audit(self) -> tuple[str, list[str]]:
