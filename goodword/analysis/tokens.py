@@ -1,5 +1,6 @@
 """Text to the model's input. Training and every way of serving share it."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ BRAND_ID, HANDLE_ID, URL_ID = 1, 2, 3
 START_ID, SEPARATOR_ID = 101, 102
 # The vocabulary is uncased, so letter case reaches the model as each token's shape.
 LOWER, CAPITALISED, UPPER, INSIDE_WORD, PLACEHOLDER = range(SHAPE_COUNT := 5)
+_ACCENTS = re.compile("[\u0300-\u036f]+")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -62,6 +64,9 @@ class PostTokeniser:
         encoding = self._tokenizer.encode(cleaned.translate(_STRAIGHT_QUOTES), add_special_tokens=False)
 
         ids, offsets, shapes = encoding.ids, encoding.offsets, []
+        # The tokenizer leaves out an accent that is a character of its own, as macOS writes them.
+        if accents := {found.start(): found.end() for found in _ACCENTS.finditer(text)}:
+            offsets = [(start, accents.get(end, end)) for start, end in offsets]
         previous_word = None
         for position, ((start, end), word) in enumerate(zip(offsets, encoding.word_ids, strict=True)):
             if start in placeholder_at:

@@ -1,5 +1,6 @@
 """Words to concepts, so that inflections and synonyms compare equal."""
 
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,7 +40,7 @@ _CONCEPT_OF, OPPOSITES = _read_synonyms()
 
 def concepts(text: str) -> list[str]:
     """What the text's content words stand for, in order. Every negation is NOT."""
-    spoken = words(text.replace("’", "'"))
+    spoken = words(unicodedata.normalize("NFC", text).replace("’", "'"))
     stems, found, place = tuple(map(_stem, spoken)), [], 0
     while place < len(spoken):
         word, pair = spoken[place], stems[place : place + 2]

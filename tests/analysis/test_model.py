@@ -9,6 +9,7 @@ from goodword.analysis.local import LocalModel
 from goodword.analysis.matching import Matcher
 from goodword.analysis.model import Request
 from goodword.errors import GoodwordError
+from goodword.scores.subjects import term_of
 
 MATCHER = Matcher({"Acme": [], "Globex": [], "Nightmare Coffee": [], "Lovely": []})
 
@@ -78,6 +79,11 @@ def test_a_grievance_and_a_recommendation_are_told_apart(model):
 )
 def test_opinions_are_paired_with_their_aspects(model, text, opinions):
     assert list(map(astuple, read(model, text).opinions)) == opinions
+
+
+def test_an_accent_of_its_own_stays_with_its_word(model):
+    (opinion,) = read(model, "Acme cafe\u0301 is slow, really").opinions
+    assert (opinion.aspect, term_of(opinion.aspect)) == ("cafe\u0301", term_of("caf\u00e9"))
 
 
 def test_a_reply_gets_a_stance(model):
