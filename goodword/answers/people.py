@@ -112,9 +112,7 @@ def detractor_rows(store: Store, selection: Selection) -> Iterator[Row]:
 def _stance_rows(brand: str, of_advocates: Mapping[str, int], of_others: Mapping[str, int]) -> Iterator[Row]:
     for name, counts in (("advocates", of_advocates), ("others", of_others)):
         replies = sum(counts.values())
-        shares = {
-            each: round(counts.get(each, 0) / replies, 3) if replies else None for each in get_args(Stance)
-        }
+        shares = {each: round(counts[each] / replies, 3) if replies else None for each in get_args(Stance)}
         yield {"brand": brand, "group": name, "replies": replies, **shares}
 
 

@@ -125,8 +125,8 @@ class View:
     def _read(self, question: Question[Any], brands: Sequence[str], period: Period) -> list[Material]:
         if not brands:
             return []
-        span, newest, hours = period, None, self.hours(period)
-        if question is MOVERS:
+        span, newest = period, None
+        if hours := self.hours(period) if question is MOVERS else None:
             span, newest = Period(hours.compared_ms, hours.until_ms), MOST_MOVING_MENTIONS
         keys = {brand: (brand, question.sheets, period, newest) for brand in brands}
         unread = [brand for brand, key in keys.items() if key not in self._materials]
@@ -134,7 +134,7 @@ class View:
         as_of_ms = self.newest_ms if period.until_ms is None else period.until_ms - 1
         for brand, table in zip(unread, tables, strict=True):
             self._materials[keys[brand]] = Material(brand, table, as_of_ms)
-        if question is MOVERS:
+        if hours:
             for brand, history in self.excerpts_for(unread, hours).items():
                 self._materials[keys[brand]].change = hours.change(history.moment)
         return [self._materials[key] for key in keys.values()]

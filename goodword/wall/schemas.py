@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from goodword.alerts.records import Kind, Severity
+from goodword.alerts.records import Kind, Severity, State
 from goodword.records import Label, Stance, Verdict
 from goodword.scores.advocates import Standing
 from goodword.scores.subjects import Kind as AspectKind
@@ -165,7 +165,7 @@ class Incident(_Shape):
     id: str
     brand: str
     kind: Kind
-    state: Literal["open", "escalated", "resolved"]
+    state: State
     severity: Severity
     opened_at: str
     since: str
