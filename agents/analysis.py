@@ -1,29 +1,29 @@
-"""Posts to mentions, through `Intake` and the model."""
+"""Posts to mentions, through `Analyser` and the model."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
 from agents.announcing import announce_amended, order_removal
-from agents.outside import OutsideTicker
+from agents.outside import ExternalWatermarks
 from agents.stage import Context, Delivery, Stage
-from goodword import metrics
-from goodword.amendments import note_replies
-from goodword.erasures import drop_void
-from goodword.intake import Intake
-from goodword.records import Fate, Post
-from goodword.times import SECOND_MS
+from goodword.domain.posts import Outcome, Post
+from goodword.domain.times import SECOND_MS
+from goodword.pipeline import metrics
+from goodword.pipeline.amendments import note_replies
+from goodword.pipeline.analyse import Analyser
+from goodword.pipeline.erase import drop_void
 from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Posts, Records
 from streams.topics import Partition, Topic
 
 
-class _Reading:
+class _Analysis:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.intake = Intake(context.store, context.model(), context.config)
+        self.intake = Analyser(context.store, context.model(), context.config)
 
-    def read(self, posts: Sequence[Post], arrival_ms: int) -> Counter[Fate]:
+    def read(self, posts: Sequence[Post], arrival_ms: int) -> Counter[Outcome]:
         if not posts:
             return Counter()
         outcome = self.intake.take(posts, arrival_ms)
@@ -33,11 +33,11 @@ class _Reading:
         self._context.store.write(outcome.threads, outcome.answered)
         threads = drop_void(self._context.store, outcome.threads)
         announce_amended(self._context, note_replies(self._context.store, threads))
-        return outcome.fates
+        return outcome.outcomes
 
 
-def _count(fates: Counter[Fate]) -> None:
-    for fate, count in fates.items():
+def _count(outcomes: Counter[Outcome]) -> None:
+    for fate, count in outcomes.items():
         metrics.INPUTS.labels(fate).inc(count)
 
 
@@ -48,8 +48,8 @@ class Analysis(Stage[Posts | Post]):
 
     def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
         super().__init__(context, partitions)
-        self._reading = _Reading(context)
-        self._outside = OutsideTicker(context.config.alerts.lateness_seconds * SECOND_MS)
+        self._reading = _Analysis(context)
+        self._outside = ExternalWatermarks(context.config.alerts.lateness_seconds * SECOND_MS)
 
     def take(self, deliveries: Sequence[Delivery[Posts | Post]]) -> None:
         self._tick_for_outsiders(deliveries)
@@ -99,7 +99,7 @@ class Conversations(Stage[Posts]):
 
     def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
         super().__init__(context, partitions)
-        self._reading = _Reading(context)
+        self._reading = _Analysis(context)
 
     def take(self, deliveries: Sequence[Delivery[Posts]]) -> None:
         arrival_ms = min(each.body.arrival_ms or each.arrival_ms for each in deliveries)

@@ -6,9 +6,10 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from agents.stage import Context
-from goodword.alerts.records import Alert
-from goodword.amendments import Amended
-from goodword.records import Mention, SourceHealth
+from goodword.domain.alerts import Alert
+from goodword.domain.mentions import Mention
+from goodword.domain.sources import SourceHealth
+from goodword.pipeline.amendments import Amended
 from streams.codec import Outgoing, encode, encode_spread
 from streams.messages import Records
 from streams.topics import Topic

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from goodword.times import HOUR_MS, MINUTE_MS, floor_ms
-from streams.messages import Tick
+from goodword.domain.times import HOUR_MS, MINUTE_MS, floor_ms
+from streams.messages import Watermark
 
 # A source or a brand whose posts are older than this is not live.
 LIVE_MS = HOUR_MS
@@ -12,7 +12,7 @@ LIVE_MS = HOUR_MS
 _QUIET_MS = MINUTE_MS
 
 
-class Reading(NamedTuple):
+class Position(NamedTuple):
     # A whole minute.
     until_ms: int
     # Old posts are still coming from the source.
@@ -20,7 +20,7 @@ class Reading(NamedTuple):
     gone: bool
 
 
-Readings = dict[str, Reading]
+Positions = dict[str, Position]
 
 
 class Limits(NamedTuple):
@@ -33,18 +33,18 @@ class Limits(NamedTuple):
 class Clock:
     """No source holds live brands back, and no source takes an archive's brands past the archive."""
 
-    def __init__(self, ticks: Iterable[Tick] = ()) -> None:
+    def __init__(self, ticks: Iterable[Watermark] = ()) -> None:
         self.ticks = {tick.source: tick for tick in ticks}
 
-    def hear(self, tick: Tick) -> None:
+    def hear(self, tick: Watermark) -> None:
         known = self.ticks.get(tick.source)
         if known is None or (tick.until_ms, tick.at_ms) >= (known.until_ms, known.at_ms):
             self.ticks[tick.source] = tick
 
-    def read(self, now_ms: int) -> Readings:
+    def read(self, now_ms: int) -> Positions:
         return {source: _reading(tick, now_ms) for source, tick in self.ticks.items()}
 
-    def limits(self, reached: Readings, now_ms: int) -> Limits:
+    def limits(self, reached: Positions, now_ms: int) -> Limits:
         """`reached` was read earlier, and every post that was in Kafka by then has since been indexed."""
         current = self.read(now_ms)
         furthest_ms = max((reading.until_ms for reading in reached.values()), default=0)
@@ -54,7 +54,7 @@ class Clock:
         replays = (each for source, each in reached.items() if each.replaying or current[source].replaying)
         return Limits(furthest_ms, min((reading.until_ms for reading in replays), default=furthest_ms))
 
-    def retire(self, reached: Readings, closed_ms: int, now_ms: int) -> None:
+    def retire(self, reached: Positions, closed_ms: int, now_ms: int) -> None:
         """Drop the sources that are over, now that every brand is closed up to `closed_ms`.
 
         Otherwise the end of one archive would close the minutes of an older one that is fed later.
@@ -65,10 +65,10 @@ class Clock:
                 del self.ticks[source]
 
 
-def _reading(tick: Tick, now_ms: int) -> Reading:
+def _reading(tick: Watermark, now_ms: int) -> Position:
     until_ms = tick.until_ms + (max(0, now_ms - tick.at_ms) if tick.runs_on else 0)
     busy = not tick.ended and now_ms - tick.busy_ms < _QUIET_MS
-    return Reading(
+    return Position(
         # A feed whose own clock is fast must not close minutes that are still to come.
         until_ms=floor_ms(max(0, min(until_ms, now_ms)), MINUTE_MS),
         replaying=busy and until_ms < now_ms - LIVE_MS,

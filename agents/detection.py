@@ -1,4 +1,4 @@
-"""Calls `Sentry` when event time has moved on and the earlier mentions are all in the store."""
+"""Calls `DetectionService` when event time has moved on and the earlier mentions are all in the store."""
 
 import heapq
 import time
@@ -8,18 +8,19 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from agents.announcing import announce
-from agents.clock import LIVE_MS, Clock, Limits, Readings
+from agents.clock import LIVE_MS, Clock, Limits, Positions
 from agents.feeds import FeedWatch
 from agents.metrics import CLOSED_UNTIL
 from agents.stage import Context, Delivery, Stage
-from goodword.alerts.records import Alert
-from goodword.alerts.sentry import Sentry
-from goodword.metrics import BATCH_SECONDS
-from goodword.records import Record
+from goodword.domain.alerts import Alert
+from goodword.domain.clock import now_ms
+from goodword.domain.records import Record
+from goodword.domain.times import SECOND_MS
+from goodword.incidents.service import DetectionService
+from goodword.pipeline.metrics import BATCH_SECONDS
 from goodword.store.base import MentionQuery
-from goodword.times import SECOND_MS, now_ms
 from streams.barrier import Barrier
-from streams.messages import Tick
+from streams.messages import Watermark
 from streams.topics import PIPELINE, Partition, Topic
 
 _ALERTS_ANNOUNCED_AGAIN = 50
@@ -29,14 +30,14 @@ class Timekeeping(Record, frozen=True, kw_only=True):
     """The ticks that still count on the partition named by `key`, whose offsets have moved past them."""
 
     collection = "clocks"
-    ticks: tuple[Tick, ...] = ()
+    ticks: tuple[Watermark, ...] = ()
     # Alerts may have been stored that the wall has not heard of.
     closing: bool = False
 
 
 @dataclass
 class _Round:
-    readings: Readings
+    readings: Positions
     indexed: Barrier
     # A source's first tick comes before its posts, so past this barrier the brands' sources are all known.
     heard: Barrier
@@ -51,11 +52,11 @@ class _Timekeeper:
         self._store = context.store
         self._partition = partition
         self._key = str(partition.number)
-        self._sentry = Sentry(context.store, context.config)
+        self._detection = DetectionService(context.store, context.config)
         saved = self._store.get(Timekeeping, [self._key]).get(self._key)
         self.clock = Clock(saved.ticks if saved else ())
         self._closing = bool(saved and saved.closing)
-        self._reached: Readings = {}
+        self._reached: Positions = {}
         self._round: _Round | None = None
 
     def save(self) -> None:
@@ -103,12 +104,12 @@ class _Timekeeper:
         self._closing = True
         self.save()
         for until_ms, some in brands_until.items():
-            alerts = self._sentry.advance(some, until_ms, now_ms())
+            alerts = self._detection.advance(some, until_ms, now_ms())
             announce(self._context, alerts=alerts)
         self._closing = False
 
 
-class Detection(Stage[Tick]):
+class Detection(Stage[Watermark]):
     """Every tick comes to every partition, and each brand belongs to one."""
 
     topic = Topic.TICKS
@@ -119,7 +120,7 @@ class Detection(Stage[Tick]):
         self._keepers = {partition: _Timekeeper(context, partition) for partition in partitions}
         self._feeds = FeedWatch(context) if Partition(self.topic, 0) in partitions else None
 
-    def take(self, deliveries: Sequence[Delivery[Tick]]) -> None:
+    def take(self, deliveries: Sequence[Delivery[Watermark]]) -> None:
         for partition, _, tick in deliveries:
             self._keepers[partition].clock.hear(tick)
         if self._feeds:

@@ -4,11 +4,14 @@ from msgspec.structs import replace
 
 from agents.announcing import announce
 from agents.stage import Context
-from goodword.alerts.records import Notice
-from goodword.records import Derived, SourceHealth, digest
-from goodword.times import DAY_MS, MINUTE_MS, now_ms
+from goodword.domain.alerts import Notice
+from goodword.domain.clock import now_ms
+from goodword.domain.identities import digest
+from goodword.domain.records import Derived
+from goodword.domain.sources import SourceHealth
+from goodword.domain.times import DAY_MS, MINUTE_MS
 from streams.barrier import Barrier
-from streams.messages import Tick
+from streams.messages import Watermark
 from streams.topics import Topic
 
 _GRACE_MS = 2 * MINUTE_MS
@@ -32,7 +35,7 @@ class FeedWatch:
         self._beats = {beat.key: beat for beat in context.store.scan(Heartbeat)}
         self._ticks_heard: Barrier | None = None
 
-    def hear(self, tick: Tick, arrival_ms: int) -> None:
+    def hear(self, tick: Watermark, arrival_ms: int) -> None:
         for network in tick.networks:
             last = self._beats.get(network)
             if last and arrival_ms <= last.time_ms:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from agents.announcing import announce, announce_amended, announce_removal
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
-from goodword.amendments import amend
-from goodword.erasures import drop_void
-from goodword.metrics import INPUTS
-from goodword.times import SECOND_MS, now_ms
+from goodword.domain.clock import now_ms
+from goodword.domain.times import SECOND_MS
+from goodword.pipeline.amendments import amend
+from goodword.pipeline.erase import drop_void
+from goodword.pipeline.metrics import INPUTS
 from streams.messages import Records, Rejected
 from streams.topics import Topic
 

@@ -4,9 +4,9 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 
-from agents.contact import Contact
+from agents.liveness import BrokerLiveness
 from agents.metrics import LAG
-from goodword.errors import UnavailableError
+from goodword.domain.errors import UnavailableError
 from streams.admin import Admin
 from streams.codec import Outgoing, nudges
 from streams.topics import Partition, Topic
@@ -15,7 +15,9 @@ _LOOKS_BEFORE_A_NUDGE = 3
 
 
 class LagWatch:
-    def __init__(self, admin: Admin, contact: Contact, send: Callable[[Sequence[Outgoing]], None]) -> None:
+    def __init__(
+        self, admin: Admin, contact: BrokerLiveness, send: Callable[[Sequence[Outgoing]], None]
+    ) -> None:
         self._admin = admin
         self._contact = contact
         self._send = send

@@ -1,10 +1,10 @@
-"""A worker's Prometheus metrics, beside those in `goodword.metrics`."""
+"""A worker's Prometheus metrics, beside those in `goodword.pipeline.metrics`."""
 
 import errno
 
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 MESSAGES = Counter("goodword_messages", "Kafka messages that this worker has taken", ["topic"])
 DEAD_LETTERS = Counter("goodword_dead_letters", "Kafka messages that this worker has rejected", ["topic"])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from goodword.records import Post
-from goodword.times import SECOND_MS
-from streams.messages import Tick
+from goodword.domain.posts import Post
+from goodword.domain.times import SECOND_MS
+from streams.messages import Watermark
 
 _SOURCE = "other producers"
 # A tick says how far behind the clock the posts are, which seldom changes.
@@ -12,14 +12,14 @@ _DRIFT_MS = SECOND_MS
 _HEARTBEAT_MS = 10 * SECOND_MS
 
 
-class OutsideTicker:
+class ExternalWatermarks:
     """As with standard input, event time runs on from the newest post at the pace of the clock."""
 
     def __init__(self, lateness_ms: int) -> None:
         self._lateness_ms = lateness_ms
-        self.sent: Tick | None = None
+        self.sent: Watermark | None = None
 
-    def due(self, arrivals: Iterable[tuple[Post, int]]) -> Tick | None:
+    def due(self, arrivals: Iterable[tuple[Post, int]]) -> Watermark | None:
         """A tick for these posts, each with its time of arrival, unless `sent` says much the same."""
         newest = max(
             ((post.time_ms, arrival_ms) for post, arrival_ms in arrivals if post.dated), default=None
@@ -32,4 +32,4 @@ class OutsideTicker:
             in_step = abs(until_ms - sent.until_ms - passed_ms) < _DRIFT_MS and passed_ms < _HEARTBEAT_MS
             if in_step or until_ms < sent.until_ms:
                 return None
-        return Tick(source=_SOURCE, until_ms=until_ms, at_ms=at_ms, busy_ms=at_ms, runs_on=True)
+        return Watermark(source=_SOURCE, until_ms=until_ms, at_ms=at_ms, busy_ms=at_ms, runs_on=True)

@@ -18,10 +18,10 @@ from faust import StreamT
 from faust.transport.utils import DefaultSchedulingStrategy
 from faust.types import TP
 
+from agents.assignment import PartitionAssignment, RevokedError
 from agents.metrics import PARTITIONS
 from agents.stage import Context, Stage
-from agents.tenure import RevokedError, Tenure
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 from streams.admin import Offsets
 from streams.codec import Incoming
 from streams.topics import Partition
@@ -76,7 +76,7 @@ class Runner:
         self._commit = commit
         self._threads = ThreadPoolExecutor(kind.lanes, thread_name_prefix=kind.topic)
         self._busy = asyncio.Lock()
-        self._tenures: list[Tenure] = []
+        self._assignments: list[PartitionAssignment] = []
 
     async def consume(self, stream: StreamT[Any]) -> None:
         queue = stream.channel.queue  # type: ignore[attr-defined]
@@ -84,7 +84,7 @@ class Runner:
             with halting():
                 # Whatever is waiting joins the batch, so batches grow with the load and nothing lingers.
                 runs, size = [first], first.size
-                while size < _BATCH_BYTES * len(self._tenures) and not queue.empty():
+                while size < _BATCH_BYTES * len(self._assignments) and not queue.empty():
                     runs.append(queue.get_nowait().value)
                     size += runs[-1].size
                 await self._work(partial(self._take, runs))
@@ -93,42 +93,46 @@ class Runner:
         while True:
             await asyncio.sleep(_TEND_S)
             with halting():
-                await self._work(Tenure.tend)
+                await self._work(PartitionAssignment.tend)
 
     def assign(self, partitions: Collection[Partition]) -> None:
         own = sorted(partition for partition in partitions if partition.topic == self._kind.topic)
         lanes = min(self._kind.lanes, len(own))
-        self._tenures = [Tenure(self._kind, self._context, own[lane::lanes]) for lane in range(lanes)]
+        self._assignments = [
+            PartitionAssignment(self._kind, self._context, own[lane::lanes]) for lane in range(lanes)
+        ]
         PARTITIONS.labels(self._kind.topic).set(len(own))
 
     async def revoke(self) -> None:
         """Returns once the stage has stopped, so that the next owner never works beside it."""
-        tenures, self._tenures = self._tenures, []
+        assignments, self._assignments = self._assignments, []
         PARTITIONS.labels(self._kind.topic).set(0)
-        for tenure in tenures:
-            tenure.revoked.set()
+        for assignment in assignments:
+            assignment.revoked.set()
         async with self._busy:
-            for tenure in tenures:
-                await self._in_thread(tenure.close)
+            for assignment in assignments:
+                await self._in_thread(assignment.close)
 
-    def _take(self, runs: Sequence[Run], tenure: Tenure) -> None:
+    def _take(self, runs: Sequence[Run], assignment: PartitionAssignment) -> None:
         def messages(run: Run) -> list[Incoming]:
             partition = Partition(self._kind.topic, run.records[0].partition)
             return [Incoming.of(partition, record) for record in run.records]
 
-        tenure.take(list(map(messages, runs)))
+        assignment.take(list(map(messages, runs)))
 
-    async def _work(self, job: Callable[[Tenure], None]) -> None:
-        if tenures := self._tenures:
+    async def _work(self, job: Callable[[PartitionAssignment], None]) -> None:
+        if assignments := self._assignments:
             async with self._busy:
-                await asyncio.gather(*(self._work_in_lane(job, tenure) for tenure in tenures))
+                await asyncio.gather(*(self._work_in_lane(job, assignment) for assignment in assignments))
 
-    async def _work_in_lane(self, job: Callable[[Tenure], None], tenure: Tenure) -> None:
+    async def _work_in_lane(
+        self, job: Callable[[PartitionAssignment], None], assignment: PartitionAssignment
+    ) -> None:
         with suppress(RevokedError):
-            await self._in_thread(partial(job, tenure))
+            await self._in_thread(partial(job, assignment))
             # A commit fails in a rebalance. The messages are then taken again, which is harmless.
-            if (offsets := tenure.safe_offsets()) and await self._commit(offsets):
-                tenure.note_commit(offsets)
+            if (offsets := assignment.safe_offsets()) and await self._commit(offsets):
+                assignment.note_commit(offsets)
 
     async def _in_thread(self, call: Callable[[], None]) -> None:
         await asyncio.get_running_loop().run_in_executor(self._threads, call)

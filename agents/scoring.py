@@ -4,8 +4,8 @@ import time
 from collections.abc import Collection, Sequence
 
 from agents.stage import Context, Delivery, Stage
-from goodword.metrics import BATCH_SECONDS
-from goodword.rollups.snapshots import Snapshots
+from goodword.pipeline.metrics import BATCH_SECONDS
+from goodword.pipeline.snapshots import Snapshots
 from streams.barrier import Barrier
 from streams.messages import Records
 from streams.topics import PIPELINE, Partition, Topic

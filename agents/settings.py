@@ -9,7 +9,7 @@ from agents.runner import WholeRuns
 from goodword.config import Config
 from goodword.config.kafka import Kafka
 from streams.connection import REQUEST_TIMEOUT_S, login, tls_context
-from streams.topics import MOST_MESSAGE_BYTES
+from streams.topics import MAX_MESSAGE_BYTES
 
 
 def _credentials(settings: Kafka) -> faust.SASLCredentials | faust.SSLCredentials | None:
@@ -35,7 +35,7 @@ def faust_settings(config: Config) -> dict[str, Any]:
         "stream_buffer_maxsize": 64,
         "consumer_max_fetch_size": 256 * 1024,
         "stream_wait_empty": False,
-        "producer_max_request_size": MOST_MESSAGE_BYTES,
+        "producer_max_request_size": MAX_MESSAGE_BYTES,
         "producer_request_timeout": REQUEST_TIMEOUT_S,
         "topic_allow_declare": False,
         "topic_disable_leader": True,

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
-from agents.contact import Contact
-from goodword.analysis.model import Model
+from agents.liveness import BrokerLiveness
 from goodword.config import Config
+from goodword.nlp.model import Model
 from goodword.store.base import Store
 from streams.admin import Admin
 from streams.codec import Outgoing
@@ -22,7 +22,7 @@ class Context(NamedTuple):
     model: Callable[[], Model]
     admin: Admin
     layout: Layout
-    contact: Contact
+    contact: BrokerLiveness
     # Returns once Kafka has all of the messages, or raises UnavailableError.
     send: Callable[[Sequence[Outgoing]], None]
 

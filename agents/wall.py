@@ -3,17 +3,17 @@
 import logging
 from contextlib import ExitStack, closing, suppress
 
-from goodword.amendments import Amended
-from goodword.backoff import patiently
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.config import Config
-from goodword.errors import BadRowError, GoodwordError, missing_extra
+from goodword.domain.errors import BadRowError, GoodwordError, missing_extra
+from goodword.domain.retry import retry_forever
+from goodword.pipeline.amendments import Amended
 from goodword.sources.batch import Batch
 from goodword.store import open_store
-from goodword.wall.server import Wall
+from goodword.web.server import Wall
 
-log = logging.getLogger("goodword.wall")
+log = logging.getLogger("goodword.web")
 
 
 @missing_extra("cluster")
@@ -36,10 +36,10 @@ def serve(config: Config) -> None:
         def accept(batch: Batch) -> None:
             publisher.send(batch_messages(publisher.layout, batch, unticked=True))
 
-        wall = stack.enter_context(Wall(store, config, publisher.send_control, accept))
+        wall = stack.enter_context(Wall(store, config, publisher.send_command, accept))
         log.info("The wall is at %s", wall.url)
         while True:
-            for message in patiently(events.poll):
+            for message in retry_forever(events.poll):
                 # The workers read this topic too, and make the dead letter.
                 with suppress(BadRowError):
                     if records := decode(message):

@@ -14,27 +14,28 @@ from faust.types import TP
 from msgspec.structs import replace
 
 from agents.analysis import Analysis, Conversations
-from agents.contact import Contact
+from agents.coordinator import Coordinator
 from agents.detection import Detection
 from agents.indexing import DeadLetterIndexing, Indexing
 from agents.lag import LagWatch
+from agents.liveness import BrokerLiveness
 from agents.metrics import serve_metrics
-from agents.notification import Notification
 from agents.runner import Runner, halt, halting
 from agents.scoring import Scoring
 from agents.settings import faust_settings
 from agents.stage import Context, Stage
-from goodword.alerts.delivery.routing import destinations
-from goodword.analysis.model import Model, open_model
 from goodword.cli.main import run_plainly
 from goodword.config import Config, load_config
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.nlp.loading import open_model
+from goodword.nlp.model import Model
+from goodword.notify.routing import destinations
 from goodword.store.elastic import ElasticStore
 from streams.admin import Admin, Offsets
 from streams.codec import Outgoing
 from streams.topics import Partition, topic_name, topics_by_name, worker_group
 
-STAGES = (Analysis, Conversations, Indexing, DeadLetterIndexing, Scoring, Detection, Notification)
+STAGES = (Analysis, Conversations, Indexing, DeadLetterIndexing, Scoring, Detection, Coordinator)
 _LONGEST_STOP_S = 25
 
 
@@ -56,7 +57,7 @@ class Worker(faust.App):
         )
         self._admin = Admin(config.kafka)
         # Lost well before the group would give this worker up.
-        self._contact = Contact(config.worker.session_seconds / 2)
+        self._contact = BrokerLiveness(config.worker.session_seconds / 2)
         self._context: Context | None = None
         self._opening = threading.Lock()
         self._leaving = threading.Event()

@@ -15,17 +15,17 @@ from threading import Barrier
 
 from benchmarks.common import AIRLINE_TWEETS, DATASETS
 from benchmarks.stock import stock_stages
-from goodword.analysis.cleaning import find_handles
-from goodword.analysis.gpu import Fp16Runner
-from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Reading, Request
 from goodword.config.triton import MAX_REQUEST_POSTS
+from goodword.nlp.cleaning import find_handles
+from goodword.nlp.gpu import Fp16Runner
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Prediction, Request
 from goodword.training.datasets.files import read_table
 
 Read = Callable[[list[Request]], object]
 
 _SECONDS = 4
-_LABELS: dict[str, Callable[[Reading], object]] = {
+_LABELS: dict[str, Callable[[Prediction], object]] = {
     "sentiment": lambda reading: reading.sentiment and reading.sentiment.label,
     "toward the brand": lambda reading: [each.label for each in reading.brands.values()],
     "emotion": lambda reading: reading.emotion,

@@ -10,14 +10,14 @@ from random import Random
 from string import ascii_lowercase
 
 from benchmarks.common import measure
-from goodword.analysis.watchlist import Watchlist
 from goodword.config import checked_config
-from goodword.records import Post
-from goodword.sources.haul import Mark
-from goodword.sources.layouts import RawRow
-from goodword.sources.networks.bluesky import Bluesky
+from goodword.domain.posts import Post
+from goodword.domain.times import DAY_MS, iso
+from goodword.sources.bluesky.client import Bluesky
+from goodword.sources.files.layouts import RawRow
+from goodword.sources.source_batch import Checkpoint
 from goodword.sources.supervisor import Supervisor
-from goodword.times import DAY_MS, iso
+from goodword.watchlist.watchlist import Watchlist
 
 _START_MS = 20_000 * DAY_MS
 _TERMS, _NAMING_SHARE = 1000, 0.01
@@ -62,7 +62,7 @@ class _Recorded(Bluesky):
 
     frames: list[str]
 
-    def read(self, cursor: str | None) -> Iterator[RawRow | Mark]:
+    def read(self, cursor: str | None) -> Iterator[RawRow | Checkpoint]:
         return self.sift_frames(self.frames, cursor)
 
     def complete(self, post: Post) -> Post:

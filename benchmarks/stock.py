@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from goodword.analysis.runners import usable_cores
+from goodword.nlp.runners import usable_cores
 
 # The usual sentiment model is this one fine-tuned. An untrained head, which it warns of, costs the same.
 _SENTIMENT, _ENTITIES = "FacebookAI/roberta-base", "dslim/bert-base-NER"

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.common import AIRLINE_TWEETS, DATASETS
-from goodword.analysis.local import LocalModel
-from goodword.analysis.matching import Matcher
-from goodword.analysis.model import Model, Reading, Request
-from goodword.analysis.runners import usable_cores
-from goodword.analysis.triton import TritonModel
 from goodword.config.triton import Triton as Settings
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Model, Prediction, Request
+from goodword.nlp.runners import usable_cores
+from goodword.nlp.triton import TritonModel
 from goodword.training.datasets.files import read_table
+from goodword.watchlist.matching import Matcher
 from infra.services.triton import MODEL_REPOSITORY, Triton
 
 AIRLINES = ("AmericanAir", "JetBlue", "SouthwestAir", "United", "USAirways", "VirginAmerica")
@@ -40,7 +40,7 @@ class Timed:
     wall_s: float = 0
     cpu_s: float = 0
 
-    def read(self, requests: Sequence[Request]) -> list[Reading]:
+    def read(self, requests: Sequence[Request]) -> list[Prediction]:
         cpu_before_s, started = cpu_used_s(), time.perf_counter()
         readings = self.model.read(requests)
         self.wall_s += time.perf_counter() - started

@@ -6,7 +6,7 @@ from elasticsearch import ApiError, Elasticsearch, TransportError
 
 from goodword.cli.main import run_plainly
 from goodword.config import load_config
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 from goodword.store.elastic.connection import PASSWORD, USER
 from goodword.store.elastic.indices import index_prefix
 

@@ -5,15 +5,15 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
+from goodword.analytics.results import dead_letter_row
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.cli.output import progress_bar, write_json_lines
-from goodword.controls import Control, Forget, Handle
-from goodword.errors import GoodwordError, missing_extra
-from goodword.records import account
+from goodword.domain.errors import GoodwordError, missing_extra
+from goodword.domain.identities import account
+from goodword.pipeline.commands import Command, Forget, Handle
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
-from goodword.views import dead_letter_row
 from streams.cursors import Cursors, open_cursors
 
 log = logging.getLogger("goodword.streams")
@@ -72,11 +72,11 @@ def _replay_dead_letters(args: argparse.Namespace) -> None:
     )
 
 
-def _send_control(args: argparse.Namespace, control: Control) -> None:
+def _send_control(args: argparse.Namespace, control: Command) -> None:
     from streams.publisher import Publisher
 
     with Publisher(options.config_from(args).kafka) as publisher:
-        publisher.send_control(control)
+        publisher.send_command(control)
     log.info("Sent. A worker will apply it")
 
 

@@ -9,7 +9,7 @@ from kafka import KafkaAdminClient, TopicPartition, errors
 from kafka.admin import OffsetSpec
 
 from goodword.config.kafka import Kafka
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
 from streams.connection import client_options, kafka_faults
 from streams.topics import Layout, Partition, topic_name, topic_options, topics_by_name, worker_group
 

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
-from goodword.errors import BadRowError, GoodwordError
-from goodword.records import Post
-from goodword.sources.dates import DateReader
-from goodword.sources.fields import PostParser, dead_letter, decode_json_row
+from goodword.domain.errors import BadRowError, GoodwordError
+from goodword.domain.posts import Post
+from goodword.sources.files.dates import DateReader
+from goodword.sources.files.fields import PostParser, dead_letter, decode_json_row
 from streams.messages import BODIES, Original, Rejected
 from streams.topics import Partition, Topic
 
 T = TypeVar("T")
 
 VERSION = b"1"
-MOST_POST_BYTES = 1_000_000
+MAX_POST_BYTES = 1_000_000
 _VERSION_HEADER = "goodword-version"
 _USUAL_MESSAGE_BYTES = 256 * 1024
 
@@ -92,8 +92,8 @@ def decode(message: Incoming) -> Any:
 def _plain_post(message: Incoming) -> Post:
     if not message.value:
         raise BadRowError("the message is empty")
-    if len(message.value) > MOST_POST_BYTES:
-        raise BadRowError(f"the message is larger than {MOST_POST_BYTES:,} bytes")
+    if len(message.value) > MAX_POST_BYTES:
+        raise BadRowError(f"the message is larger than {MAX_POST_BYTES:,} bytes")
     try:
         return _parse_post(decode_json_row(message.value), message.arrival_ms)
     except GoodwordError as error:
@@ -103,9 +103,9 @@ def _plain_post(message: Incoming) -> Post:
 def rejection(message: Incoming, reason: BadRowError) -> Rejected:
     topic, number = message.partition
     value = message.value or b""
-    raw = value[:MOST_POST_BYTES].decode(errors="replace")
+    raw = value[:MAX_POST_BYTES].decode(errors="replace")
     letter = dead_letter(
         f"{topic} topic, partition {number}", message.offset, reason, raw, message.arrival_ms
     )
-    fits = len(value) + len(message.version or b"") <= MOST_POST_BYTES
+    fits = len(value) + len(message.version or b"") <= MAX_POST_BYTES
     return Rejected(letter, Original(topic, message.value, message.version) if fits else None)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from kafka import errors
 
 from goodword.config.kafka import Kafka
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
 
 USER = "GOODWORD_KAFKA_USER"
 PASSWORD = "GOODWORD_KAFKA_PASSWORD"

@@ -5,11 +5,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from goodword.backoff import patiently
-from goodword.claims import lock_folder
 from goodword.config import Config
-from goodword.records import Cursor, digest
+from goodword.domain.identities import digest
+from goodword.domain.retry import retry_forever
+from goodword.domain.sources import Cursor
 from goodword.store import open_store
+from goodword.store.leases import lock_folder
 from goodword.store.sqlite import SqliteStore
 
 
@@ -37,5 +38,5 @@ def open_cursors(config: Config, networks: Collection[str]) -> Iterator[Cursors]
         store = stack.enter_context(SqliteStore(folder))
         found = store.get(Cursor, networks)
         if config.elasticsearch.url and (new := set(networks) - found.keys()):
-            found |= patiently(lambda: _moved(config, new))
+            found |= retry_forever(lambda: _moved(config, new))
         yield Cursors({name: cursor.value for name, cursor in found.items()}, store.write)

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import Literal
 
 from goodword.config.kafka import Kafka
-from goodword.errors import BadRowError
+from goodword.domain.errors import BadRowError
 from streams.admin import Admin
 from streams.codec import Outgoing, decode
 from streams.messages import Rejected

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from operator import attrgetter
 
-from goodword.alerts.records import Notice
-from goodword.backoff import patiently
-from goodword.errors import UnavailableError
-from goodword.records import SourceHealth
+from goodword.domain.alerts import Notice
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import UnavailableError
+from goodword.domain.retry import retry_forever
+from goodword.domain.sources import SourceHealth
+from goodword.domain.times import HOUR_MS
 from goodword.sources.batch import Batch
-from goodword.times import HOUR_MS, now_ms
 from streams.barrier import Barrier
 from streams.codec import Outgoing, encode, encode_spread
-from streams.messages import Posts, Records, Rejected, Tick
+from streams.messages import Posts, Records, Rejected, Watermark
 from streams.publisher import Publisher
-from streams.ticker import Ticker
 from streams.topics import PIPELINE, Layout, Topic
+from streams.watermarks import WatermarkEmitter
 
 # An archive gets at most twice this far ahead of the workers, since live posts queue behind it.
 _WINDOW_POSTS = 2048
@@ -43,7 +44,7 @@ class Feeder:
     def __init__(self, publisher: Publisher, networks: tuple[str, ...] = ()) -> None:
         self._publisher = publisher
         self._layout = publisher.layout
-        self._ticker = Ticker(f"feed {uuid.uuid4()}", networks)
+        self._ticker = WatermarkEmitter(f"feed {uuid.uuid4()}", networks)
         self._window: Barrier | None = None
         self._in_window = 0
         self.sent = 0
@@ -77,14 +78,16 @@ class Feeder:
         self._in_window += posts
         if self._in_window >= _WINDOW_POSTS:
             admin = self._publisher.admin
-            while self._window and not patiently(self._window.passed) and patiently(admin.has_workers):
+            while (
+                self._window and not retry_forever(self._window.passed) and retry_forever(admin.has_workers)
+            ):
                 self._send(self._ticks(self._ticker.before_posts(now_ms())))
                 time.sleep(_POLL_S)
             self._window, self._in_window = Barrier(admin, PIPELINE), 0
-            patiently(self._window.passed)
+            retry_forever(self._window.passed)
 
-    def _ticks(self, tick: Tick | None) -> list[Outgoing]:
+    def _ticks(self, tick: Watermark | None) -> list[Outgoing]:
         return [encode(partition, tick) for partition in self._layout.partitions(Topic.TICKS) if tick]
 
     def _send(self, messages: Sequence[Outgoing]) -> None:
-        patiently(lambda: self._publisher.send(messages))
+        retry_forever(lambda: self._publisher.send(messages))

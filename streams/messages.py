@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from goodword.alerts.records import Alert, Notice
-from goodword.controls import Control
-from goodword.records import DeadLetter, Mention, Post, Record, SourceHealth
+from goodword.domain.alerts import Alert, Notice
+from goodword.domain.mentions import Mention
+from goodword.domain.posts import Post
+from goodword.domain.records import Record
+from goodword.domain.sources import DeadLetter, SourceHealth
+from goodword.pipeline.commands import Command
 from streams.topics import Topic
 
 
@@ -37,7 +40,7 @@ class Records(Struct, frozen=True, omit_defaults=True):
         return [*self.mentions, *self.alerts, *self.sources, *self.notices]
 
 
-class Tick(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class Watermark(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The posts of `source` from before `until_ms` were all in the posts topic when this was sent."""
 
     source: str
@@ -71,7 +74,7 @@ BODIES: dict[Topic, object] = {
     Topic.CONVERSATIONS: Posts,
     Topic.MENTIONS: Records,
     Topic.EVENTS: Records,
-    Topic.TICKS: Tick,
-    Topic.CONTROL: Control,
+    Topic.TICKS: Watermark,
+    Topic.CONTROL: Command,
     Topic.DEAD_LETTERS: Rejected,
 }

@@ -7,11 +7,11 @@ from typing import Self
 from kafka import KafkaProducer, errors
 
 from goodword.config.kafka import Kafka
-from goodword.controls import Control
+from goodword.pipeline.commands import Command
 from streams.admin import Admin
 from streams.codec import Outgoing, encode
 from streams.connection import REQUEST_TIMEOUT_S, client_options, kafka_faults
-from streams.topics import MOST_MESSAGE_BYTES, Topic, topic_name
+from streams.topics import MAX_MESSAGE_BYTES, Topic, topic_name
 
 
 class Publisher:
@@ -28,7 +28,7 @@ class Publisher:
                 # A repeat is harmless here, and with one request at a time it can't change the order.
                 enable_idempotence=False,
                 max_in_flight_requests_per_connection=1,
-                max_request_size=MOST_MESSAGE_BYTES,
+                max_request_size=MAX_MESSAGE_BYTES,
                 max_block_ms=1000 * REQUEST_TIMEOUT_S,
                 delivery_timeout_ms=1500 * REQUEST_TIMEOUT_S,
                 allow_auto_create_topics=False,
@@ -51,7 +51,7 @@ class Publisher:
             for delivery in deliveries:
                 delivery.get(timeout=2 * REQUEST_TIMEOUT_S)
 
-    def send_control(self, control: Control) -> None:
+    def send_command(self, control: Command) -> None:
         self.send([encode(self.layout.partition(Topic.CONTROL), control)])
 
     def __enter__(self) -> Self:

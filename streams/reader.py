@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from kafka import KafkaConsumer, OffsetAndMetadata, TopicPartition
 
 from goodword.config.kafka import Kafka
-from goodword.errors import UnavailableError
+from goodword.domain.errors import UnavailableError
 from streams.codec import Incoming
 from streams.connection import REQUEST_TIMEOUT_S, client_options, kafka_faults
 from streams.topics import Partition, topic_name, topics_by_name

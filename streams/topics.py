@@ -7,12 +7,12 @@ from enum import StrEnum
 from typing import NamedTuple, TypeVar
 
 from goodword.config.kafka import Kafka
-from goodword.times import HOUR_MS
+from goodword.domain.times import HOUR_MS
 
 T = TypeVar("T")
 
 # Room for a dead letter that holds the largest post, and the start of it again as text.
-MOST_MESSAGE_BYTES = 4 * 2**20
+MAX_MESSAGE_BYTES = 4 * 2**20
 
 
 class Topic(StrEnum):
@@ -63,7 +63,7 @@ def topic_options(settings: Kafka, topic: Topic) -> dict[str, object]:
             "segment.ms": str(retention_ms // 4),
             # A post's arrival, which is then the same each time that it is read, and no producer's to choose.
             "message.timestamp.type": "LogAppendTime",
-            "max.message.bytes": str(MOST_MESSAGE_BYTES),
+            "max.message.bytes": str(MAX_MESSAGE_BYTES),
         },
     }
 

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from goodword.analysis.local import LocalModel
+from goodword.nlp.local import LocalModel
 from goodword.store.sqlite import SqliteStore
 from tests.browser import browser as browser
 from tests.browser import page as page

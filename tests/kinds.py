@@ -4,7 +4,7 @@ import importlib
 from pathlib import Path
 
 import goodword
-from goodword.records import Record
+from goodword.domain.records import Record
 
 _ROOT = Path(goodword.__file__).parent.parent
 

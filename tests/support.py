@@ -13,8 +13,9 @@ from benchmarks.common import AIRLINES as AIRLINES
 from benchmarks.common import DATASETS
 from benchmarks.common import GOODWORD as GOODWORD
 from benchmarks.common import free_port as free_port
-from goodword.records import Mention, Post, Sentiment, mention_key
-from goodword.times import HOUR_MS, MINUTE_MS, iso
+from goodword.domain.mentions import Mention, Sentiment, mention_key
+from goodword.domain.posts import Post
+from goodword.domain.times import HOUR_MS, MINUTE_MS, iso
 
 START_MS = 1_780_272_000_000  # Monday 1 June 2026
 EXPORTS = ("mentions", "brands", "advocates", "stances", "labels", "aspects", "alerts", "dead-letters")

@@ -16,12 +16,13 @@ def imported_by(modules):
     ("modules", "forbidden"),
     [
         (
-            "goodword.analysis.matching, goodword.scores.advocates, goodword.scores.weights, "
-            "goodword.alerts.lookout",
+            "goodword.watchlist.matching, goodword.analytics.formulas.advocates, "
+            "goodword.analytics.formulas.weights, "
+            "goodword.detection.brand_detector",
             "sqlite3 httpx fastapi kafka faust elasticsearch onnxruntime",
         ),
         (
-            "goodword.cli.session, goodword.wall.server, goodword.analysis.local",
+            "goodword.cli.session, goodword.web.server, goodword.nlp.local",
             "torch transformers onnx kafka faust elasticsearch tritonclient matplotlib streams agents",
         ),
         ("goodword.cli.main", "numpy msgspec"),

@@ -5,7 +5,7 @@ from random import Random
 
 from benchmarks.accuracy.measures import analyze
 from benchmarks.common import DATASETS
-from goodword.analysis.cleaning import clauses
+from goodword.nlp.cleaning import clauses
 from goodword.training.datasets import emotions, entities, sentiment
 from goodword.training.datasets.files import read_lines
 

@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score, roc_auc_scor
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, GOODWORD
-from goodword.analysis.heads import EMOTIONS
+from goodword.nlp.heads import EMOTIONS
 from goodword.training.datasets import emotions, opinions, sentiment, targets
 from goodword.training.datasets.files import read_table
 from goodword.training.example import YES, Example, hashed_split

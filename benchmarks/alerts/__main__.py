@@ -13,9 +13,9 @@ from benchmarks.alerts.datasets import read_drills, score_nab
 from benchmarks.alerts.drills import DrillScore, alert_minutes, score_drills
 from benchmarks.alerts.elastalert import score_grid
 from benchmarks.alerts.simulator import DAY_MINUTES, START_MS, Series, simulate
-from goodword.alerts.counts import Counts
-from goodword.alerts.detectors import Detectors
-from goodword.times import MINUTE_MS
+from goodword.detection.counts import Counts
+from goodword.detection.detectors import Detectors
+from goodword.domain.times import MINUTE_MS
 
 CHECKOUT = Path(__file__).parents[2]
 PARTS = ("drills", "nab", "simulated", "drift", "launches", "cost")

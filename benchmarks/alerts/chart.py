@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from benchmarks.alerts.drills import CAUGHT_WITHIN_MINUTES, DrillScore
 
 _OURS, _THEIRS = "#d1342f", "#555555"
-_LEAST_FALSE_A_WEEK = 0.02  # a logarithmic axis has no zero
+_MIN_FALSE_A_WEEK = 0.02  # a logarithmic axis has no zero
 
 
 def draw(ours: dict[float, DrillScore], theirs: list[DrillScore], path: Path) -> None:
@@ -20,7 +20,7 @@ def draw(ours: dict[float, DrillScore], theirs: list[DrillScore], path: Path) ->
         (list(ours.values()), "o-", _OURS, "Goodword, by sensitivity (the star is the default)"),
         ([ours[1.0]], "*", _OURS, None),
     ):
-        false = [max(score.false_a_week, _LEAST_FALSE_A_WEEK) for score in scores]
+        false = [max(score.false_a_week, _MIN_FALSE_A_WEEK) for score in scores]
         delays = [
             s.median_delay_minutes if math.isfinite(s.median_delay_minutes) else math.nan for s in scores
         ]

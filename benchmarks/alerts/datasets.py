@@ -5,11 +5,11 @@ from pathlib import Path
 
 from benchmarks.alerts.nab import NabScore, score_series
 from benchmarks.alerts.simulator import Series
-from goodword.alerts.backtest import backtest
-from goodword.alerts.detectors import Detectors
-from goodword.alerts.history import read_history, with_empty_intervals
-from goodword.sources.dates import DateReader
-from goodword.times import MINUTE_MS
+from goodword.detection.backtest import backtest
+from goodword.detection.detectors import Detectors
+from goodword.domain.times import MINUTE_MS
+from goodword.sources.files.counts import read_history, with_empty_intervals
+from goodword.sources.files.dates import DateReader
 
 
 def read_drills(folder: Path) -> list[Series]:

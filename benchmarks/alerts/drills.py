@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchmarks.alerts.simulator import DAY_MINUTES, Series
-from goodword.alerts.counts import Counts, Kind
-from goodword.alerts.detectors import Detectors
-from goodword.times import MINUTE_MS
+from goodword.detection.counts import Counts, Kind
+from goodword.detection.detectors import Detectors
+from goodword.domain.times import MINUTE_MS
 
 UNSCORED_MINUTES = 3 * DAY_MINUTES
 CAUGHT_WITHIN_MINUTES = 120

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 FALSE_POSITIVE_WEIGHT = 0.11
 PROBATION_SHARE = 0.15
-MOST_PROBATION_ROWS = 750
+MAX_PROBATION_ROWS = 750
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class NabScore:
 
 def score_series(rows: int, windows: Sequence[tuple[int, int]], detections: Iterable[int]) -> NabScore:
     """Score the row numbers in `detections` against `windows`: first and last rows, in order."""
-    probation_rows = min(math.floor(PROBATION_SHARE * rows), MOST_PROBATION_ROWS)
+    probation_rows = min(math.floor(PROBATION_SHARE * rows), MAX_PROBATION_ROWS)
     rewards: dict[int, float] = {}
     penalties = []
     for row in sorted(row for row in detections if row >= probation_rows):

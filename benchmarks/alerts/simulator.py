@@ -12,7 +12,7 @@ DAY_MINUTES = 1440
 START_MS = 1_767_571_200_000  # a Monday, at midnight UTC
 CRISIS_NEGATIVE_SHARE = 0.85
 # Ten times next to nothing is still nothing, so a quiet brand's crises are sized from this rate.
-LEAST_NEGATIVES_A_MINUTE = 0.1
+MIN_NEGATIVES_A_MINUTE = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def simulate(
     onsets = []
     onset = 3 * DAY_MINUTES + int(random.integers(DAY_MINUTES))
     while crises and onset < len(minute) - 360:
-        peak = random.uniform(2, 10) * max(usual[onset] * share, LEAST_NEGATIVES_A_MINUTE)
+        peak = random.uniform(2, 10) * max(usual[onset] * share, MIN_NEGATIVES_A_MINUTE)
         shape = _pulse(len(minute) - onset, random.uniform(5, 40), random.uniform(30, 90))
         extra = random.poisson(peak * shape)
         total[onset:] += extra

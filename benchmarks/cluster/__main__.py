@@ -16,7 +16,7 @@ from benchmarks.cluster.latency import POSTS_A_SECOND, measure_latency
 from benchmarks.cluster.rate import Form, measure_rate
 from benchmarks.cluster.recording import record
 from benchmarks.common import AIRLINE_TWEETS, DATASETS
-from goodword.analysis.runners import usable_cores
+from goodword.nlp.runners import usable_cores
 from infra.services import Elasticsearch, Kafka, Triton
 from infra.services.install import FULL_JVM
 from infra.services.triton import MODEL_REPOSITORY

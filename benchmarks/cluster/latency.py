@@ -10,8 +10,8 @@ from pathlib import Path
 from websockets.sync.client import ClientConnection, connect
 
 from benchmarks.cluster.posts import BRAND_TABLES, TERMS, endless_posts
-from goodword.analysis.matching import Matcher
-from goodword.backoff import patiently
+from goodword.domain.retry import retry_forever
+from goodword.watchlist.matching import Matcher
 from infra.stack import Stack
 from streams.codec import Outgoing
 from streams.publisher import Publisher
@@ -56,7 +56,7 @@ def measure_latency(folder: Path, servers: Mapping[str, str], seconds: int) -> l
     posts = (post for post in endless_posts() if matcher.find(post["text"]))
     with Stack(folder, servers, BRAND_TABLES) as stack, Publisher(stack.config.kafka) as publisher:
         wall, worker = stack.start_wall(), stack.start_worker()
-        while not ((url := wall.address("The wall is at")) and patiently(publisher.admin.has_workers)):
+        while not ((url := wall.address("The wall is at")) and retry_forever(publisher.admin.has_workers)):
             for process in (wall, worker):
                 if process.poll() is not None:
                     raise SystemExit(process.output())

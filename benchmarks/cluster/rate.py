@@ -11,12 +11,13 @@ import msgspec
 
 from benchmarks.cluster.posts import BRAND_TABLES, TERMS, endless_posts
 from benchmarks.triton import cpu_used_s
-from goodword.alerts.records import BrandWatch
-from goodword.backoff import patiently
-from goodword.batching import batched
+from goodword.domain.alerts import DetectorState
+from goodword.domain.batching import batched
+from goodword.domain.clock import now_ms
+from goodword.domain.retry import retry_forever
+from goodword.domain.times import DAY_MS, MINUTE_MS, floor_ms, iso
 from goodword.store import open_store
 from goodword.store.base import Store
-from goodword.times import DAY_MS, MINUTE_MS, floor_ms, iso, now_ms
 from infra.services.install import tail
 from infra.stack import Process, Stack
 from streams.barrier import Barrier
@@ -64,7 +65,7 @@ def _wait(worker: Process, condition: Callable[[], object], every_s: float = 0.2
 
 
 def _is_closed(store: Store, until_ms: int) -> bool:
-    return sum(watch.time_ms >= until_ms for watch in store.get(BrandWatch, TERMS).values()) == len(TERMS)
+    return sum(watch.time_ms >= until_ms for watch in store.get(DetectorState, TERMS).values()) == len(TERMS)
 
 
 def _cpu_s(worker: Process) -> tuple[float, float]:
@@ -86,7 +87,7 @@ def measure_rate(folder: Path, servers: Mapping[str, str], recording: Path, form
         _load(stack, publisher, form, posts, start_ms - span_ms)
 
         worker = stack.spawn("worker", ["faust", "-A", "benchmarks.cluster.replaying", "worker"])
-        started = _wait(worker, lambda: patiently(admin.has_workers), 0.02)
+        started = _wait(worker, lambda: retry_forever(admin.has_workers), 0.02)
         cpu_before = _cpu_s(worker)
         indexed = _wait(worker, Barrier(admin, PIPELINE).passed)
         _wait(worker, Barrier(admin, [Topic.EVENTS]).passed)

@@ -6,11 +6,11 @@ from pathlib import Path
 import msgspec
 
 from benchmarks.cluster.posts import TERMS, tweets
-from goodword.analysis.local import LocalModel
-from goodword.analysis.matching import Matcher
-from goodword.analysis.model import Reading, Request
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Prediction, Request
+from goodword.watchlist.matching import Matcher
 
-_decode_reading = msgspec.json.Decoder(Reading).decode
+_decode_reading = msgspec.json.Decoder(Prediction).decode
 
 
 def record(file: Path) -> None:
@@ -27,5 +27,5 @@ class ReplayedModel:
     def __init__(self, file: Path) -> None:
         self._readings = msgspec.msgpack.decode(file.read_bytes(), type=dict[bytes, bytes])
 
-    def read(self, requests: Sequence[Request]) -> list[Reading]:
+    def read(self, requests: Sequence[Request]) -> list[Prediction]:
         return [_decode_reading(self._readings[msgspec.json.encode(request)]) for request in requests]

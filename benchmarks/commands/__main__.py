@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.common import MADE_UP_BRANDS, Cost, measure
 
 _SIZES = (1, 10)
-_MOST_TIMES_THE_TIME, _MOST_TIMES_THE_MEMORY = 11, 1.5
+_MAX_TIMES_THE_TIME, _MAX_TIMES_THE_MEMORY = 11, 1.5
 _START_UP_RUNS = 5
 _BRAND_OPTIONS = " ".join(f"--brand={brand}=@{brand}" for brand in MADE_UP_BRANDS)
 _EXPORTS = ("mentions", "brands", "advocates", "detractors", "stances", "labels", "aspects", "alerts")
@@ -42,7 +42,7 @@ class Bench:
         if needed or self._only in name:
             small, large = (self.cost(command, size, store) for size in _SIZES)
             time, memory = large.seconds / small.seconds, large.peak_mb / small.peak_mb
-            missed = "MISSED" * (time > _MOST_TIMES_THE_TIME or memory > _MOST_TIMES_THE_MEMORY)
+            missed = "MISSED" * (time > _MAX_TIMES_THE_TIME or memory > _MAX_TIMES_THE_MEMORY)
             print(
                 f"| {name} | {small.seconds:.1f} | {large.seconds:.1f} | {time:.1f} | {large.cpu_s:.1f} "
                 f"| {small.peak_mb:.0f} | {large.peak_mb:.0f} | {memory:.2f} | {missed} |",

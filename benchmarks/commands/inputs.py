@@ -13,11 +13,11 @@ from random import Random
 from msgspec.structs import replace
 
 from benchmarks.common import DATASETS, MADE_UP_BRANDS
-from goodword.batching import batched
-from goodword.records import Mention, mention_key
+from goodword.domain.batching import batched
+from goodword.domain.mentions import Mention, mention_key
+from goodword.domain.times import DAY_MS, MINUTE_MS, iso
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
-from goodword.times import DAY_MS, MINUTE_MS, iso
 
 _START_MS = 20_000 * DAY_MS
 _USUAL_DAYS = 14

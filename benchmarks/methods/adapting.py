@@ -14,24 +14,24 @@ from typing import Any
 from benchmarks.common import AIRLINES, DATASETS, GOODWORD
 from benchmarks.methods.runs import DEFAULT_ROWS
 from benchmarks.methods.sets import airline_tweets
-from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Reading, Request
-from goodword.methods.examples import Example as Labelled
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Prediction, Request
 from goodword.training.datasets import emotions, entities, inference, opinions, reviews, sentiment, targets
 from goodword.training.example import YES, Example
+from goodword.training.labelled import Example as Labelled
 from goodword.training.mixture import Reader
 
 _DEV_POSTS = 400
 
 
-def _entities_right(post: Example, reading: Reading) -> bool:
+def _entities_right(post: Example, reading: Prediction) -> bool:
     marked = post.entities.spans if post.entities else {}
     return {(*span, kinds[0]) for span, kinds in marked.items()} == {
         (e.start, e.end, e.type) for e in reading.entities
     }
 
 
-def _opinions_right(post: Example, reading: Reading) -> bool:
+def _opinions_right(post: Example, reading: Prediction) -> bool:
     marked = {
         (post.text[slice(*each.target)], post.text[slice(*each.opinion)], each.polarity)
         for each in post.judgements or ()
@@ -40,13 +40,13 @@ def _opinions_right(post: Example, reading: Reading) -> bool:
     return marked == {(each.aspect, each.opinion, each.label) for each in reading.opinions}
 
 
-def _targets_right(post: Example, reading: Reading) -> bool:
+def _targets_right(post: Example, reading: Prediction) -> bool:
     found = {name: toward.label for name, toward in reading.brands.items()}
     return all(found.get(str(span)) in labels for span, labels in post.brands.items())
 
 
 # Each head's dev set, and whether it gets a post wholly right.
-_HEADS: dict[str, tuple[Reader, Callable[[Example, Reading], bool]]] = {
+_HEADS: dict[str, tuple[Reader, Callable[[Example, Prediction], bool]]] = {
     "entities": (entities.wnut, _entities_right),
     "opinions": (opinions.aste, _opinions_right),
     "stance": (inference.snli, lambda post, reading: reading.stance in post.stance),

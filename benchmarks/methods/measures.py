@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.methods.adapting import adapt
 from benchmarks.methods.runs import Run, trained
 from benchmarks.methods.sets import SETS
-from goodword.analysis.local import LocalModel
-from goodword.methods.evaluation import evaluate
-from goodword.methods.serving.model import MethodModel
+from goodword.nlp.local import LocalModel
+from goodword.nlp.methods.model import MethodModel
+from goodword.training.evaluation import evaluate
 
 # Speed does not depend on how well a model is trained.
 _ROWS_FOR_SPEED, _POSTS_TIMED, _ROUNDS = 200, 200, 2

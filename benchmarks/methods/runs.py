@@ -8,13 +8,13 @@ from typing import NamedTuple
 from msgspec import structs
 
 from benchmarks.methods.sets import SETS
-from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Model, Reading, Request
-from goodword.analysis.model_files import DESCRIPTION
-from goodword.methods.catalogue import METHODS
-from goodword.methods.fitting.job import Recipe
-from goodword.methods.serving.model import open_folder
-from goodword.records import Relation
+from goodword.domain.mentions import Relation
+from goodword.nlp.local import LocalModel
+from goodword.nlp.methods.model import open_folder
+from goodword.nlp.methods.registry import METHODS
+from goodword.nlp.model import Model, Prediction, Request
+from goodword.nlp.model_files import DESCRIPTION
+from goodword.training.methods.job import Recipe
 
 # The default method is meant for a few labels, so it gets only so many. The others get all.
 DEFAULT_ROWS = 2000
@@ -54,7 +54,7 @@ class OpinionsAsRelations:
     def __init__(self) -> None:
         self._model = LocalModel()
 
-    def read(self, requests: Sequence[Request]) -> list[Reading]:
+    def read(self, requests: Sequence[Request]) -> list[Prediction]:
         return [
             structs.replace(
                 reading,
@@ -71,7 +71,7 @@ def trained(
     if not run.recipe:
         return OpinionsAsRelations() if run.task == "relations" else LocalModel()
     if not (folder / DESCRIPTION).exists():
-        from goodword.methods.training import completed, fit
+        from goodword.training.fine_tuning import completed, fit
 
         examples = SETS[run.task]().train[
             : rows or (DEFAULT_ROWS if run.recipe.method == "default" else None)

@@ -5,15 +5,15 @@ from random import Random
 from typing import NamedTuple
 
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS
-from goodword.analysis.model import Request
-from goodword.analysis.watchlist import Watchlist
-from goodword.analysis.word_tags import Link, Marked
 from goodword.config import load_config
-from goodword.methods.examples import Example
-from goodword.records import Post
+from goodword.domain.posts import Post
+from goodword.nlp.model import Request
+from goodword.nlp.word_tags import Link, Marked
 from goodword.training.datasets import entities, inference, opinions, targets
 from goodword.training.datasets.files import read_table
 from goodword.training.example import fingerprint, hashed_split
+from goodword.training.labelled import Example
+from goodword.watchlist.watchlist import Watchlist
 
 
 class Split(NamedTuple):

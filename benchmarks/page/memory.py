@@ -6,14 +6,14 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 
 from benchmarks.wall.made_up import BRANDS, made_up_mentions
-from goodword import controls
-from goodword.batching import batched
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
-from goodword.records import Verdict
+from goodword.domain.batching import batched
+from goodword.domain.mentions import Verdict
+from goodword.pipeline import commands as controls
 from goodword.store.sqlite import SqliteStore
-from goodword.wall.server import Wall
+from goodword.web.server import Wall
 
 # The week that the charts show is full after a fifth of the posts.
 _DAYS, _BRANDS = 35, 6

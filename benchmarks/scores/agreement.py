@@ -15,17 +15,17 @@ from sklearn.metrics import classification_report, roc_auc_score
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS, GOODWORD
-from goodword.answers.selection import Selection
-from goodword.exports import export_rows
-from goodword.records import Mention
-from goodword.scores.advocates import advocacy
+from goodword.analytics.formulas.advocates import advocacy
+from goodword.analytics.selection import Selection
+from goodword.domain.mentions import Mention
+from goodword.domain.times import DAY_MS, floor_ms, to_ms
+from goodword.exports.rows import export_rows
 from goodword.store.base import MentionQuery, Store
 from goodword.store.sqlite import SqliteStore
-from goodword.times import DAY_MS, floor_ms, to_ms
 from goodword.training.datasets.files import read_table
 from goodword.training.example import hashed_split
 
-_LEAST_POSTS, _LEAST_POSTS_AN_AUTHOR = 30, 4
+_MIN_POSTS, _MIN_POSTS_AN_AUTHOR = 30, 4
 _SIGNS = {"negative": -1, "neutral": 0, "positive": 1}
 # The file calls JetBlue Delta.
 _BRANDS = {"Delta": "JetBlue", "American": "American Airlines"}
@@ -51,7 +51,7 @@ def _report_days(store: Store, tweets: Iterable[dict[str, str]]) -> None:
             to_ms(datetime.fromisoformat(re.sub(r" (?=[-+])", "", row["tweet_created"]))), DAY_MS
         )
         crowd[_BRANDS.get(row["airline"], row["airline"]), day_ms].append(_SIGNS[row["airline_sentiment"]])
-    net = {group: fmean(signs) for group, signs in crowd.items() if len(signs) >= _LEAST_POSTS}
+    net = {group: fmean(signs) for group, signs in crowd.items() if len(signs) >= _MIN_POSTS}
     days = (Selection(brands=(brand,), since_ms=day_ms, until_ms=day_ms + DAY_MS) for brand, day_ms in net)
     rows = [row for day in days for row in export_rows(store, "brands", day)]
     for score in ("period_score", "image_score"):
@@ -68,7 +68,7 @@ def _report_advocates(store: Store, tweets: dict[str, dict[str, str]]) -> None:
             posts_of[mention.brand, mention.post.person].append(mention)
     vader, regulars = (
         SentimentIntensityAnalyzer(),
-        [m for m in posts_of.values() if len(m) >= _LEAST_POSTS_AN_AUTHOR],
+        [m for m in posts_of.values() if len(m) >= _MIN_POSTS_AN_AUTHOR],
     )
     later_positive, ours, theirs = [], [], []
     for mentions in regulars:
@@ -99,7 +99,7 @@ def report_seats(folder: Path) -> None:
     ratings = defaultdict(list)
     for row in reviews:
         ratings[row["airline_name"]].append(float(row["overall_rating"]))
-    means = {brand: fmean(own) for brand, own in ratings.items() if len(own) >= _LEAST_POSTS}
+    means = {brand: fmean(own) for brand, own in ratings.items() if len(own) >= _MIN_POSTS}
     counted = [row for row in reviews if row["airline_name"] in means]
     posts = (
         {

@@ -24,8 +24,8 @@ from websockets.exceptions import WebSocketException
 from benchmarks.common import GOODWORD, MADE_UP_BRANDS, free_port, own_environment
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.networks import Networks
-from goodword.batching import batched
-from goodword.records import DeadLetter
+from goodword.domain.batching import batched
+from goodword.domain.sources import DeadLetter
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from random import Random
 
 from benchmarks.common import MADE_UP_BRANDS
-from goodword.records import DeadLetter, Mention
+from goodword.domain.mentions import Mention
+from goodword.domain.sources import DeadLetter
 
 _ABOUT_A_BRAND = (
     "I love my {} kettle, it is great",

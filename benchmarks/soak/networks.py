@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Header, Response, WebSocket, WebSocketDisconnect
 
 from benchmarks.soak.ledger import Ledger
-from goodword.times import iso, now_ms
+from goodword.domain.clock import now_ms
+from goodword.domain.times import iso
 
 _POLL_S = 0.05
 _FEED_ENTRIES = 200

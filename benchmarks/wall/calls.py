@@ -11,7 +11,7 @@ import psutil
 from benchmarks.wall.made_up import END_MS, word
 from benchmarks.wall.serving import served
 from goodword.config import Config
-from goodword.times import DAY_MS, iso
+from goodword.domain.times import DAY_MS, iso
 
 _POSTS_A_SECOND = 200
 _ROUNDS = 3

@@ -5,10 +5,10 @@ import time
 from itertools import islice
 
 from benchmarks.wall.made_up import made_up_detection, made_up_mentions
-from goodword.batching import batched
+from goodword.analytics.rollups.upkeep import settle
 from goodword.config import Config
-from goodword.records import Cursor
-from goodword.rollups.upkeep import settle
+from goodword.domain.batching import batched
+from goodword.domain.sources import Cursor
 from goodword.store import open_store
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import accumulate
 from random import Random
 
-from goodword.alerts.records import Alert, Expected, Explanation, Forecast, forecast_key
-from goodword.analysis.heads import CATEGORIES, EMOTIONS
-from goodword.records import Entity, Label, Mention, Opinion, Post, Record, Sentiment, Stance, mention_key
-from goodword.scores.image import SIGNS
-from goodword.times import DAY_MS, HOUR_MS
+from goodword.analytics.formulas.image import SIGNS
+from goodword.domain.alerts import Alert, Expected, Explanation, Forecast, forecast_key
+from goodword.domain.mentions import Entity, Label, Mention, Opinion, Sentiment, Stance, mention_key
+from goodword.domain.posts import Post
+from goodword.domain.records import Record
+from goodword.domain.times import DAY_MS, HOUR_MS
+from goodword.nlp.heads import CATEGORIES, EMOTIONS
 
 END_MS = 20_700 * DAY_MS + 18 * HOUR_MS
 BRANDS = [f"Brand{number}" for number in range(1, 31)]

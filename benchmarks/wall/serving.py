@@ -11,16 +11,16 @@ from random import Random
 from msgspec.structs import replace
 
 from benchmarks.wall.made_up import END_MS, made_up_mention
-from goodword.amendments import amend
-from goodword.answers.selection import Selection
+from goodword.analytics.rollups.upkeep import leave_settled
+from goodword.analytics.selection import Selection
 from goodword.config import Config
-from goodword.controls import apply
-from goodword.erasures import drop_void
-from goodword.records import Mention
-from goodword.rollups.upkeep import leave_settled
+from goodword.domain.mentions import Mention
+from goodword.domain.times import MINUTE_MS
+from goodword.pipeline.amendments import amend
+from goodword.pipeline.commands import apply
+from goodword.pipeline.erase import drop_void
 from goodword.store import open_store
-from goodword.times import MINUTE_MS
-from goodword.wall.server import Wall
+from goodword.web.server import Wall
 
 _BATCH_SECONDS = 0.05
 _ARRIVALS = "arrivals"

@@ -1,0 +1,1 @@
+"""The commands, the demo, and the runner for one machine."""

@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 log = logging.getLogger(__name__)
 
@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.analysis.lines import analysis_lines
-    from goodword.analysis.model import open_model
-    from goodword.analysis.watchlist import Watchlist
-    from goodword.batching import batched
     from goodword.cli.output import progress_bar, write_json_lines
-    from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
-    from goodword.sources.files import STANDARD_INPUT, read_file, rereadable
-    from goodword.sources.spool import open_spool
+    from goodword.domain.batching import batched
+    from goodword.nlp.loading import open_model
+    from goodword.pipeline.lines import analysis_lines
+    from goodword.sources.batch import MAX_POSTS_IN_A_BATCH
+    from goodword.sources.files.reader import STANDARD_INPUT, read_file, rereadable
+    from goodword.sources.files.spool import open_spool
+    from goodword.watchlist.watchlist import Watchlist
 
     config, reading = options.config_from(args), options.read_options_from(args, read_times=False)
     watchlist = Watchlist(config.brands, any_declared=True)
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
             log.warning("%s, line %d: %s", letter.source, letter.position, letter.reason)
             rejected += 1
         with progress_bar(spool.posts) as progress:
-            for posts in batched(spool.in_input_order(), MOST_POSTS_IN_A_BATCH):
+            for posts in batched(spool.in_input_order(), MAX_POSTS_IN_A_BATCH):
                 write_json_lines(analysis_lines(posts, spool.at, watchlist, model))
                 progress.update(len(posts))
     skipped = spool.rows - spool.posts - rejected

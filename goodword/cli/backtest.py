@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from goodword.cli import options
-from goodword.errors import GoodwordError, missing_extra
+from goodword.domain.errors import GoodwordError, missing_extra
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.alerts.backtest import backtest
-    from goodword.alerts.detectors import Detectors
-    from goodword.alerts.history import open_history, with_empty_intervals
     from goodword.cli.output import write_json_lines
+    from goodword.detection.backtest import backtest
+    from goodword.detection.detectors import Detectors
+    from goodword.sources.files.counts import open_history, with_empty_intervals
 
     if args.plot:
         with missing_extra("plot"):
-            from goodword.alerts.plot import plot_backtest
+            from goodword.detection.plot import plot_backtest
     if not args.file.is_file():
         raise GoodwordError(f"{args.file} is not a file")
     # The other commands take NAME=TERM,... and counts have no use for the terms.

@@ -18,8 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from goodword.cli.output import with_progress
     from goodword.store import open_store
-    from goodword.transfer.backups import write_backup
-    from goodword.transfer.contents import contents, described
+    from goodword.store.backups import write_backup
+    from goodword.store.contents import contents, described
 
     with open_store(options.config_from(args), create=False) as store:
         counts = write_backup(with_progress(contents(store)), args.file)

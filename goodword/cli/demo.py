@@ -20,11 +20,11 @@ def run(args: argparse.Namespace) -> None:
     from pathlib import Path
     from tempfile import TemporaryDirectory
 
+    from goodword.cli.demo_week.week import BRANDS, write_week
     from goodword.cli.session import run_monitor
     from goodword.config import checked_config
-    from goodword.demo.week import BRANDS, write_week
     from goodword.sources.feed import Feed
-    from goodword.sources.files import ReadOptions
+    from goodword.sources.files.reader import ReadOptions
 
     with TemporaryDirectory(prefix="goodword-demo-") as folder:
         posts = Path(folder, "made-up-week.jsonl")

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from goodword.cli import labelled, options
-from goodword.errors import missing_extra
+from goodword.domain.errors import missing_extra
 
 log = logging.getLogger(__name__)
 
@@ -21,19 +21,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.analysis.model import open_model
     from goodword.cli.output import write_json_lines
+    from goodword.nlp.loading import open_model
 
     config = options.config_from(args)
     examples = labelled.examples_from(args, config)
     with missing_extra("train"):
-        from goodword.methods.evaluation import evaluate
+        from goodword.training.evaluation import evaluate
 
         evaluation = evaluate(open_model(config), examples)
         write_json_lines([evaluation.figures])
         name, figure = evaluation.headline
         log.info("%s %.1f, accuracy %.1f", name, 100 * figure, 100 * evaluation.figures["accuracy"])
         if args.plot:
-            from goodword.methods.plots import plot
+            from goodword.training.plots import plot
 
             plot(evaluation.answers, args.plot)

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from goodword.cli import options, selecting
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 _KINDS = (
     *("mentions", "brands", "advocates", "detractors", "stances", "labels"),
@@ -59,10 +59,10 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.answers.opinions import match_rows
+    from goodword.analytics.catalogue_file import read_catalogue
+    from goodword.analytics.opinions import match_rows
     from goodword.cli.output import write_rows
-    from goodword.exports import export_rows
-    from goodword.sources.catalogue import read_catalogue
+    from goodword.exports.rows import export_rows
     from goodword.store import open_store
 
     _check(args)
@@ -70,8 +70,8 @@ def run(args: argparse.Namespace) -> None:
     with open_store(config, create=False) as store:
         selection = selecting.selection_from(args, store)
         if args.what == "graph":
-            from goodword.graph.formats import triple_rows, write_graph
-            from goodword.graph.triples import graph_triples
+            from goodword.exports.graph.formats import triple_rows, write_graph
+            from goodword.exports.graph.triples import graph_triples
 
             triples = graph_triples(store, config, selection)
             if args.format in _GRAPH_FORMATS:

@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.controls import Forget, forget
-    from goodword.errors import GoodwordError
-    from goodword.records import account
+    from goodword.domain.errors import GoodwordError
+    from goodword.domain.identities import account
+    from goodword.pipeline.commands import Forget, forget
     from goodword.store import open_store
 
     if not account(args.author):

@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 log = logging.getLogger(__name__)
 

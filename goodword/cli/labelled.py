@@ -6,11 +6,11 @@ import argparse
 from typing import TYPE_CHECKING
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 if TYPE_CHECKING:
     from goodword.config import Config
-    from goodword.methods.examples import Example
+    from goodword.training.labelled import Example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,12 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def examples_from(args: argparse.Namespace, config: Config) -> list[Example]:
-    from goodword.analysis.watchlist import Watchlist
-    from goodword.methods.labels import read_labels
-    from goodword.methods.labels.rows import LABEL_COLUMNS
-    from goodword.methods.labels.values import MEANINGS, LabelOptions, plain_value
-    from goodword.sources.fields import USUAL_COLUMNS
-    from goodword.sources.files import ReadOptions, rereadable
+    from goodword.sources.files.fields import USUAL_COLUMNS
+    from goodword.sources.files.reader import ReadOptions, rereadable
+    from goodword.training.labels import read_labels
+    from goodword.training.labels.rows import LABEL_COLUMNS
+    from goodword.training.labels.values import MEANINGS, LabelOptions, plain_value
+    from goodword.watchlist.watchlist import Watchlist
 
     columns = options.column_headings(args.column, [*LABEL_COLUMNS, *USUAL_COLUMNS])
     pairs = (option.rpartition("=") for option in args.label)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from goodword.cli.output import write_json_lines
-    from goodword.graph.linking import expand_aspects, link_entities
+    from goodword.exports.graph.linking import expand_aspects, link_entities
     from goodword.store import open_store
 
     config = options.config_from(args)

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from goodword import __version__
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 # Each one's module in this package, and its summary.
 _COMMANDS = {

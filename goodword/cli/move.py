@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 log = logging.getLogger(__name__)
 
@@ -16,11 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.claims import open_alone
     from goodword.cli.output import with_progress
+    from goodword.pipeline.merge import merge
+    from goodword.store.contents import contents, described
+    from goodword.store.leases import open_alone
     from goodword.store.sqlite import SqliteStore
-    from goodword.transfer.contents import contents, described
-    from goodword.transfer.merging import merge
 
     # Here alone, --data does not stand in place of Elasticsearch.
     folder, args.data = args.data, None

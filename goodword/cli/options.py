@@ -9,11 +9,11 @@ from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 if TYPE_CHECKING:
     from goodword.config import Config
-    from goodword.sources.files import ReadOptions
+    from goodword.sources.files.reader import ReadOptions
 
 SOURCES = "a file, - for standard input, bluesky, mastodon, x or rss:URL"
 _BRAND_HELP = "a brand and its other terms; a term that starts with @ is one of its own accounts (repeatable)"
@@ -133,8 +133,8 @@ def column_headings(column_options: Iterable[str], fields: Collection[str]) -> d
 
 
 def read_options_from(args: argparse.Namespace, read_times: bool = True) -> ReadOptions:
-    from goodword.sources.fields import USUAL_COLUMNS
-    from goodword.sources.files import ReadOptions
+    from goodword.sources.files.fields import USUAL_COLUMNS
+    from goodword.sources.files.reader import ReadOptions
 
     columns = column_headings(args.column, USUAL_COLUMNS)
     return ReadOptions(columns, args.encoding, args.date_order, args.timezone, read_times)

@@ -8,10 +8,11 @@ from typing import Any
 import msgspec
 from tqdm import tqdm
 
-from goodword.records import Fate, Record
-from goodword.spreadsheets import csv_chunks
+from goodword.domain.posts import Outcome
+from goodword.domain.records import Record
+from goodword.exports.spreadsheets import csv_chunks
 
-_SKIPS: tuple[Fate, ...] = ("no brand", "own post", "erased author", "withdrawn", "not a post")
+_SKIPS: tuple[Outcome, ...] = ("no brand", "own post", "erased author", "withdrawn", "not a post")
 
 
 def write_json_lines(rows: Iterable[object]) -> None:
@@ -34,11 +35,11 @@ def with_progress(records: Iterable[Record], total: int | None = None) -> Iterab
     return tqdm(records, total=total, unit=" records", disable=None, leave=False)
 
 
-def summary(fates: Counter[Fate]) -> str:
-    reasons = ", ".join(f"{reason}: {fates[reason]:,}" for reason in _SKIPS if fates[reason])
-    skipped = f"{sum(fates[reason] for reason in _SKIPS):,} skipped" + (f" ({reasons})" if reasons else "")
-    deletions = f"{fates['deletion']:,} deletions, " if fates["deletion"] else ""
+def summary(outcomes: Counter[Outcome]) -> str:
+    reasons = ", ".join(f"{reason}: {outcomes[reason]:,}" for reason in _SKIPS if outcomes[reason])
+    skipped = f"{sum(outcomes[reason] for reason in _SKIPS):,} skipped" + (f" ({reasons})" if reasons else "")
+    deletions = f"{outcomes['deletion']:,} deletions, " if outcomes["deletion"] else ""
     return (
-        f"{fates.total():,} read: {fates['stored']:,} stored, {fates['repeated']:,} repeated, {skipped}, "
-        f"{deletions}{fates['rejected']:,} rejected"
+        f"{outcomes.total():,} read: {outcomes['stored']:,} stored, {outcomes['repeated']:,} repeated, "
+        f"{skipped}, {deletions}{outcomes['rejected']:,} rejected"
     )

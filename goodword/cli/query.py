@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from goodword.cli.output import write_rows
-    from goodword.graph.sparql import query_rows
-    from goodword.graph.triples import graph_triples
+    from goodword.exports.graph.sparql import query_rows
+    from goodword.exports.graph.triples import graph_triples
     from goodword.store import open_store
 
     config, query = options.config_from(args), sys.stdin.read() if args.query == "-" else args.query

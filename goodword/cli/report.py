@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from goodword.cli import options, selecting
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 _USUAL_DAYS = 7
 
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.report.page import report_page
+    from goodword.exports.report.page import report_page
     from goodword.store import open_store
 
     config = options.config_from(args)

@@ -5,7 +5,7 @@ import logging
 from pathlib import Path
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 log = logging.getLogger(__name__)
 
@@ -20,11 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.claims import open_alone
     from goodword.cli.output import with_progress
-    from goodword.transfer.backups import read_backup
-    from goodword.transfer.contents import described, is_empty
-    from goodword.transfer.merging import merge
+    from goodword.pipeline.merge import merge
+    from goodword.store.backups import read_backup
+    from goodword.store.contents import described, is_empty
+    from goodword.store.leases import open_alone
 
     config = options.config_from(args)
     if args.file.is_fifo():

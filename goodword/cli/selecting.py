@@ -7,10 +7,10 @@ import logging
 from typing import TYPE_CHECKING
 
 from goodword.cli import options
-from goodword.errors import BadRowError, GoodwordError
+from goodword.domain.errors import BadRowError, GoodwordError
 
 if TYPE_CHECKING:
-    from goodword.answers.selection import Selection
+    from goodword.analytics.selection import Selection
     from goodword.store.base import Store
 
 log = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ MENTION_FILTERS = ("label", "stance", "says", "aspect", "words", "source", "emot
 
 
 def _time_ms(value: str) -> int:
-    from goodword.sources.dates import DateReader
+    from goodword.sources.files.dates import DateReader
 
     try:
         return DateReader()(value)
@@ -58,7 +58,7 @@ def _stored_brands(store: Store, brand_options: list[str]) -> tuple[str, ...]:
 
 
 def selection_from(args: argparse.Namespace, store: Store) -> Selection:
-    from goodword.answers.selection import Selection
+    from goodword.analytics.selection import Selection
 
     if None not in (args.since, args.until) and args.since >= args.until:
         raise GoodwordError("--since must be before --until")

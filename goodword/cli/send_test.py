@@ -3,7 +3,7 @@
 import argparse
 
 from goodword.cli.options import add_config_options, config_from
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,10 +14,10 @@ def run(args: argparse.Namespace) -> None:
     """Makes one attempt for each destination. It opens no store, so it can run beside the monitor."""
     import uuid
 
-    from goodword.alerts.delivery.news import news, wall_url
-    from goodword.alerts.delivery.routing import destinations
-    from goodword.alerts.delivery.sender import RefusedError, TryLaterError, send
-    from goodword.times import now_ms
+    from goodword.domain.clock import now_ms
+    from goodword.notify.notification import news, wall_url
+    from goodword.notify.routing import destinations
+    from goodword.notify.sender import RefusedError, TryLaterError, send
 
     config = config_from(args)
     everyone = destinations(config)

@@ -9,19 +9,21 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from goodword.alerts.delivery.courier import Courier
-from goodword.analysis.model import open_model
-from goodword.claims import open_alone
+from goodword.analytics.rollups.upkeep import leave_settled
+from goodword.cli.monitor import Monitor
 from goodword.cli.output import progress_bar, summary
 from goodword.config import Config
-from goodword.controls import Amend, Handle, handle
-from goodword.monitor import Monitor
-from goodword.records import Cursor, Mention, Record, SourceHealth
-from goodword.rollups.upkeep import leave_settled
+from goodword.domain.clock import now_ms
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
+from goodword.domain.sources import Cursor, SourceHealth
+from goodword.nlp.loading import open_model
+from goodword.notify.dispatcher import Dispatcher
+from goodword.pipeline.commands import Amend, Handle, handle
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store.base import Store
-from goodword.times import now_ms
+from goodword.store.leases import open_alone
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ def _serve_wall(
     store: Store, config: Config, accept: Callable[[Batch], None], started: Future[Monitor], stack: ExitStack
 ) -> tuple[Callable[[Sequence[Record]], None], Config]:
     """Gives the way to publish, and the settings with the port that was bound, since 0 means any."""
-    from goodword.wall.server import Wall
+    from goodword.web.server import Wall
 
     def apply(control: Handle | Amend) -> None:
         if isinstance(control, Amend):
@@ -53,13 +55,13 @@ def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
                 monitor.take(batch)
                 if feed.replay:
                     progress.total = feed.replay.rows
-                    feed.replay.hurry = bool(monitor.fates["repeated"] and not monitor.fates["stored"])
+                    feed.replay.hurry = bool(monitor.outcomes["repeated"] and not monitor.outcomes["stored"])
                 progress.update(batch.inputs)
     finally:
-        if monitor.fates:
-            alerts = monitor.sentry.alerts_opened
-            log.info("%s; %s", summary(monitor.fates), "1 alert" if alerts == 1 else f"{alerts:,} alerts")
-        if monitor.fates["rejected"]:
+        if monitor.outcomes:
+            alerts = monitor.detection.alerts_opened
+            log.info("%s; %s", summary(monitor.outcomes), "1 alert" if alerts == 1 else f"{alerts:,} alerts")
+        if monitor.outcomes["rejected"]:
             log.info("`goodword export dead-letters` lists the rejected rows, with their lines and reasons")
 
 
@@ -77,13 +79,13 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         # What an earlier run said of its sources is no longer true.
         store.write([], list(store.scan(SourceHealth)))
         publish, config = _serve_wall(store, config, accept, started, stack) if serve else (None, config)
-        courier = stack.enter_context(Courier(store, config))
+        dispatcher = stack.enter_context(Dispatcher(store, config))
 
         def announce(records: Sequence[Record]) -> None:
             if publish:
                 publish(records)
             if not all(isinstance(record, Mention) for record in records):
-                courier.wake()
+                dispatcher.wake()
 
         started.set_result(monitor := Monitor(store, open_model(config), config, announce))
         if once:

@@ -8,8 +8,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from goodword.cli import labelled, options
-from goodword.errors import missing_extra
-from goodword.methods.catalogue import METHODS
+from goodword.domain.errors import missing_extra
+from goodword.nlp.methods.registry import METHODS
 
 log = logging.getLogger(__name__)
 
@@ -51,11 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from goodword.analysis.model import open_model
-    from goodword.analysis.watchlist import Watchlist
     from goodword.cli.output import write_json_lines
-    from goodword.methods.labels.uncorrected import uncorrected_posts
-    from goodword.methods.out_folder import check_out_folder
+    from goodword.nlp.loading import open_model
+    from goodword.training.labels.uncorrected import uncorrected_posts
+    from goodword.training.out_folder import check_out_folder
+    from goodword.watchlist.watchlist import Watchlist
 
     # Before torch loads. Its threads would spin as they wait, and crawl beside a running monitor.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
@@ -64,8 +64,8 @@ def run(args: argparse.Namespace) -> None:
     examples = labelled.examples_from(args, config)
     examples += uncorrected_posts(examples, config, Watchlist(config.brands, any_declared=True))
     with missing_extra("train"):
-        from goodword.methods.fitting.job import Recipe
-        from goodword.methods.training import train
+        from goodword.training.fine_tuning import train
+        from goodword.training.methods.job import Recipe
 
         recipe = Recipe(**{field.name: getattr(args, field.name) for field in fields(Recipe)})
         try:

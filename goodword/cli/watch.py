@@ -3,7 +3,7 @@
 import argparse
 
 from goodword.cli import options
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

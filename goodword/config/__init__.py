@@ -18,7 +18,7 @@ from goodword.config.sources import Bluesky, Mastodon, Rss, X
 from goodword.config.triton import Triton
 from goodword.config.wall import Wall
 from goodword.config.worker import Worker
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 S = TypeVar("S", bound=Section)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from goodword.config.section import Section
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 
 Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
 Iri = Annotated[str, Meta(pattern=r"(?a)^https?://[\w.-]+(/([\w./:=?&()~,-]|%[0-9A-F]{2})*)?\Z")]

@@ -5,8 +5,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec import Meta
 
-from goodword.alerts.records import Kind, Severity
 from goodword.config.section import Section
+from goodword.domain.alerts import Kind, Severity
 
 Topic = Kind | Literal["source_down", "digest"]
 # Capitals only, so that a secret pasted here by mistake is refused before any message can repeat it.

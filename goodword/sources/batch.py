@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from goodword.alerts.records import Notice
-from goodword.records import Cursor, DeadLetter, Fate, Post, SourceHealth
-from goodword.times import MINUTE_MS, floor_ms
+from goodword.domain.alerts import Notice
+from goodword.domain.posts import Outcome, Post
+from goodword.domain.sources import Cursor, DeadLetter, SourceHealth
+from goodword.domain.times import MINUTE_MS, floor_ms
 
-MOST_POSTS_IN_A_BATCH = 256
+MAX_POSTS_IN_A_BATCH = 256
 
 
 class Batch(NamedTuple):
@@ -17,7 +18,7 @@ class Batch(NamedTuple):
     # The tick: once this batch is stored, the minutes that end by this time may be closed.
     until_ms: int = 0
     # Inputs that the source itself passed over.
-    skipped: Mapping[Fate, int] = {}
+    skipped: Mapping[Outcome, int] = {}
     # To be saved only once the rest is durable.
     cursors: Sequence[Cursor] = ()
 

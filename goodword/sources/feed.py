@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from goodword.config import Config
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
+from goodword.domain.times import SECOND_MS
 from goodword.sources.batch import Batch
-from goodword.sources.files import STANDARD_INPUT, ReadOptions, read_standard_input
-from goodword.sources.haul import Haul, one_by_one
+from goodword.sources.files.reader import STANDARD_INPUT, ReadOptions, read_standard_input
+from goodword.sources.files.replay import Replay
 from goodword.sources.live import Live
-from goodword.sources.pulse import Pulse
-from goodword.sources.replay import Replay
-from goodword.times import SECOND_MS
+from goodword.sources.source_batch import SourceBatch, one_by_one
+from goodword.sources.watermarks import WatermarkTracker
 
 if TYPE_CHECKING:
-    from goodword.sources.networks.base import Source
+    from goodword.sources.base import Source
 
 _STREAMS = ("bluesky", "mastodon", "x")
 _NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in the file that `goodword init` writes"
@@ -29,7 +29,7 @@ def _network(name: str, config: Config, once: bool) -> "Source | None":
     if not config.brands:
         raise GoodwordError(_NO_BRAND)
     # Here, so that a replay of files never pays for importing the HTTP and websocket clients.
-    from goodword.sources.networks.choice import open_network
+    from goodword.sources.registry import open_network
 
     return open_network(name, config, once)
 
@@ -59,11 +59,11 @@ class Feed:
         self._config, self._once = config, once
         self._lateness_ms = config.alerts.lateness_seconds * SECOND_MS
         # The event time of the posts that come by the API, which counts while no source has one.
-        self.pushed = Pulse("the API", self._lateness_ms)
+        self.pushed = WatermarkTracker("the API", self._lateness_ms)
 
-    def _supervised(self, cursors: Mapping[str, str]) -> dict[str, Iterable[Haul]]:
-        from goodword.analysis.watchlist import Watchlist
+    def _supervised(self, cursors: Mapping[str, str]) -> dict[str, Iterable[SourceBatch]]:
         from goodword.sources.supervisor import Supervisor
+        from goodword.watchlist.watchlist import Watchlist
 
         watchlist = Watchlist(self._config.brands)
         return {

@@ -1,8 +1,8 @@
 """A network source's event time and health. Pure: what it reports and the time of day go in."""
 
-from goodword.records import SourceHealth
-from goodword.sources.reporter import News, Reporter
-from goodword.times import MINUTE_MS
+from goodword.domain.sources import SourceHealth
+from goodword.domain.times import MINUTE_MS
+from goodword.sources.reporter import HealthUpdates, Reporter
 
 # For this long, a lost connection holds time back, since it may yet bring what it missed, and pages nobody.
 _GRACE_MS = 2 * MINUTE_MS
@@ -38,7 +38,7 @@ class Health:
             return None
         return now_ms if self._until_ms is None else self._until_ms
 
-    def news(self, now_ms: int) -> News:
+    def news(self, now_ms: int) -> HealthUpdates:
         """What has changed since the last call."""
         health = SourceHealth(
             key=self._name,

@@ -7,27 +7,28 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from queue import Empty, Queue
 
-from goodword.errors import GoodwordError
-from goodword.records import Cursor, Fate, SourceHealth
-from goodword.sources.batch import MOST_POSTS_IN_A_BATCH, Batch
-from goodword.sources.files import STANDARD_INPUT
-from goodword.sources.haul import Haul
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import GoodwordError
+from goodword.domain.posts import Outcome
+from goodword.domain.sources import Cursor, SourceHealth
+from goodword.sources.batch import MAX_POSTS_IN_A_BATCH, Batch
+from goodword.sources.files.reader import STANDARD_INPUT
 from goodword.sources.health import Health
-from goodword.sources.pulse import Pulse
-from goodword.sources.reporter import News
-from goodword.times import now_ms
+from goodword.sources.reporter import HealthUpdates
+from goodword.sources.source_batch import SourceBatch
+from goodword.sources.watermarks import WatermarkTracker
 
 log = logging.getLogger(__name__)
 
 _TICK_S = 1.0
 # A full queue stops the readers, which pushes back on whatever feeds them.
-_QUEUED_HAULS = MOST_POSTS_IN_A_BATCH
+_QUEUED_HAULS = MAX_POSTS_IN_A_BATCH
 
 # A source's name, with a haul, or else with its end: by an error, or by None.
-_Item = tuple[str, Haul | Exception | None]
+_Item = tuple[str, SourceBatch | Exception | None]
 
 
-def _read_into(queue: Queue[_Item], name: str, hauls: Iterable[Haul]) -> None:
+def _read_into(queue: Queue[_Item], name: str, hauls: Iterable[SourceBatch]) -> None:
     try:
         for haul in hauls:
             queue.put((name, haul))
@@ -44,11 +45,15 @@ class Live:
     """
 
     def __init__(
-        self, sources: Mapping[str, Iterable[Haul]], lateness_ms: int, endless: bool, pushed: Pulse
+        self,
+        sources: Mapping[str, Iterable[SourceBatch]],
+        lateness_ms: int,
+        endless: bool,
+        pushed: WatermarkTracker,
     ) -> None:
         self._sources, self._lateness_ms, self._endless, self._pushed = sources, lateness_ms, endless, pushed
         self._queue: Queue[_Item] = Queue(_QUEUED_HAULS)
-        self._piped = Pulse(STANDARD_INPUT, lateness_ms)
+        self._piped = WatermarkTracker(STANDARD_INPUT, lateness_ms)
         self._networks: dict[str, Health] = {}
         self._running = set(sources)
         self._error: Exception | None = None
@@ -69,14 +74,14 @@ class Live:
     def _waiting(self) -> list[_Item]:
         items, rows = list[_Item](), 0
         with suppress(Empty):
-            while rows < MOST_POSTS_IN_A_BATCH:
+            while rows < MAX_POSTS_IN_A_BATCH:
                 items.append(item := self._queue.get(block=not items, timeout=_TICK_S))
-                rows += max(len(item[1].posts), 1) if isinstance(item[1], Haul) else 1
+                rows += max(len(item[1].posts), 1) if isinstance(item[1], SourceBatch) else 1
         return items
 
     def _batch(self, items: list[_Item]) -> Batch:
-        now, cursors, news = now_ms(), {}, News()
-        hauls = [(name, haul) for name, haul in items if isinstance(haul, Haul)]
+        now, cursors, news = now_ms(), {}, HealthUpdates()
+        hauls = [(name, haul) for name, haul in items if isinstance(haul, SourceBatch)]
         for name, haul in hauls:
             self._hear(name, haul, now)
             if haul.mark and haul.mark.cursor:
@@ -84,18 +89,18 @@ class Live:
         if STANDARD_INPUT in self._running:
             news += self._piped.news(now)
         for name, end in items:
-            if not isinstance(end, Haul):
+            if not isinstance(end, SourceBatch):
                 news += self._end(name, end, now)
         return Batch(
             [post for _, haul in hauls for post in haul.posts],
             [letter for _, haul in hauls for letter in haul.dead_letters],
             news + [each for health in self._networks.values() for each in health.news(now)],
             self._until_ms(now),
-            sum((haul.skipped for _, haul in hauls if haul.skipped), Counter[Fate]()),
+            sum((haul.skipped for _, haul in hauls if haul.skipped), Counter[Outcome]()),
             list(cursors.values()),
         )
 
-    def _hear(self, name: str, haul: Haul, now: int) -> None:
+    def _hear(self, name: str, haul: SourceBatch, now: int) -> None:
         if name == STANDARD_INPUT:
             self._piped.hear(haul.posts, now)
             return
@@ -104,7 +109,7 @@ class Live:
         if haul.trouble:
             self._networks[name].note_trouble(haul.trouble, now)
 
-    def _end(self, name: str, error: Exception | None, now: int) -> News:
+    def _end(self, name: str, error: Exception | None, now: int) -> HealthUpdates:
         self._running.remove(name)
         if error and self._running:
             log.warning("%s; the other sources go on", error)

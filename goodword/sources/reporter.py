@@ -1,9 +1,10 @@
 """What to tell the wall and the outbox of a source: only what has changed. Pure."""
 
-from goodword.alerts.records import Notice
-from goodword.records import SourceHealth, digest
+from goodword.domain.alerts import Notice
+from goodword.domain.identities import digest
+from goodword.domain.sources import SourceHealth
 
-News = list[SourceHealth | Notice]
+HealthUpdates = list[SourceHealth | Notice]
 
 
 class Reporter:
@@ -13,9 +14,9 @@ class Reporter:
         # Only those who heard that it was down are told.
         self.told_down: bool | None = None
 
-    def news(self, health: SourceHealth, down: bool | None, now_ms: int) -> News:
+    def news(self, health: SourceHealth, down: bool | None, now_ms: int) -> HealthUpdates:
         """`down` is whether people should think of it as down, or None while it is too soon to say."""
-        news: News = []
+        news: HealthUpdates = []
         if (state := (health.state, health.replay, health.reason)) != self._told:
             self._told = state
             news.append(health)

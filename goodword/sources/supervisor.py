@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from goodword.analysis.watchlist import Watchlist
-from goodword.backoff import backoff
-from goodword.errors import GoodwordError
-from goodword.records import DeadLetter, Post, digest
-from goodword.sources.batch import MOST_POSTS_IN_A_BATCH
-from goodword.sources.files import Input, ReadOptions, RowParser
-from goodword.sources.haul import Haul, Mark
-from goodword.sources.networks.base import Source
-from goodword.sources.networks.calls import SourceError, network_faults
+from goodword.domain.errors import GoodwordError
+from goodword.domain.identities import digest
+from goodword.domain.posts import Post
+from goodword.domain.retry import backoff
+from goodword.domain.sources import DeadLetter
+from goodword.sources.base import Source
+from goodword.sources.batch import MAX_POSTS_IN_A_BATCH
+from goodword.sources.calls import SourceError, network_faults
+from goodword.sources.files.reader import Input, ReadOptions, RowParser
+from goodword.sources.source_batch import Checkpoint, SourceBatch
+from goodword.watchlist.watchlist import Watchlist
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +37,10 @@ class Supervisor:
         pause: Callable[[float], object] = time.sleep,
     ) -> None:
         self._source, self._watchlist, self._cursor, self._pause = source, watchlist, cursor, pause
-        self._haul = Haul()
+        self._haul = SourceBatch()
         self._parents_in_hand: OrderedDict[str, None] = OrderedDict()
 
-    def hauls(self, retry: bool = True) -> Iterator[Haul]:
+    def hauls(self, retry: bool = True) -> Iterator[SourceBatch]:
         """It ends only with its source. Each failure is a haul with a `trouble`."""
         delays = backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S)
         while True:
@@ -63,24 +65,24 @@ class Supervisor:
                 delays = backoff(_FIRST_WAIT_S, _LONGEST_WAIT_S)
             self._pause(max(wait_s, next(delays)))
 
-    def _take(self) -> Haul:
-        haul, self._haul = self._haul, Haul()
+    def _take(self) -> SourceBatch:
+        haul, self._haul = self._haul, SourceBatch()
         return haul
 
     def _waiting_rows(self) -> int:
         return len(self._haul.posts) + len(self._haul.dead_letters)
 
-    def _connection(self) -> Iterator[Haul]:
+    def _connection(self) -> Iterator[SourceBatch]:
         parse, due_s = RowParser(self._source.name, ReadOptions(live=True)), 0.0
         for item in self._source.read(self._cursor):
-            if isinstance(item, Mark):
+            if isinstance(item, Checkpoint):
                 self._haul.mark, self._cursor = item, item.cursor or self._cursor
                 # A mark with no time is a poll's last, after which nothing comes for long.
                 if not (self._waiting_rows() or item.until_ms is None or time.monotonic() >= due_s):
                     continue
             else:
                 self._sift(parse(item), parse)
-                if self._waiting_rows() < MOST_POSTS_IN_A_BATCH:
+                if self._waiting_rows() < MAX_POSTS_IN_A_BATCH:
                     continue
             yield self._take()
             due_s = time.monotonic() + _REPORT_EVERY_S

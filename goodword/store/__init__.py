@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from goodword.config import Config
-from goodword.errors import missing_extra
+from goodword.domain.errors import missing_extra
 from goodword.store.base import Store
 from goodword.store.sqlite import SqliteStore
 

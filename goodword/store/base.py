@@ -8,8 +8,9 @@ from typing import Literal, Self, TypeVar
 
 from msgspec import Struct
 
-from goodword.records import Label, Mention, Record
-from goodword.scores.image import Hour
+from goodword.analytics.formulas.image import Hour
+from goodword.domain.mentions import Label, Mention
+from goodword.domain.records import Record
 from goodword.store.terms import Queue
 
 R = TypeVar("R", bound=Record)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from uuid import uuid4
 
-from goodword.records import Derived
-from goodword.times import HOUR_MS
+from goodword.domain.records import Derived
+from goodword.domain.times import HOUR_MS
 
 # The first and the last moment, both included.
 Span = tuple[int, int]

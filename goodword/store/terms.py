@@ -5,12 +5,13 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from goodword.analysis.cleaning import unescape_in_place
-from goodword.analysis.matching import fold
-from goodword.records import Mention, account
-from goodword.scores.opinions import complains
-from goodword.scores.senses import Sense, senses
-from goodword.scores.subjects import aligned, judgements, named
+from goodword.domain.identities import account
+from goodword.domain.mentions import Mention
+from goodword.nlp.cleaning import unescape_in_place
+from goodword.nlp.folding import fold
+from goodword.nlp.own_opinions import complains
+from goodword.nlp.senses import Sense, senses
+from goodword.nlp.subjects import aligned, judgements, named
 
 Facet = Literal[
     "brand", "label", "source", "person", "handle", "stance", "emotion",
@@ -21,7 +22,7 @@ Queue = Literal["waiting", "handled"]
 # Scripts that are written with no spaces are found character by character.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,40}}|[{_UNSPACED}\u2600-\u27bf\U0001f300-\U0001faff]")
-_MOST_FOLLOWERS = 2**62
+_MAX_FOLLOWERS = 2**62
 
 
 def word_terms(text: str) -> list[str]:
@@ -47,7 +48,7 @@ def queue_of(mention: Mention) -> Queue | None:
 
 
 def reach_of(mention: Mention) -> int:
-    return max(0, min(mention.post.followers or 0, _MOST_FOLLOWERS))
+    return max(0, min(mention.post.followers or 0, _MAX_FOLLOWERS))
 
 
 def terms_of(mention: Mention) -> str:

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import HEADS, LABEL_COLUMNS, SENTIMENTS
-from goodword.analysis.tokens import (
+from goodword.nlp.cleaning import Span
+from goodword.nlp.heads import HEADS, LABEL_COLUMNS, SENTIMENTS
+from goodword.nlp.tokens import (
     BRAND_ID,
     INSIDE_WORD,
     PLACEHOLDER,
@@ -20,7 +20,7 @@ from goodword.analysis.tokens import (
     Tokenised,
     Tokens,
 )
-from goodword.analysis.word_tags import tag_names
+from goodword.nlp.word_tags import tag_names
 from goodword.training.example import Allowed, Example, Judgement, Tagging
 from goodword.training.pieces import NO_PIECES, Part, TeachingTokeniser
 

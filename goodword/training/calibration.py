@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import torch
 
-from goodword.analysis.heads import HEADS
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.heads import HEADS
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training.dev_scores import dev_outputs
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network, negative_log_likelihood

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from goodword.analysis.heads import HEADS
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.heads import HEADS
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training.batches import READING_TOKENS, collate, encode, group_by_length, log_prior_of
 from goodword.training.example import Example
 from goodword.training.mixture import Dataset

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from goodword.analysis.cleaning import Span
-from goodword.analysis.word_tags import OUTSIDE, ROLE, Link, Marked, links_between, marked_by
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
+from goodword.nlp.cleaning import Span
+from goodword.nlp.word_tags import OUTSIDE, ROLE, Link, Marked, links_between, marked_by
 
 _TAG = re.compile(r"O|[BIESLU]-\S+")
 # Some sets split the sign from its handle or hashtag.

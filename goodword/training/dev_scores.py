@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import torch
 
-from goodword.analysis.heads import HEADS
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.heads import HEADS
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training.batches import READING_TOKENS, collate, encode, group_by_length, log_prior_of
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network
 
-_MOST_EXAMPLES = 2000
+_MAX_EXAMPLES = 2000
 
 
 @torch.no_grad()
@@ -18,7 +18,7 @@ def dev_outputs(network: Network, tokenise: PostTokeniser, dataset: Dataset) -> 
     """The logits, allowed labels and log prior of every token."""
     network.eval()
     log_prior = log_prior_of(dataset.dev)
-    encoded = [encode(example, tokenise, log_prior) for example in dataset.dev[:_MOST_EXAMPLES]]
+    encoded = [encode(example, tokenise, log_prior) for example in dataset.dev[:_MAX_EXAMPLES]]
     batches = [
         collate(group, network.heads.bias.device) for group in group_by_length(encoded, READING_TOKENS)
     ]

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass
 from random import Random
 
-from goodword.analysis.runners import usable_cores
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.runners import usable_cores
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training.augment import augment
 from goodword.training.batches import Padded, encode, group_by_length, log_prior_of, pad
 from goodword.training.loop import Schedule

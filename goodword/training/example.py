@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
-from goodword.analysis.cleaning import Span, words
+from goodword.nlp.cleaning import Span, words
 
 Split = Literal["train", "dev", "test"]
 # The labels that may be right. A set often says only "not negative", or knows no products.

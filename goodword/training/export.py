@@ -7,9 +7,9 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
-from goodword.analysis.heads import LABELS_BY_HEAD
-from goodword.analysis.model_files import DESCRIPTION, GRAPH, TOKENIZER
-from goodword.analysis.onnx_graph import Weights, build_graph
+from goodword.nlp.heads import LABELS_BY_HEAD
+from goodword.nlp.model_files import DESCRIPTION, GRAPH, TOKENIZER
+from goodword.nlp.onnx_graph import Weights, build_graph
 from goodword.training.network import Network
 
 _POSITIONS = 256  # more than the longest pair of a premise and a window

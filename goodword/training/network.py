@@ -7,8 +7,8 @@ from tokenizers import Regex, Tokenizer, normalizers
 from torch import nn
 from transformers import AutoTokenizer, BertModel
 
-from goodword.analysis.heads import HEADS, LABEL_COLUMNS, LINK_KEY, LINK_QUERY, OUTPUT_WIDTH
-from goodword.analysis.tokens import BRAND_ID, HANDLE_ID, SHAPE_COUNT, URL_ID
+from goodword.nlp.heads import HEADS, LABEL_COLUMNS, LINK_KEY, LINK_QUERY, OUTPUT_WIDTH
+from goodword.nlp.tokens import BRAND_ID, HANDLE_ID, SHAPE_COUNT, URL_ID
 from goodword.training.batches import LINKED, UNLINKED, Batch
 
 # Per labelled row. A post has one sentiment but many tags, and its language is easy.

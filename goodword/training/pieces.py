@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from goodword.analysis.cleaning import unescape_in_place
-from goodword.analysis.model_files import as_plain_text
-from goodword.analysis.tokens import BRAND_ID, HANDLE_ID, PLACEHOLDER, URL_ID, PostTokeniser, Tokenised
+from goodword.nlp.cleaning import unescape_in_place
+from goodword.nlp.model_files import as_plain_text
+from goodword.nlp.tokens import BRAND_ID, HANDLE_ID, PLACEHOLDER, URL_ID, PostTokeniser, Tokenised
 from goodword.training.example import STAND_IN
 
 _SPELLINGS = {BRAND_ID: STAND_IN, HANDLE_ID: "@user", URL_ID: "http"}
-_MOST_PIECES = 240  # of one text, so that a pair fits the teacher's 512 positions
+_MAX_PIECES = 240  # of one text, so that a pair fits the teacher's 512 positions
 _START, _END = 0, 2
 
 
@@ -59,7 +59,7 @@ class TeachingTokeniser(PostTokeniser):
             ids += [_END] * (len(ids) > 1)
             spelt, starts = _respell(part, addressed)
             encoding = self._teachers.encode(spelt, add_special_tokens=False)
-            ends = [end for _, end in encoding.offsets[:_MOST_PIECES]]
+            ends = [end for _, end in encoding.offsets[:_MAX_PIECES]]
             of_row += [*len(ids) + np.searchsorted(ends, starts, side="right"), len(ids) + len(ends)]
-            ids += [*encoding.ids[:_MOST_PIECES], _END]
+            ids += [*encoding.ids[:_MAX_PIECES], _END]
         return Pieces(np.array(ids) + 1, np.array(of_row))

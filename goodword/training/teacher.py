@@ -4,8 +4,8 @@ import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
-from goodword.analysis.heads import HEADS
-from goodword.analysis.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER
+from goodword.nlp.heads import HEADS
+from goodword.nlp.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER
 from goodword.training.batches import Batch
 from goodword.training.network import LOSS_WEIGHTS, Network
 

@@ -11,7 +11,7 @@ from random import Random
 from goodword.training.example import STAND_IN, Example
 from goodword.training.mixture import Dataset
 
-_MOST_WORDS = 45
+_MAX_WORDS = 45
 _SWAPPED_SHARE = 0.15
 _NAME = re.compile(r"@\w+|#?[A-Z]\w{2,}")
 _HIDDEN = "\0"
@@ -22,8 +22,8 @@ def _words(example: Example, random: Random) -> list[str]:
     for start, end in sorted(example.brands, reverse=True):
         text = text[:start] + _HIDDEN + text[end:]
     words = text.split()
-    start = random.randint(0, max(0, len(words) - _MOST_WORDS)) if random.random() < 0.7 else 0
-    return words[start : start + _MOST_WORDS] or ["."]
+    start = random.randint(0, max(0, len(words) - _MAX_WORDS)) if random.random() < 0.7 else 0
+    return words[start : start + _MAX_WORDS] or ["."]
 
 
 def _mixed(own: list[str], other: list[str], random: Random) -> list[str]:

@@ -12,7 +12,7 @@ COPY streams streams
 COPY infra infra
 
 RUN mkdir /demo \
- && python -c "import pathlib, goodword.demo.week as demo; demo.write_week(pathlib.Path('/demo/week.jsonl'))" \
+ && python -c "import pathlib, goodword.cli.demo_week.week as demo; demo.write_week(pathlib.Path('/demo/week.jsonl'))" \
  && useradd --uid 1000 --create-home goodword
 
 ENV PYTHONPATH=/app PYTHONUNBUFFERED=1

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from goodword.config import load_config
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 from goodword.store.elastic.indices import index_prefix
 from infra.kibana.importer import import_objects
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import httpx
 
-from goodword.backoff import backoff
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.domain.retry import backoff
 
 OBJECTS = Path(__file__).with_name("objects.ndjson")
 API_KEY = "GOODWORD_KIBANA_API_KEY"

@@ -1,10 +1,10 @@
 """Event time from ticks. OLD is an archive's time, and NOW the time of day."""
 
 from agents.clock import Clock, Limits
-from agents.contact import Contact
-from agents.outside import OutsideTicker
-from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS
-from streams.messages import Tick
+from agents.liveness import BrokerLiveness
+from agents.outside import ExternalWatermarks
+from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
+from streams.messages import Watermark
 from tests.support import START_MS, made_up_mention
 
 OLD = START_MS
@@ -12,7 +12,7 @@ NOW = START_MS + 100 * DAY_MS
 
 
 def tick(source, until_ms, at_ms=NOW, **more):
-    return Tick(source=source, until_ms=until_ms, at_ms=at_ms, **{"busy_ms": at_ms} | more)
+    return Watermark(source=source, until_ms=until_ms, at_ms=at_ms, **{"busy_ms": at_ms} | more)
 
 
 def round_of(clock, now_ms=NOW, meanwhile=()):
@@ -83,7 +83,7 @@ def test_no_tick_closes_the_future():
 
 
 def test_other_producers_time_runs_on_from_their_newest_post():
-    ticker = OutsideTicker(lateness_ms=30_000)
+    ticker = ExternalWatermarks(lateness_ms=30_000)
     undated = made_up_mention(2, time_ms=NOW, dated=False).post
     assert ticker.due([(undated, NOW)]) is None
     clock = Clock([ticker.due([(made_up_mention(1, time_ms=OLD).post, NOW), (undated, NOW)])])
@@ -92,7 +92,7 @@ def test_other_producers_time_runs_on_from_their_newest_post():
 
 
 def test_steady_posts_need_few_ticks():
-    ticker, sent = OutsideTicker(0), 0
+    ticker, sent = ExternalWatermarks(0), 0
     for now_ms in range(NOW, NOW + MINUTE_MS, 20):
         if due := ticker.due([(made_up_mention(1, time_ms=now_ms - now_ms % 70).post, now_ms)]):
             ticker.sent, sent = due, sent + 1
@@ -100,7 +100,7 @@ def test_steady_posts_need_few_ticks():
 
 
 def test_contact_counts_as_held_from_the_start_and_afresh_after_a_break():
-    contact = Contact(patience_s=10)
+    contact = BrokerLiveness(patience_s=10)
     assert contact.is_lost(0)
     contact.hear(0)
     assert contact.has_held_for(30, 1)

@@ -7,25 +7,26 @@ import pytest
 from msgspec.structs import replace
 
 from agents.analysis import Analysis
-from agents.contact import Contact
+from agents.coordinator import Coordinator
 from agents.detection import Detection
 from agents.indexing import Indexing
-from agents.notification import Notification
+from agents.liveness import BrokerLiveness
 from agents.scoring import Scoring
 from agents.stage import Context, Delivery
-from goodword.alerts.records import Alert, BrandWatch, Notice
-from goodword.claims import Claim
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.worker import Worker
-from goodword.controls import Forget, forget
-from goodword.errors import UnavailableError
-from goodword.records import SourceHealth
-from goodword.scores.snapshots import ScorePoint
+from goodword.domain.alerts import Alert, DetectorState, Notice
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import UnavailableError
+from goodword.domain.snapshots import ScorePoint
+from goodword.domain.sources import SourceHealth
+from goodword.domain.times import DAY_MS, HOUR_MS
+from goodword.pipeline.commands import Forget, forget
 from goodword.store.base import MentionQuery
-from goodword.times import DAY_MS, HOUR_MS, now_ms
+from goodword.store.leases import Lease
 from streams.codec import Incoming, decode
-from streams.messages import Posts, Records, Tick
+from streams.messages import Posts, Records, Watermark
 from streams.topics import Layout, Partition, Topic
 from tests.support import START_MS, made_up_mention
 
@@ -55,7 +56,7 @@ def context(store, sent, behind):
             each: int(each not in behind) for topic in Topic for each in LAYOUT.partitions(topic)
         },
     )
-    contact = Contact(patience_s=3600)
+    contact = BrokerLiveness(patience_s=3600)
     contact.hear(time.monotonic())
     config = Config(brands={"Acme": Brand(terms=("@acme",))})
     return Context(config, store, lambda: None, admin, LAYOUT, contact, send)
@@ -70,7 +71,7 @@ def started(kind, context, *bodies):
 
 
 def ending_at(until_ms):
-    return Tick(source="feed", until_ms=until_ms, at_ms=now_ms(), busy_ms=now_ms(), ended=True)
+    return Watermark(source="feed", until_ms=until_ms, at_ms=now_ms(), busy_ms=now_ms(), ended=True)
 
 
 def test_a_brands_reply_meets_both_its_parent_and_its_own_replies(context, sent):
@@ -98,10 +99,10 @@ def test_detection_waits_for_every_topic_and_its_tick_outlives_a_restart(context
     context.store.write([made_up_mention(1)])
     behind.add(Partition(topic, 0))
     started(Detection, context, ending_at(START_MS + HOUR_MS)).tend()
-    assert not context.store.get(BrandWatch, ["Acme"])
+    assert not context.store.get(DetectorState, ["Acme"])
     behind.clear()
     started(Detection, context).tend()
-    assert context.store.get(BrandWatch, ["Acme"])["Acme"].time_ms == START_MS + HOUR_MS
+    assert context.store.get(DetectorState, ["Acme"])["Acme"].time_ms == START_MS + HOUR_MS
 
 
 def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_owner(context, sent):
@@ -118,7 +119,7 @@ def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_own
 @pytest.mark.parametrize(("next_feed", "state"), [("first", "reading"), ("second", "down")])
 def test_the_networks_of_a_feed_that_has_stopped_are_reported_down_once(context, behind, next_feed, state):
     def hear(feed, arrival_ms):
-        tick = Tick(source=feed, until_ms=0, at_ms=arrival_ms, busy_ms=0, networks=("bluesky",))
+        tick = Watermark(source=feed, until_ms=0, at_ms=arrival_ms, busy_ms=0, networks=("bluesky",))
         started(Detection, context).take([Delivery(Partition(Topic.TICKS, 0), arrival_ms, tick)])
 
     def told():
@@ -139,7 +140,7 @@ def test_the_networks_of_a_feed_that_has_stopped_are_reported_down_once(context,
 
 
 def test_a_network_that_no_feed_has_read_for_a_week_has_ended(context):
-    tick = Tick(source="feed", until_ms=0, at_ms=0, busy_ms=0, networks=("bluesky",))
+    tick = Watermark(source="feed", until_ms=0, at_ms=0, busy_ms=0, networks=("bluesky",))
     stage = started(Detection, context)
     stage.take([Delivery(Partition(Topic.TICKS, 0), now_ms() - 8 * DAY_MS, tick)])
     for state in ("down", "ended", "ended"):
@@ -179,7 +180,7 @@ def test_a_removal_is_announced_even_if_its_first_try_fails(context, sent):
 def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
     couriers = []
 
-    class Courier:
+    class Dispatcher:
         def __init__(self, *_):
             pass
 
@@ -189,8 +190,8 @@ def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
         def __exit__(self, *_):
             couriers.remove(self)
 
-    monkeypatch.setattr("agents.notification.Courier", Courier)
-    stage = started(Notification, context)
+    monkeypatch.setattr("agents.coordinator.Courier", Dispatcher)
+    stage = started(Coordinator, context)
     for heard_s_ago, running in ((0, 1), (0, 1), (7200, 0), (0, 1)):
         context.contact.hear(time.monotonic() - heard_s_ago)
         stage.tend()
@@ -200,7 +201,7 @@ def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
 
 
 def test_the_worker_in_charge_keeps_monitors_off_the_store(context):
-    stage = started(Notification, context)
+    stage = started(Coordinator, context)
     stage.tend()
     stage.close()
-    assert [(claim.key, claim.granted) for claim in context.store.scan(Claim)] == [("cluster", True)]
+    assert [(claim.key, claim.granted) for claim in context.store.scan(Lease)] == [("cluster", True)]

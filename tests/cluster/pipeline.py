@@ -7,13 +7,13 @@ from urllib.request import urlopen
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from goodword.alerts.records import BrandWatch
-from goodword.exports import export_rows
-from goodword.scores.history import image_history
-from goodword.scores.snapshots import AdvocateScore, ScorePoint
+from goodword.analytics.formulas.history import image_history
+from goodword.domain.alerts import DetectorState
+from goodword.domain.snapshots import AdvocateScore, ScorePoint
+from goodword.domain.times import HOUR_MS, MINUTE_MS, iso
+from goodword.exports.rows import export_rows
 from goodword.store import open_store
 from goodword.store.sqlite import SqliteStore
-from goodword.times import HOUR_MS, MINUTE_MS, iso
 from infra.services.install import tail
 from infra.stack import Stack
 from streams.admin import Admin
@@ -132,7 +132,7 @@ class Cluster:
         return [row for row in export_rows(self.store, what) if brand in (None, row.get("brand"))]
 
     def closed_ms(self, brand):
-        watch = self.store.get(BrandWatch, [brand]).get(brand)
+        watch = self.store.get(DetectorState, [brand]).get(brand)
         return watch.time_ms if watch else 0
 
     def watch(self, *files):
@@ -145,7 +145,7 @@ class Cluster:
 
     def assert_agrees_with_watch(self, exports=EXPORTS):
         with SqliteStore(self._reference) as reference:
-            closed = {watch.key: watch.time_ms for watch in reference.scan(BrandWatch)}
+            closed = {watch.key: watch.time_ms for watch in reference.scan(DetectorState)}
             scores = {
                 (brand, hour, score) for brand in closed for hour, score in image_history(reference, brand)
             }

@@ -13,8 +13,8 @@ import pytest
 from elasticsearch import Elasticsearch as Client
 
 from goodword.config.elasticsearch import Elasticsearch as Settings
-from goodword.errors import GoodwordError, UnavailableError
-from goodword.records import Mention
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.domain.mentions import Mention
 from goodword.store.base import ERASED, MentionQuery
 from goodword.store.elastic import ElasticStore, writing
 from goodword.store.elastic.connection import API_KEY

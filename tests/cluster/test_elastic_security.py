@@ -19,11 +19,11 @@ from elasticsearch import ApiError, TransportError
 from elasticsearch import Elasticsearch as Client
 from msgspec.structs import replace
 
-from goodword import controls
 from goodword.config.elasticsearch import Elasticsearch as Settings
-from goodword.errors import GoodwordError, UnavailableError
-from goodword.records import Mention
-from goodword.retention import expire_mentions
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.domain.mentions import Mention
+from goodword.pipeline import commands as controls
+from goodword.pipeline.retention import expire_mentions
 from goodword.store.elastic import ElasticStore
 from goodword.store.elastic.connection import API_KEY, PASSWORD, USER
 from infra.services import Elasticsearch

@@ -18,11 +18,12 @@ import httpx
 import pytest
 from websockets.sync.client import connect
 
-from goodword.alerts.delivery import outbox
-from goodword.alerts.delivery.routing import DEFAULT_ROUTES
+from goodword.domain.clock import now_ms
+from goodword.domain.times import DAY_MS
+from goodword.notify import outbox
+from goodword.notify.routing import DEFAULT_ROUTES
 from goodword.store.base import MentionQuery
-from goodword.times import DAY_MS, now_ms
-from streams.codec import MOST_POST_BYTES
+from streams.codec import MAX_POST_BYTES
 from tests.cluster.pipeline import PATIENCE_S, brand_tables, running, story
 from tests.slack_stand_in import SlackStandIn, text_of
 from tests.support import START_MS, write_posts
@@ -123,7 +124,7 @@ def test_malformed_empty_and_oversized_messages(cluster, slack):
         b"": "is empty",
         None: "is empty",
         json.dumps({"text": "Acme " * 20_000}).encode(): "longer than",
-        json.dumps({"text": "Acme " * (MOST_POST_BYTES // 2)}).encode(): "larger than",
+        json.dumps({"text": "Acme " * (MAX_POST_BYTES // 2)}).encode(): "larger than",
     }
     with under_load(cluster, slack):
         cluster.produce(*bad)

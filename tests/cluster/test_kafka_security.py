@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 from infra.services import Kafka
 from streams.admin import Admin
 from streams.connection import PASSWORD, USER

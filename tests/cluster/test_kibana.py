@@ -9,12 +9,12 @@ from typing import Any
 import pytest
 from elasticsearch import Elasticsearch as Client
 
-from goodword.alerts.records import Explanation
 from goodword.config.elasticsearch import Elasticsearch as Settings
-from goodword.records import Entity
-from goodword.rollups.snapshots import Snapshots
+from goodword.domain.alerts import Explanation
+from goodword.domain.mentions import Entity
+from goodword.domain.times import HOUR_MS
+from goodword.pipeline.snapshots import Snapshots
 from goodword.store.elastic import ElasticStore
-from goodword.times import HOUR_MS
 from infra.kibana.importer import saved_objects
 from infra.services import Elasticsearch
 from tests.store.samples import START_MS, alert, mention

@@ -5,13 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from goodword.alerts.records import Alert
-from goodword.controls import Amend, Forget, apply, forget
-from goodword.exports import export_rows
-from goodword.records import Cursor, mention_key
-from goodword.scores.snapshots import AdvocateScore, ScorePoint
+from goodword.domain.alerts import Alert
+from goodword.domain.mentions import mention_key
+from goodword.domain.snapshots import AdvocateScore, ScorePoint
+from goodword.domain.sources import Cursor
+from goodword.domain.times import MINUTE_MS, iso
+from goodword.exports.rows import export_rows
+from goodword.pipeline.commands import Amend, Forget, apply, forget
 from goodword.store.sqlite import SqliteStore
-from goodword.times import MINUTE_MS, iso
 from streams.cursors import open_cursors
 from tests.cluster.pipeline import brand_tables, running
 from tests.support import EXPORTS, START_MS, goodword, posts_with_crisis, write_posts

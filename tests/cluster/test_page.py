@@ -4,8 +4,8 @@ import pytest
 
 from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.store.elastic import ElasticStore
-from tests.page.contract import PageContract
-from tests.page.scene import seed
+from tests.web.page.contract import PageContract
+from tests.web.page.scene import seed
 
 
 @pytest.fixture(scope="module")

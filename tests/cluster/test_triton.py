@@ -10,14 +10,14 @@ from pathlib import Path
 import pytest
 from tritonclient.grpc import InferenceServerClient
 
-from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Request
-from goodword.analysis.model_files import SHIPPED_MODEL
-from goodword.analysis.serving import MODEL_NAME
-from goodword.analysis.triton import TritonModel
 from goodword.config.triton import MAX_REQUEST_POSTS
 from goodword.config.triton import Triton as Settings
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Request
+from goodword.nlp.model_files import SHIPPED_MODEL
+from goodword.nlp.serving import MODEL_NAME
+from goodword.nlp.triton import TritonModel
 from infra.services import Triton
 from infra.services.triton import CHECKOUT, MODEL_REPOSITORY
 from tests.support import wait_for

@@ -4,15 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from goodword.analysis.model import Request
-from goodword.analysis.triton import TritonModel
 from goodword.config.triton import Triton as Settings
-from goodword.methods.catalogue import METHODS
-from goodword.methods.serving.model import open_folder
+from goodword.nlp.methods.model import open_folder
+from goodword.nlp.methods.registry import METHODS
+from goodword.nlp.model import Request
+from goodword.nlp.triton import TritonModel
 from infra.services import Triton
 from infra.services.triton import MODEL_REPOSITORY
-from tests.methods import samples
 from tests.support import goodword, json_lines, write_posts
+from tests.training import samples
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -13,9 +13,10 @@ from websockets.sync.client import connect
 from agents.feeds import Heartbeat
 from benchmarks.common import AIRLINE_TWEETS
 from goodword.config.brands import parse_brand_option
-from goodword.errors import BadRowError
-from goodword.scores.snapshots import AdvocateScore
-from goodword.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso, now_ms
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import BadRowError
+from goodword.domain.snapshots import AdvocateScore
+from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso
 from streams.codec import Incoming, encode, rejection
 from streams.topics import Partition, Topic, topic_name
 from tests.cluster.pipeline import PATIENCE_S, brand_tables, running, story

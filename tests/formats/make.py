@@ -12,27 +12,29 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from agents.detection import Timekeeping
-from goodword.alerts.delivery import outbox
-from goodword.alerts.records import Alert, Expected, Forecast, Notice, forecast_key
-from goodword.analysis.local import LocalModel
-from goodword.claims import Claim
+from goodword.analytics.rollups.upkeep import settle, summarise
+from goodword.cli.monitor import Monitor
 from goodword.config import checked_config
-from goodword.controls import Amend, Forget, Handle, apply, forget
-from goodword.errors import BadRowError
-from goodword.graph.records import Candidate, Expansion, Lookup
-from goodword.monitor import Monitor
-from goodword.records import Cursor, DeadLetter, Mention, Post, SourceHealth, mention_key
-from goodword.rollups.snapshots import Snapshots
-from goodword.rollups.upkeep import settle, summarise
+from goodword.domain.alerts import Alert, Expected, Forecast, Notice, forecast_key
+from goodword.domain.errors import BadRowError
+from goodword.domain.links import Candidate, Expansion, Lookup
+from goodword.domain.mentions import Mention, mention_key
+from goodword.domain.posts import Post
+from goodword.domain.sources import Cursor, DeadLetter, SourceHealth
+from goodword.domain.times import HOUR_MS, MINUTE_MS, iso
+from goodword.nlp.local import LocalModel
+from goodword.notify import outbox
+from goodword.pipeline.commands import Amend, Forget, Handle, apply, forget
+from goodword.pipeline.snapshots import Snapshots
 from goodword.sources.batch import Batch
-from goodword.sources.files import ReadOptions, parse_lines
+from goodword.sources.files.reader import ReadOptions, parse_lines
+from goodword.store.backups import write_backup
 from goodword.store.base import MentionQuery
+from goodword.store.contents import contents
+from goodword.store.leases import Lease
 from goodword.store.sqlite import SqliteStore
-from goodword.times import HOUR_MS, MINUTE_MS, iso
-from goodword.transfer.backups import write_backup
-from goodword.transfer.contents import contents
 from streams.codec import Incoming, Outgoing, encode, nudges, rejection
-from streams.messages import Posts, Records, Rejected, Tick
+from streams.messages import Posts, Records, Rejected, Watermark
 from streams.topics import Partition, Topic
 from tests.kinds import all_kinds
 from tests.support import START_MS
@@ -54,7 +56,7 @@ _ROWS = [
     {"id": "7", "network": "mastodon", "global_id": "https://made-up.example/7", "text": "Is Acme open?"},
     {"id": "rejected"},
 ]
-_TICK = Tick(source="feed", until_ms=START_MS, at_ms=START_MS, busy_ms=START_MS, ended=True)
+_TICK = Watermark(source="feed", until_ms=START_MS, at_ms=START_MS, busy_ms=START_MS, ended=True)
 
 
 def _lines():
@@ -89,7 +91,7 @@ def _fill(store):
             Forecast(key=forecast_key("Acme", START_MS), time_ms=START_MS, group="Acme", hours=hours),
             Lookup(key="acme", time_ms=START_MS, group="Acme", service="wikidata", candidates=(candidate,)),
             Expansion(key="staff", time_ms=START_MS, synonyms=("faculty",)),
-            Claim(key="cluster", time_ms=START_MS, holder="the cluster's workers", granted=True),
+            Lease(key="cluster", time_ms=START_MS, holder="the cluster's workers", granted=True),
             Timekeeping(key="0", time_ms=START_MS, ticks=(_TICK,)),
         ]
     )

@@ -8,21 +8,22 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from goodword.alerts.records import BrandWatch
+from goodword.analytics.rollups.upkeep import settle
+from goodword.cli.monitor import Monitor
 from goodword.config import checked_config
-from goodword.controls import Amend, apply
-from goodword.errors import BadRowError
-from goodword.exports import export_rows
-from goodword.monitor import Monitor
-from goodword.records import Mention, Post, mention_key
-from goodword.rollups.upkeep import settle
+from goodword.domain.alerts import DetectorState
+from goodword.domain.errors import BadRowError
+from goodword.domain.mentions import Mention, mention_key
+from goodword.domain.posts import Post
+from goodword.domain.times import DAY_MS
+from goodword.exports.rows import export_rows
+from goodword.pipeline.commands import Amend, apply
+from goodword.pipeline.merge import merge
 from goodword.sources.batch import Batch
+from goodword.store.backups import read_backup
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.store.terms import word_terms
-from goodword.times import DAY_MS
-from goodword.transfer.backups import read_backup
-from goodword.transfer.merging import merge
 from streams.codec import Incoming, decode
 from streams.topics import Partition, Topic
 from tests.kinds import all_kinds
@@ -87,7 +88,7 @@ def test_the_monitor_carries_on_from_the_store(old, model):
     apply(old, Amend(mention_key("shop:irrelevant", "Acme"), None))
     settle(old)
     assert sorted(ids(old)) == sorted([*IDS[1:], "irrelevant", "new"])
-    assert [watch.time_ms for watch in old.scan(BrandWatch)] == [START_MS + 2 * DAY_MS]
+    assert [watch.time_ms for watch in old.scan(DetectorState)] == [START_MS + 2 * DAY_MS]
     assert [row["mentions"] for row in export_rows(old, "brands")] == [7]
 
 

@@ -9,7 +9,7 @@ import tomllib
 
 import pytest
 
-from goodword.demo.week import BRANDS
+from goodword.cli.demo_week.week import BRANDS
 from infra.services import elasticsearch, kafka
 from infra.services.triton import CHECKOUT, MODEL_REQUIREMENTS
 from infra.stack import compose_command

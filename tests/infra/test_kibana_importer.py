@@ -10,7 +10,7 @@ from threading import Thread
 
 import pytest
 
-from goodword.errors import GoodwordError
+from goodword.domain.errors import GoodwordError
 from infra.kibana.__main__ import main
 from infra.kibana.importer import API_KEY, PASSWORD, USER, import_objects, saved_objects
 

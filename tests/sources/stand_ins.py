@@ -9,7 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from goodword.times import iso, now_ms
+from goodword.domain.clock import now_ms
+from goodword.domain.times import iso
 
 TOKEN = "only-for-this-test"
 HANG_UP = object()

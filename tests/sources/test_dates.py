@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.errors import BadRowError
-from goodword.sources.dates import DateReader
-from goodword.times import iso
+from goodword.domain.errors import BadRowError
+from goodword.domain.times import iso
+from goodword.sources.files.dates import DateReader
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.errors import GoodwordError
-from goodword.records import DeadLetter, Post
-from goodword.sources.files import ReadOptions, parse_lines, read_file
-from goodword.times import iso, now_ms
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import GoodwordError
+from goodword.domain.posts import Post
+from goodword.domain.sources import DeadLetter
+from goodword.domain.times import iso
+from goodword.sources.files.reader import ReadOptions, parse_lines, read_file
 
 CLEAN = (
     "id,text,author,created_at,followers\n"
@@ -88,7 +90,7 @@ def test_a_post_that_speaks_of_an_encoding_does_not_set_the_files(read):
     ("filler", "encoding"), [("plain", "utf-8"), ("’’’’", "utf-8"), ("’’’’", "utf-16"), ("café", "cp1252")]
 )
 def test_the_start_of_a_long_file_gives_the_encoding_of_its_end(read, monkeypatch, filler, encoding):
-    monkeypatch.setattr("goodword.sources.text._SAMPLE_BYTES", 1000)
+    monkeypatch.setattr("goodword.sources.files.text._SAMPLE_BYTES", 1000)
     texts = [filler] * 200 + ["it’s £3"]
     assert [post.text for post in read("\n".join(["text", *texts]).encode(encoding))] == texts
 

@@ -11,11 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from xopen import xopen
 
-from goodword.errors import GoodwordError
-from goodword.records import DeadLetter, Post
-from goodword.sources import documents
-from goodword.sources.files import ReadOptions, parse_lines, read_file
-from goodword.times import iso
+from goodword.domain.errors import GoodwordError
+from goodword.domain.posts import Post
+from goodword.domain.sources import DeadLetter
+from goodword.domain.times import iso
+from goodword.sources.files import documents
+from goodword.sources.files.reader import ReadOptions, parse_lines, read_file
 from tests.sources.stand_ins import jetstream_post, status, x_line
 
 WHEN = "2026-09-01T12:00:00Z"
@@ -116,7 +117,7 @@ def test_a_json_document_gives_what_json_lines_give(text, tmp_path):
 def test_a_document_can_be_cut_anywhere_and_keeps_its_lines(size):
     text = json.dumps([*ROWS, {"text": None, "n": -1.5e10, "t": True}], indent=1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(documents, "_LEAST_READ", 1)
+        patch.setattr(documents, "_MIN_READ", 1)
         values = list(
             documents.json_values((text[at : at + size] for at in range(0, len(text), size)), "posts")
         )

@@ -1,6 +1,6 @@
-from goodword.alerts.records import Notice
+from goodword.domain.alerts import Notice
+from goodword.domain.times import MINUTE_MS
 from goodword.sources.health import Health
-from goodword.times import MINUTE_MS
 from tests.support import START_MS
 
 

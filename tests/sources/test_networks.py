@@ -6,14 +6,15 @@ from collections import Counter
 
 import pytest
 
-from goodword.analysis.watchlist import Watchlist
 from goodword.config import checked_config
 from goodword.config.brands import Brand
+from goodword.domain.clock import now_ms
+from goodword.domain.times import iso
 from goodword.sources.feed import Feed
-from goodword.sources.files import ReadOptions
-from goodword.sources.networks.x_rules import rules_for
+from goodword.sources.files.reader import ReadOptions
 from goodword.sources.supervisor import Supervisor
-from goodword.times import iso, now_ms
+from goodword.sources.x.rules import rules_for
+from goodword.watchlist.watchlist import Watchlist
 from tests.sources import stand_ins as s
 from tests.sources.stand_ins import HANG_UP, jetstream_event, jetstream_post, mastodon_event, status, x_line
 

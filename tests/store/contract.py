@@ -11,19 +11,24 @@ from itertools import groupby
 import pytest
 from msgspec.structs import replace
 
-from goodword import controls, views
-from goodword.alerts.records import Alert, Explanation, Handling, Notice
-from goodword.answers.selection import Selection
-from goodword.errors import GoodwordError
-from goodword.exports import export_rows
-from goodword.records import DeadLetter, Entity, Erasure, Mention, Premise, Sentiment, WaitingReply, digest
-from goodword.retention import expire_mentions
-from goodword.rollups.snapshots import Snapshots
-from goodword.scores.history import image_history
-from goodword.scores.image import Hour
-from goodword.scores.snapshots import AdvocateScore, ScorePoint
+from goodword.analytics import results as views
+from goodword.analytics.formulas.history import image_history
+from goodword.analytics.formulas.image import Hour
+from goodword.analytics.selection import Selection
+from goodword.domain.alerts import Alert, Explanation, Handling, Notice
+from goodword.domain.errors import GoodwordError
+from goodword.domain.identities import digest
+from goodword.domain.mentions import Entity, Mention, Sentiment
+from goodword.domain.posts import Premise, WaitingReply
+from goodword.domain.records import Erasure
+from goodword.domain.snapshots import AdvocateScore, ScorePoint
+from goodword.domain.sources import DeadLetter
+from goodword.domain.times import DAY_MS, HOUR_MS
+from goodword.exports.rows import export_rows
+from goodword.pipeline import commands as controls
+from goodword.pipeline.retention import expire_mentions
+from goodword.pipeline.snapshots import Snapshots
 from goodword.store.base import ERASED, MentionQuery, Store
-from goodword.times import DAY_MS, HOUR_MS
 from tests.store.rollups import RollupContract
 from tests.store.samples import START_MS, Note, alert, judging, mention, note
 from tests.store.searching import SearchContract

@@ -8,23 +8,23 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.wall.made_up import END_MS, made_up_mentions
-from goodword import controls
-from goodword.answers.brands import rolled_brand_rows
-from goodword.answers.mentions import saying, terms_saying
-from goodword.answers.opinions import emotion_rows, rolled_aspect_rows, rolled_label_rows
-from goodword.answers.people import rolled_advocate_rows, rolled_stance_rows
-from goodword.answers.selection import Selection
-from goodword.exports import export_rows
-from goodword.retention import expire_mentions
-from goodword.rollups import pages, view
-from goodword.rollups.ledger import Ledger
-from goodword.rollups.upkeep import settle
-from goodword.rollups.view import Summary, View
-from goodword.scores import labels, table
-from goodword.scores.sheets import Sheet
-from goodword.scores.weeks import Week
+from goodword.analytics.brands import rolled_brand_rows
+from goodword.analytics.formulas import labels, table
+from goodword.analytics.formulas.sheets import Sheet
+from goodword.analytics.formulas.weeks import Week
+from goodword.analytics.mentions import saying, terms_saying
+from goodword.analytics.opinions import emotion_rows, rolled_aspect_rows, rolled_label_rows
+from goodword.analytics.people import rolled_advocate_rows, rolled_stance_rows
+from goodword.analytics.rollups import pages, view
+from goodword.analytics.rollups.ledger import Ledger
+from goodword.analytics.rollups.upkeep import settle
+from goodword.analytics.rollups.view import Summary, View
+from goodword.analytics.selection import Selection
+from goodword.domain.times import DAY_MS, HOUR_MS
+from goodword.exports.rows import export_rows
+from goodword.pipeline import commands as controls
+from goodword.pipeline.retention import expire_mentions
 from goodword.store.changes import Change
-from goodword.times import DAY_MS, HOUR_MS
 from tests.store.samples import mention
 
 PERIODS = [
@@ -65,9 +65,9 @@ class RollupContract:
     @pytest.fixture
     def small_limits(self, monkeypatch):
         monkeypatch.setattr(pages, "MENTIONS_A_PAGE", 60)
-        monkeypatch.setattr(labels, "MOST_WORDINGS", 200)
+        monkeypatch.setattr(labels, "MAX_WORDINGS", 200)
         monkeypatch.setattr(table, "MENTIONS_A_TABLE", 70)
-        monkeypatch.setattr(view, "MOST_MENTIONS_WORKED", 400)
+        monkeypatch.setattr(view, "MAX_MENTIONS_WORKED", 400)
 
     def test_rollups_equal_the_formulas_through_every_kind_of_change(self, store, small_limits):
         mentions, random = list(made_up_mentions(900, days=20, brands=2)), Random(1)

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from goodword.alerts.records import Alert, Explanation
-from goodword.records import Label, Mention, Opinion, Post, Record, Sentiment, mention_key
-from goodword.times import DAY_MS
+from goodword.domain.alerts import Alert, Explanation
+from goodword.domain.mentions import Label, Mention, Opinion, Sentiment, mention_key
+from goodword.domain.posts import Post
+from goodword.domain.records import Record
+from goodword.domain.times import DAY_MS
 
 START_MS = 20_700 * DAY_MS
 _SCORES = {"negative": -0.8, "neutral": 0.0, "positive": 0.9}

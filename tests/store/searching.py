@@ -5,15 +5,17 @@ from random import Random
 from msgspec.structs import replace
 
 from benchmarks.wall.made_up import END_MS, made_up_mention, word
-from goodword import controls
-from goodword.alerts.records import Alert
-from goodword.amendments import amend, note_replies
-from goodword.answers.selection import Selection
-from goodword.controls import Amend, Forget
-from goodword.erasures import withdraw
-from goodword.exports import export_rows
-from goodword.records import WITH_PARENT, Correction, DeadLetter, Mention, Post, Premise, WaitingReply
-from goodword.retention import expire_mentions
+from goodword.analytics.selection import Selection
+from goodword.domain.alerts import Alert
+from goodword.domain.mentions import WITH_PARENT, Correction, Mention
+from goodword.domain.posts import Post, Premise, WaitingReply
+from goodword.domain.sources import DeadLetter
+from goodword.exports.rows import export_rows
+from goodword.pipeline import commands as controls
+from goodword.pipeline.amendments import amend, note_replies
+from goodword.pipeline.commands import Amend, Forget
+from goodword.pipeline.erase import withdraw
+from goodword.pipeline.retention import expire_mentions
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import store as sqlite
 from goodword.store.terms import queue_of, reach_of
@@ -56,7 +58,7 @@ class SearchContract:
             assert found(store, words=words) == ids, words
 
     def test_pages_and_counts_are_those_of_a_plain_filter(self, store, monkeypatch):
-        monkeypatch.setattr(sqlite, "MOST_SORTED", 10)
+        monkeypatch.setattr(sqlite, "MAX_SORTED", 10)
         random = Random(0)
         # Many share a second, and some a millisecond.
         mentions = [

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from benchmarks.wall.made_up import made_up_mentions
-from goodword import controls
-from goodword.batching import batched
-from goodword.errors import GoodwordError
-from goodword.rollups.upkeep import leave_settled, settle
+from goodword.analytics.rollups.upkeep import leave_settled, settle
+from goodword.domain.batching import batched
+from goodword.domain.errors import GoodwordError
+from goodword.pipeline import commands as controls
 from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from goodword.store.sqlite import store as sqlite

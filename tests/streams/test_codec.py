@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from goodword.alerts.records import Notice
-from goodword.controls import Forget, Handle
-from goodword.errors import BadRowError
-from goodword.records import SourceHealth
-from streams.codec import MOST_POST_BYTES, VERSION, Incoming, decode, encode, encode_all, nudges, rejection
-from streams.messages import Posts, Records, Tick
-from streams.topics import MOST_MESSAGE_BYTES, Layout, Partition, Topic
+from goodword.domain.alerts import Notice
+from goodword.domain.errors import BadRowError
+from goodword.domain.sources import SourceHealth
+from goodword.pipeline.commands import Forget, Handle
+from streams.codec import MAX_POST_BYTES, VERSION, Incoming, decode, encode, encode_all, nudges, rejection
+from streams.messages import Posts, Records, Watermark
+from streams.topics import MAX_MESSAGE_BYTES, Layout, Partition, Topic
 from tests.support import START_MS, made_up_mention
 
 MENTION = made_up_mention(1)
@@ -38,7 +38,7 @@ def plain(value):
             Records([MENTION], notices=[Notice(key="n", time_ms=1, change="opened", source="-")]),
         ),
         (Topic.EVENTS, Records(sources=[SourceHealth(key="files", time_ms=1, state="ended", replay=True)])),
-        (Topic.TICKS, Tick(source="feed", until_ms=1, at_ms=2, busy_ms=3, ended=True)),
+        (Topic.TICKS, Watermark(source="feed", until_ms=1, at_ms=2, busy_ms=3, ended=True)),
         (Topic.CONTROL, Handle("alert", muted=True)),
         (Topic.CONTROL, Forget("pat")),
         (Topic.DEAD_LETTERS, rejection(plain(b"\xff"), BadRowError("why"))),
@@ -70,7 +70,7 @@ def test_a_plain_post_from_the_future_moves_no_clock():
         (plain(b"[1]"), "not a JSON object"),
         (plain(b'{"a":' * 100_000), "not a JSON object"),
         (plain({"text": "Acme", "created_at": "01/02/2026"}), "ISO 8601"),
-        (plain(b" " * (MOST_POST_BYTES + 1)), "larger than"),
+        (plain(b" " * (MAX_POST_BYTES + 1)), "larger than"),
         (Incoming(POSTS, 0, 0, b"{}", b"2"), "goodword-version is '2'"),
         (Incoming(Partition(Topic.CONTROL, 0), 0, 0, b"{}", None), "goodword-version is missing"),
         (Incoming(POSTS, 0, 0, b'{"posts": [1]}', VERSION), "not a message of the posts topic"),
@@ -92,15 +92,15 @@ def test_any_bytes_are_read_or_rejected(topic, value, version):
         assert msgspec.structs.astuple(rejected.original) == (topic, value, version)
 
 
-@pytest.mark.parametrize("size", [MOST_POST_BYTES, 20 * MOST_POST_BYTES])
+@pytest.mark.parametrize("size", [MAX_POST_BYTES, 20 * MAX_POST_BYTES])
 def test_the_dead_letter_of_any_message_fits_its_topic(size):
-    assert len(encode(POSTS, rejection(plain(bytes(size)), BadRowError())).value) < MOST_MESSAGE_BYTES
+    assert len(encode(POSTS, rejection(plain(bytes(size)), BadRowError())).value) < MAX_MESSAGE_BYTES
 
 
 def test_a_large_batch_is_split_in_order():
     posts = [made_up_mention(number, text="\0" * 50_000).post for number in range(20)]
     messages = list(encode_all(POSTS, posts, Posts))
-    assert max(len(message.value) for message in messages) < MOST_POST_BYTES
+    assert max(len(message.value) for message in messages) < MAX_POST_BYTES
     assert [post for message in messages for post in decode(arrived(message)).posts] == posts
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from goodword.config import Config
-from goodword.errors import GoodwordError
-from goodword.records import Cursor
+from goodword.domain.errors import GoodwordError
+from goodword.domain.sources import Cursor
 from streams.cursors import open_cursors
 
 

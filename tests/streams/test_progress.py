@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from goodword.domain.times import HOUR_MS, MINUTE_MS
 from goodword.sources.batch import Batch
-from goodword.times import HOUR_MS, MINUTE_MS
 from streams.barrier import Barrier
 from streams.codec import Incoming, decode
 from streams.feeder import Feeder
-from streams.ticker import Ticker
 from streams.topics import PIPELINE, Layout, Partition, Topic
+from streams.watermarks import WatermarkEmitter
 from tests.support import START_MS, made_up_mention
 
 LAYOUT = Layout(dict.fromkeys(Topic, 2))
@@ -46,14 +46,14 @@ def test_a_barrier_follows_what_came_of_earlier_posts_and_ignores_later_ones():
 
 
 def test_a_replay_ticks_once_a_second_and_always_at_its_end():
-    ticker = Ticker("feed")
+    ticker = WatermarkEmitter("feed")
     ticks = [ticker.before_posts(0), *(ticker.after_batch(n * HOUR_MS, 100 * n) for n in range(1, 26))]
     sent = [tick.until_ms // HOUR_MS for tick in [*ticks, ticker.at_end(2500)] if tick]
     assert sent == [0, 10, 20, 25]
 
 
 def test_a_silent_feed_ticks_each_minute_at_once_and_says_that_it_is_idle():
-    ticker = Ticker("feed")
+    ticker = WatermarkEmitter("feed")
     ticker.before_posts(0)
     ticks = [
         tick
@@ -66,12 +66,12 @@ def test_a_silent_feed_ticks_each_minute_at_once_and_says_that_it_is_idle():
 
 
 def test_a_feed_with_no_posts_never_ticks():
-    ticker = Ticker("feed")
+    ticker = WatermarkEmitter("feed")
     assert (ticker.after_batch(0, START_MS), ticker.at_end(START_MS)) == (None, None)
 
 
 def test_a_feed_of_networks_ticks_before_it_has_any_posts():
-    assert Ticker("feed", ("bluesky",)).after_batch(0, START_MS).networks == ("bluesky",)
+    assert WatermarkEmitter("feed", ("bluesky",)).after_batch(0, START_MS).networks == ("bluesky",)
 
 
 def publisher(offsets, sends):

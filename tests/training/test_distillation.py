@@ -8,7 +8,7 @@ from random import Random
 from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from transformers import RobertaConfig, RobertaModel
 
-from goodword.analysis.tokens import BRAND_ID
+from goodword.nlp.tokens import BRAND_ID
 from goodword.training import joint
 from goodword.training.batches import encode, group_by_length, log_prior_of, pad
 from goodword.training.datasets import made_up
@@ -83,8 +83,8 @@ def test_a_student_learns_from_its_teacher_what_no_label_tells_it(tmp_path):
 # In a process of its own, since the workers are forked and this one has other tests' threads.
 EPOCHS = """
 from pathlib import Path
-from goodword.analysis.model_files import SHIPPED_MODEL
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.model_files import SHIPPED_MODEL
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training.datasets import made_up
 from goodword.training.epochs import Epochs, Lessons
 from goodword.training.loop import Schedule

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 import torch
 
-from goodword.analysis.heads import HEADS
-from goodword.analysis.local import LocalModel
-from goodword.analysis.model import Request
-from goodword.analysis.runners import Int8Runner
-from goodword.analysis.tokens import PostTokeniser
+from goodword.nlp.heads import HEADS
+from goodword.nlp.local import LocalModel
+from goodword.nlp.model import Request
+from goodword.nlp.runners import Int8Runner
+from goodword.nlp.tokens import PostTokeniser
 from goodword.training import joint, loop
 from goodword.training.calibration import calibrate
 from goodword.training.categories import refit_categories

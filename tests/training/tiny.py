@@ -6,7 +6,7 @@ import torch
 from tokenizers import Tokenizer
 from transformers import BertConfig, BertModel
 
-from goodword.analysis.model_files import SHIPPED_MODEL
+from goodword.nlp.model_files import SHIPPED_MODEL
 from goodword.training.augment import augment
 from goodword.training.batches import encode, group_by_length, log_prior_of, pad
 from goodword.training.network import Network

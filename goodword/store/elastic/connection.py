@@ -12,9 +12,9 @@ import elasticsearch
 import msgspec
 from elasticsearch.serializer import JsonSerializer
 
-from goodword.backoff import backoff
 from goodword.config.elasticsearch import Elasticsearch
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.domain.retry import backoff
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from goodword.alerts.records import Alert
-from goodword.records import Mention, Record, digest
-from goodword.scores.image import COUNTS
-from goodword.scores.snapshots import AdvocateScore, ScorePoint
+from goodword.analytics.formulas.image import COUNTS
+from goodword.domain.alerts import Alert
+from goodword.domain.identities import digest
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
+from goodword.domain.snapshots import AdvocateScore, ScorePoint
 from goodword.store.base import R
 from goodword.store.elastic.connection import Json
 from goodword.store.terms import queue_of, reach_of, terms_of

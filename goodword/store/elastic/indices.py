@@ -6,8 +6,9 @@ import msgspec
 from elasticsearch import BadRequestError
 
 from goodword.config.elasticsearch import Elasticsearch, Prefix
-from goodword.errors import GoodwordError
-from goodword.records import Mention, Record
+from goodword.domain.errors import GoodwordError
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
 from goodword.store.elastic.connection import Connection, Json
 from goodword.store.elastic.documents import properties
 

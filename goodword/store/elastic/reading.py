@@ -6,7 +6,7 @@ from typing import Any
 
 from elasticsearch import NotFoundError
 
-from goodword.errors import UnavailableError
+from goodword.domain.errors import UnavailableError
 from goodword.store.elastic.connection import Connection, Json, MissingIndexError, fault
 from goodword.store.elastic.documents import document_id
 

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
+from goodword.analytics.formulas.image import Hour
 from goodword.config.elasticsearch import Elasticsearch
-from goodword.errors import GoodwordError
-from goodword.records import Mention, Record
-from goodword.scores.image import Hour
+from goodword.domain.errors import GoodwordError
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
+from goodword.domain.times import DAY_MS
 from goodword.store.base import MentionQuery, R, Store, hours_from
 from goodword.store.changes import Change, change_at, change_over, expiry
 from goodword.store.elastic import writing
@@ -16,9 +18,8 @@ from goodword.store.elastic.connection import Connection, Json
 from goodword.store.elastic.documents import LONGEST_TERM, TIME, decode, term
 from goodword.store.elastic.indices import Indices
 from goodword.store.elastic.reading import PAGE_SIZE, Reader
-from goodword.times import DAY_MS
 
-_MOST_TERMS = 65_536
+_MAX_TERMS = 65_536
 _FEW_KEYS = 20
 _OLDEST: list[Json] = [{TIME: "asc"}, {"key": "asc"}]
 _NEWEST: list[Json] = [{TIME: "desc"}, {"key": "desc"}]
@@ -37,8 +38,8 @@ def _between(since_ms: int | None, until_ms: int | None) -> Json:
 
 def _one_of(field: str, values: Collection[str]) -> Json:
     terms = [term(value) for value in values]
-    starts = range(0, len(terms) or 1, _MOST_TERMS)
-    return {"bool": {"should": [{"terms": {field: terms[start : start + _MOST_TERMS]}} for start in starts]}}
+    starts = range(0, len(terms) or 1, _MAX_TERMS)
+    return {"bool": {"should": [{"terms": {field: terms[start : start + _MAX_TERMS]}} for start in starts]}}
 
 
 def _filters(query: MentionQuery) -> list[Json]:

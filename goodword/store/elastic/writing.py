@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from goodword.errors import UnavailableError
-from goodword.records import Mention, Record
+from goodword.domain.errors import UnavailableError
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
 from goodword.store.base import ERASED
 from goodword.store.elastic import documents
 from goodword.store.elastic.connection import Connection, Json, fault
 
-_MOST_BYTES_A_REQUEST = 4 * 2**20
+_MAX_BYTES_A_REQUEST = 4 * 2**20
 # The same or a later version is there, or the whole index is gone.
 _ALREADY_DONE = {("index", 409), ("delete", 409), ("delete", 404)}
 
@@ -58,7 +59,7 @@ def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
     for action in actions:
         batch.append(action)
         size += len(action)
-        if size >= _MOST_BYTES_A_REQUEST:
+        if size >= _MAX_BYTES_A_REQUEST:
             yield batch
             batch, size = [], 0
     if batch:

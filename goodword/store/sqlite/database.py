@@ -11,7 +11,7 @@ from typing import Any, Self
 import msgspec
 from filelock import FileLock
 
-from goodword.errors import GoodwordError, UnavailableError
+from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.store.base import R
 
 SCHEMA_VERSION = 1

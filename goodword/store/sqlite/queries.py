@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import msgspec
 
+from goodword.domain.times import HOUR_MS, floor_ms
 from goodword.store.base import MentionQuery
 from goodword.store.changes import EARLIEST_MS, LATEST_MS, Span
 from goodword.store.terms import Facet, tag
-from goodword.times import HOUR_MS, floor_ms
 
 # A mention's id is its second, and then its place among those of that second. So the text index, which knows
 # only ids, gives its matches in time order and can skip to a period.
 IDS_A_SECOND = 2**25
-_MOST_SECONDS = 2**38 - 2
+_MAX_SECONDS = 2**38 - 2
 # Takes an `as_list`, and undoes its escapes.
 IN_LIST = "IN (SELECT replace(replace(value, char(1, 3), char(0)), char(1, 2), char(1)) FROM json_each(?))"
 _ORDERS = {
@@ -42,7 +42,7 @@ def as_list(values: Collection[str]) -> str:
 
 def first_id(time_ms: int) -> int:
     """Of the second that holds this moment."""
-    return max(-_MOST_SECONDS, min(time_ms // 1000, _MOST_SECONDS)) * IDS_A_SECOND
+    return max(-_MAX_SECONDS, min(time_ms // 1000, _MAX_SECONDS)) * IDS_A_SECOND
 
 
 def _narrowed(sql: Sql, query: MentionQuery) -> Sql:

@@ -8,9 +8,10 @@ from copy import copy
 from itertools import chain, repeat
 from pathlib import Path
 
-from goodword.batching import batched
-from goodword.records import Derived, Mention, Record
-from goodword.scores.image import Hour
+from goodword.analytics.formulas.image import Hour
+from goodword.domain.batching import batched
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Derived, Record
 from goodword.store.base import MentionQuery, R, Store, hours_from
 from goodword.store.changes import EARLIEST_MS, LATEST_MS, change_at, expiry
 from goodword.store.sqlite import queries, writing
@@ -18,8 +19,8 @@ from goodword.store.sqlite.database import Database
 from goodword.store.sqlite.queries import IN_LIST, Sql, as_list
 from goodword.store.sqlite.writing import Places
 
-_MOST_READ_AT_ONCE, _ROLLUPS_READ_AT_ONCE = 2000, 8
-MOST_SORTED = 1000
+_MAX_READ_AT_ONCE, _ROLLUPS_READ_AT_ONCE = 2000, 8
+MAX_SORTED = 1000
 _PAGES_A_MERGE = 200
 
 
@@ -81,7 +82,7 @@ class SqliteStore(Store):
     def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
         sql = f"SELECT body FROM {self._table_of(kind)} AND key {IN_LIST}"
         # Roll-ups are large, and fresh memory for many at once costs more than the queries do.
-        size = _ROLLUPS_READ_AT_ONCE if issubclass(kind, Derived) else _MOST_READ_AT_ONCE
+        size = _ROLLUPS_READ_AT_ONCE if issubclass(kind, Derived) else _MAX_READ_AT_ONCE
         batches = map(as_list, batched(keys, size))
         return {
             record.key: record for batch in batches for record in self._file.few_records(kind, sql, batch)
@@ -130,8 +131,8 @@ class SqliteStore(Store):
         last = queries.last_wanted(query)
         last_id = last and max((id_ for (id_,) in self._file.rows(last.text, *last.parameters)), default=None)
         by_reach = query.order == "reach" and query.queue is not None and not query.terms
-        text, parameters = queries.bodies(query, last_id, by_reach and self.count(query) > MOST_SORTED)
-        if query.limit is not None and query.limit <= _MOST_READ_AT_ONCE:
+        text, parameters = queries.bodies(query, last_id, by_reach and self.count(query) > MAX_SORTED)
+        if query.limit is not None and query.limit <= _MAX_READ_AT_ONCE:
             return iter(self._file.few_records(Mention, text, *parameters))
         return self._file.records(Mention, text, *parameters)
 

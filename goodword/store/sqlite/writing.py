@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 import msgspec
 
-from goodword.records import Mention, Record
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
 from goodword.store.base import ERASED
 from goodword.store.sqlite.queries import IDS_A_SECOND, IN_LIST, as_list, first_id
 from goodword.store.terms import queue_of, reach_of, terms_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goodword.analysis.heads import EMOTIONS
+from goodword.nlp.heads import EMOTIONS
 from goodword.training.datasets.files import read_lines, read_tsv
 from goodword.training.datasets.sentiment import read_tweeteval
 from goodword.training.example import NOT_NEGATIVE, NOT_POSITIVE, Example, Split

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goodword.analysis.cleaning import Span
+from goodword.nlp.cleaning import Span
 from goodword.training.conll import parse_conll
 from goodword.training.datasets.files import read_lines
 from goodword.training.example import Allowed, Example, Split, Tagging, hashed_split

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goodword.analysis.heads import STANCES
+from goodword.nlp.heads import STANCES
 from goodword.training.datasets.files import read_table, read_tsv
 from goodword.training.example import Example, carved_split, hashed_split
 

@@ -15,8 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 from random import Random
 
-from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import BRAND_TYPES, ENTITY_TYPES, SENTIMENTS, STANCES
+from goodword.nlp.cleaning import Span
+from goodword.nlp.heads import BRAND_TYPES, ENTITY_TYPES, SENTIMENTS, STANCES
 from goodword.training.datasets.files import read_lines
 from goodword.training.example import NO, STAND_IN, YES, Allowed, Example, Judgement, Tagging, carved_split
 

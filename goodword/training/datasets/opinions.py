@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import SENTIMENTS
+from goodword.nlp.cleaning import Span
+from goodword.nlp.heads import SENTIMENTS
 from goodword.training.datasets.files import read_lines, read_tsv
 from goodword.training.example import Allowed, Example, Judgement, Split, Tagging
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from goodword.analysis.cleaning import Span, find_handles
-from goodword.analysis.heads import SENTIMENTS
+from goodword.nlp.cleaning import Span, find_handles
+from goodword.nlp.heads import SENTIMENTS
 from goodword.training.datasets.files import read_lines, read_table, read_tsv
 from goodword.training.example import (
     NO,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from goodword.analysis.cleaning import Span
-from goodword.analysis.heads import SENTIMENTS
+from goodword.nlp.cleaning import Span
+from goodword.nlp.heads import SENTIMENTS
 from goodword.training.datasets.files import read_lines, read_text
 from goodword.training.example import Allowed, Example, Split, Tagging, carved_split
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import triton_python_backend_utils as backend
 
-from goodword.analysis.serving import INPUT_NAME, OUTPUT_NAME, answer_batch
-from goodword.errors import BadRowError, missing_extra
-from goodword.methods.serving.model import open_folder
+from goodword.domain.errors import BadRowError, missing_extra
+from goodword.nlp.methods.model import open_folder
+from goodword.nlp.serving import INPUT_NAME, OUTPUT_NAME, answer_batch
 
 
 class TritonPythonModel:
@@ -19,7 +19,7 @@ class TritonPythonModel:
         folder = Path(named) if named else None
         if instance["model_instance_kind"] == "GPU":
             with missing_extra("gpu"):
-                from goodword.analysis.gpu import Fp16Runner
+                from goodword.nlp.gpu import Fp16Runner
 
             device = int(instance["model_instance_device_id"])
             self._model = open_folder(folder, partial(Fp16Runner, device=device))

@@ -1,0 +1,128 @@
+"""One stage's work from one rebalance to the next: each message in order, retried until done or rejected."""
+
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from typing import Any, TypeVar
+
+from agents.metrics import DEAD_LETTERS, MESSAGES
+from agents.stage import Context, Delivery, Stage
+from goodword.domain.errors import BadRowError, GoodwordError
+from goodword.domain.retry import retry_forever
+from goodword.pipeline.metrics import BATCH_SECONDS
+from streams.admin import Offsets
+from streams.codec import Incoming, decode, encode, rejection
+from streams.reader import Reader
+from streams.topics import Partition, Topic
+
+T = TypeVar("T")
+
+
+class RevokedError(Exception):
+    """The partitions are being given up, and the work in hand is left to their next owner."""
+
+
+class PartitionAssignment:
+    """Blocking, and for one thread at a time, except that any may set `revoked`."""
+
+    def __init__(
+        self, kind: type[Stage[Any]], context: Callable[[], Context], partitions: Collection[Partition]
+    ) -> None:
+        self.partitions = partitions
+        self.revoked = threading.Event()
+        self._kind = kind
+        self._context = context
+        self._stage: Stage[Any] | None = None
+        # For each partition, the offset after the last message that was taken, and that was committed.
+        self._taken: Offsets = {}
+        self._committed: Offsets = {}
+        self._rejected_in_a_row = 0
+        self._fault: GoodwordError | None = None
+
+    def take(self, runs: Sequence[Sequence[Incoming]]) -> None:
+        """Each run is of one partition, and in order. Those of other partitions than ours are passed over."""
+        stage = self._open()
+        taken = dict(self._taken)
+        messages = [message for run in runs for message in self._continued(run, taken)]
+        deliveries, rejections = self._decoded(messages)
+        dead_letters = stage.context.layout.partition(Topic.DEAD_LETTERS)
+        self._retry_forever(lambda: stage.context.send([encode(dead_letters, each) for each in rejections]))
+        if deliveries:
+            with BATCH_SECONDS.labels(self._kind.__name__.lower()).time():
+                self._retry_forever(lambda: stage.take(deliveries))
+        self._taken = taken
+        MESSAGES.labels(stage.topic).inc(len(messages))
+        DEAD_LETTERS.labels(stage.topic).inc(len(rejections))
+
+    def tend(self) -> None:
+        self._retry_forever(self._open().tend)
+
+    def safe_offsets(self) -> Offsets:
+        """Those that have yet to be committed, and before which every effect is durable."""
+        if self._stage is None or self._stage.unsettled:
+            return {}
+        return {each: offset for each, offset in self._taken.items() if offset > self._committed.get(each, 0)}
+
+    def note_commit(self, offsets: Offsets) -> None:
+        """Raises GoodwordError after too many dead letters: only now, so that a restart gets past them."""
+        self._committed |= offsets
+        if self._fault:
+            raise self._fault
+
+    def close(self) -> None:
+        if self._stage:
+            self._stage.close()
+
+    def _open(self) -> Stage[Any]:
+        if self._stage is None:
+            context = self._retry_forever(self._context)
+            committed = self._retry_forever(context.admin.committed)
+            self._committed = {partition: committed.get(partition, 0) for partition in self.partitions}
+            self._taken = dict(self._committed)
+            self._stage = self._retry_forever(lambda: self._kind(context, self.partitions))
+        return self._stage
+
+    def _continued(self, run: Sequence[Incoming], taken: Offsets) -> Iterator[Incoming]:
+        """Around a rebalance Faust can repeat messages, and drop some. The offsets show both."""
+        partition, first, end = run[0].partition, run[0].offset, run[-1].offset + 1
+        start = taken.get(partition, end)
+        if start < first:
+            yield from self._retry_forever(lambda: self._fetch(partition, start, first))
+        if start < end:
+            yield from (message for message in run if message.offset >= start)
+            taken[partition] = end
+
+    def _fetch(self, partition: Partition, start: int, end: int) -> list[Incoming]:
+        with closing(Reader(self._context().config.kafka)) as reader:
+            return list(reader.between(partition, start, end))
+
+    def _decoded(self, messages: Sequence[Incoming]) -> tuple[list[Delivery[Any]], list[object]]:
+        deliveries = []
+        rejections: list[object] = []
+        for message in messages:
+            try:
+                body = decode(message)
+            except BadRowError as error:
+                rejections.append(rejection(message, error))
+                self._count_rejection(error)
+            else:
+                if body is not None:
+                    deliveries.append(Delivery(message.partition, message.arrival_ms, body))
+                    self._rejected_in_a_row = 0
+        return deliveries, rejections
+
+    def _count_rejection(self, error: BadRowError) -> None:
+        self._rejected_in_a_row += 1
+        if self._rejected_in_a_row == self._context().config.worker.most_rejected_in_a_row:
+            self._fault = GoodwordError(
+                f"{self._rejected_in_a_row:,} messages in a row on the {self._kind.topic} topic can't be "
+                f"read ({error}): `python -m streams dead-letters` lists them"
+            )
+
+    def _retry_forever(self, call: Callable[[], T]) -> T:
+        self._pause(0)
+        return retry_forever(call, self._pause)
+
+    def _pause(self, seconds: float) -> None:
+        if self.revoked.wait(seconds):
+            raise RevokedError

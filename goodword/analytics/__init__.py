@@ -1,0 +1,1 @@
+"""The formulas, and each question with its typed result."""

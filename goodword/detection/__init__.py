@@ -1,0 +1,1 @@
+"""The detectors, which use no store, network or clock, and their backtest."""

@@ -1,0 +1,1 @@
+"""Posts, mentions, identities, commands, errors and time: what every other package speaks of."""

@@ -1,0 +1,1 @@
+"""Rows as CSV, the report and the knowledge graph."""

@@ -1,0 +1,1 @@
+"""The life cycle and explanation of incidents."""

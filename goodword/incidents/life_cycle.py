@@ -1,0 +1,117 @@
+"""Sightings to explained alerts."""
+
+from collections import deque
+
+from msgspec.structs import replace
+
+from goodword.analytics.formulas.history import image_history
+from goodword.analytics.formulas.image import image_at
+from goodword.detection.brand_detector import Detected, DetectionEvent, Grown, Lapsed, Noted
+from goodword.detection.counts import Extent, Signal
+from goodword.domain.alerts import STATE_AFTER, Alert, Explanation
+from goodword.domain.mentions import Mention
+from goodword.domain.times import HOUR_MS, floor_ms
+from goodword.incidents.explanation import explain
+from goodword.store.base import MentionQuery, Store
+
+_MAX_MENTIONS_READ = 1000
+
+
+def _explanation(store: Store, alert: Alert, extent: Extent) -> Explanation:
+    """Reads nothing after the extent, so that a fast replay says what the live run said."""
+    alike = MentionQuery(
+        brand=alert.brand,
+        label=None if alert.kind == "volume_surge" else "negative",
+        since_ms=extent.since_ms,
+        until_ms=extent.until_ms,
+    )
+    authors = set()
+    recent: deque[Mention] = deque(maxlen=_MAX_MENTIONS_READ)
+    for mention in store.mentions(alike):
+        if mention.post.dated:
+            authors.add(mention.post.person)
+            recent.append(mention)
+    usual = MentionQuery(
+        brand=alert.brand, until_ms=extent.since_ms, order="newest", limit=_MAX_MENTIONS_READ
+    )
+    explanation = explain(list(recent), list(store.mentions(usual)), len(authors))
+    if alert.kind != "reputation_dip":
+        return explanation
+    history = image_history(store, alert.brand, floor_ms(extent.until_ms, HOUR_MS))
+    before, after = image_at(history, floor_ms(extent.since_ms, HOUR_MS)).score, image_at(history).score
+    return replace(explanation, score_before=before, score_after=after)
+
+
+def _measured(store: Store, alert: Alert, at_ms: int, extent: Extent) -> Alert:
+    return replace(
+        alert,
+        updated_ms=at_ms,
+        until_ms=extent.until_ms,
+        observed=extent.observed,
+        expected=round(extent.expected, 1),
+        explanation=_explanation(store, alert, extent),
+    )
+
+
+def _opened_alert(brand: str, alert_key: str, signal: Signal) -> Alert:
+    """It has yet to be measured."""
+    return Alert(
+        key=alert_key,
+        time_ms=signal.at_ms,
+        group=brand,
+        brand=brand,
+        kind=signal.kind,
+        state="open",
+        severity=signal.severity,
+        since_ms=signal.extent.since_ms,
+        updated_ms=signal.at_ms,
+        observed=0,
+        expected=0.0,
+        explanation=Explanation(),
+    )
+
+
+def _changed_alert(before: Alert, signal: Signal) -> Alert:
+    escalated_ms = signal.at_ms if signal.change == "escalated" else before.escalated_ms
+    return replace(
+        before, state=STATE_AFTER[signal.change], severity=signal.severity, escalated_ms=escalated_ms
+    )
+
+
+def _notable_alert(brand: str, noted: Noted) -> Alert:
+    mention = noted.mention
+    return Alert(
+        key=noted.alert_key,
+        time_ms=mention.time_ms,
+        group=brand,
+        brand=brand,
+        kind="notable_post",
+        state="open",
+        severity="warning",
+        since_ms=mention.time_ms,
+        updated_ms=mention.time_ms,
+        observed=noted.notable.observed,
+        expected=0.0,
+        explanation=Explanation(
+            noted.notable.observed,
+            aspects=mention.aspects[:5],
+            examples=(mention.key,),
+            reason=noted.notable.reason,
+        ),
+    )
+
+
+def updated_alert(store: Store, brand: str, event: DetectionEvent, before: Alert | None) -> Alert | None:
+    """The alert as the sighting leaves it. None for the end of one that began in a learned archive."""
+    match event:
+        case Noted():
+            return _notable_alert(brand, event)
+        case Lapsed(_, at_ms) if before:
+            return replace(before, state="resolved", updated_ms=at_ms)
+        case Grown(_, at_ms, extent) if before:
+            return _measured(store, before, at_ms, extent)
+        case Detected(_, signal) if before and signal.change != "opened":
+            return _measured(store, _changed_alert(before, signal), signal.at_ms, signal.extent)
+        case Detected(alert_key, signal) if signal.change != "resolved":
+            return _measured(store, _opened_alert(brand, alert_key, signal), signal.at_ms, signal.extent)
+    return None

@@ -1,0 +1,94 @@
+"""Serving `xlnet-bilstm-crf`: entities, and the relations between them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from tokenizers import Tokenizer
+
+from goodword.domain.mentions import Entity, Relation
+from goodword.nlp.cleaning import Span, overlaps
+from goodword.nlp.methods.chains import tag_probabilities
+from goodword.nlp.methods.folder import RELATION_GRAPH, Array, Graph, read_arrays, read_settings
+from goodword.nlp.methods.pieces import MAX_CHARACTERS, piece_rows
+from goodword.nlp.model import Prediction, Request
+from goodword.nlp.model_files import GRAPH, read_tokenizer
+from goodword.nlp.passages import with_probabilities
+from goodword.nlp.tagging import likeliest_tags
+from goodword.nlp.word_tags import Marked, links_between, marked_by, word_spans
+
+
+class Settings(msgspec.Struct):
+    entity_tags: tuple[str, ...]
+    # Empty where it learned no relations.
+    relation_tags: tuple[str, ...]
+
+
+class Window(NamedTuple):
+    pieces: Array
+    # The row of each word's first piece, counted from 1 because 0 is padding.
+    firsts: Array
+    words: list[Span]
+
+
+def windows(tokenizer: Tokenizer, text: str) -> Iterator[Window]:
+    """As many as the text needs. A word of which the tokenizer makes nothing is in none."""
+    words = word_spans(text)
+    while words:
+        origin = words[0][0]
+        encoding = tokenizer.encode(text[origin : origin + MAX_CHARACTERS])
+        reach = origin + max(end for _, end in encoding.offsets)
+        taken = [word for word in words[:MAX_CHARACTERS] if word[1] <= reach] or words[:1]
+        rows = {word: encoding.char_to_token(word[0] - origin) for word in taken}
+        firsts = {word: row + 1 for word, row in rows.items() if row is not None}
+        if firsts:
+            yield Window(piece_rows(encoding), np.array([*firsts.values()], dtype=np.int64), [*firsts])
+        words = words[len(taken) :]
+
+
+def _entities(request: Request, reading: Prediction, found: list[Marked]) -> tuple[Entity, ...]:
+    """A watched brand's entity comes from the matcher, whatever the model makes of its name."""
+    text, names = request.text, request.spans
+    entities = [entity for entity in reading.entities if (entity.start, entity.end) in names]
+    for start, end, kind in found:
+        if not overlaps((start, end), names) and any(map(str.isalnum, text[start:end])):
+            entities.append(Entity(text[start:end], kind, start, end))
+    return tuple(sorted(entities, key=lambda entity: entity.start))
+
+
+class Rereader:
+    def __init__(self, folder: Path) -> None:
+        self._settings = read_settings(folder, Settings)
+        self._tokenizer, self._transitions = read_tokenizer(folder), read_arrays(folder)
+        self._tag = Graph(folder / GRAPH)
+        self._relate = Graph(folder / RELATION_GRAPH) if self._settings.relation_tags else None
+
+    def __call__(self, request: Request, reading: Prediction) -> Prediction:
+        text, found, links, probabilities = request.text, [], [], dict[int, dict[str, float]]()
+        for pieces, firsts, words in windows(self._tokenizer, text):
+            emissions, states = self._tag(pieces, firsts)
+            path = likeliest_tags(emissions, self._transitions["entities"])
+            found += marked_by(words, [self._settings.entity_tags[tag] for tag in path])
+            if request.wants_probabilities:
+                probabilities |= self._probabilities(words, emissions)
+            if self._relate:
+                [emissions] = self._relate(states, np.array(path, dtype=np.int64), firsts)
+                path = likeliest_tags(emissions, self._transitions["relations"])
+                links += links_between(marked_by(words, [self._settings.relation_tags[tag] for tag in path]))
+        relations = (Relation(text[slice(*one)], name, text[slice(*other)]) for one, name, other in links)
+        reading = replace(
+            reading, entities=_entities(request, reading, found), relations=tuple(dict.fromkeys(relations))
+        )
+        return with_probabilities(request, reading, entities=probabilities)
+
+    def _probabilities(self, words: list[Span], emissions: Array) -> dict[int, dict[str, float]]:
+        by_word: dict[int, dict[str, float]] = {}
+        rows = tag_probabilities(emissions, self._transitions["entities"]).tolist()
+        for (start, _), row in zip(words, rows, strict=True):
+            kinds = by_word[start] = {}
+            for tag, probability in zip(self._settings.entity_tags[1:], row[1:], strict=True):
+                kinds[tag[2:]] = kinds.get(tag[2:], 0) + probability
+        return by_word

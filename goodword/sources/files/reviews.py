@@ -1,0 +1,43 @@
+"""Reddit's dumps, Amazon's reviews, and JSON of no known network."""
+
+from goodword.sources.parsing import Json, paragraphs
+
+_HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "login", "name", "id")
+
+
+def _reddit_row(item: Json) -> Json:
+    is_comment, link = "body" in item, item.get("permalink")
+    return {
+        "network": "reddit",
+        # A submission and a comment can have the same id, so a submission keeps its prefix.
+        "id": item["id"] if is_comment else f"t3_{item['id']}",
+        "text": item["body"] if is_comment else paragraphs(item["title"], item.get("selftext")),
+        "created_at": item["created_utc"],
+        # The oldest dumps say only true or false.
+        "edited_at": None if isinstance(item.get("edited"), bool) else item.get("edited") or None,
+        "author": None if item.get("author") == "[deleted]" else item.get("author"),
+        "reply_to": str(item.get("parent_id") or "").removeprefix("t1_"),
+        "url": link and (link if link.startswith("http") else f"https://www.reddit.com{link}"),
+    }
+
+
+def rows(value: Json) -> list[Json] | None:
+    if {"subreddit", "created_utc", "id"} <= value.keys() and ("body" in value or "title" in value):
+        return [_reddit_row(value)]
+    if "asin" in value and "reviewerID" in value:
+        return [{**value, "reviewText": value.get("reviewText") or value.get("summary")}]
+    return None
+
+
+def with_flat_author(row: Json) -> Json:
+    for key in ("author", "user"):
+        if isinstance(person := row.get(key), dict):
+            handle = next((person[name] for name in _HANDLE_KEYS if person.get(name)), None)
+            details = {"author_name": person.get("display_name") or person.get("name")}
+            return (
+                details
+                | {"followers_count": person.get("followers_count")}
+                | row
+                | {key: None, "author": handle}
+            )
+    return row

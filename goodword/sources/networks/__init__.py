@@ -1,1 +1,0 @@
-"""The live networks. Each is a thin connection loop around its parser in `formats`."""

@@ -1,0 +1,60 @@
+"""A live source's event time and health. Pure: posts and the time of day go in."""
+
+from collections.abc import Iterable
+
+from goodword.domain.posts import Post
+from goodword.domain.sources import SourceHealth
+from goodword.domain.times import HOUR_MS, MINUTE_MS
+from goodword.sources.batch import end_of_last_minute
+from goodword.sources.reporter import HealthUpdates, Reporter
+
+_MIN_SILENCE_MS = 10 * MINUTE_MS
+# Nights are quieter than the recent past suggests, so only a silence of many usual gaps is a fault.
+_USUAL_GAPS_OF_SILENCE = 30
+_MIN_GAPS_SEEN = 10
+_GAPS_REMEMBERED = 200
+# A source whose posts are further behind than this is replaying an archive.
+_MAX_LIVE_LAG_MS = HOUR_MS
+
+
+class WatermarkTracker:
+    def __init__(self, name: str, lateness_ms: int) -> None:
+        self._name = name
+        self._lateness_ms = lateness_ms
+        self._newest_ms = 0
+        self._lag_ms = 0
+        self._heard_ms = 0
+        self._gaps_seen = 0
+        self._usual_gap_ms = 0.0
+        self._reporter = Reporter()
+
+    def hear(self, posts: Iterable[Post], now_ms: int) -> None:
+        for post in posts:
+            if self._heard_ms and not self._reporter.told_down:
+                self._gaps_seen = min(self._gaps_seen + 1, _GAPS_REMEMBERED)
+                self._usual_gap_ms += (now_ms - self._heard_ms - self._usual_gap_ms) / self._gaps_seen
+            self._heard_ms = now_ms
+            if post.dated and post.time_ms >= self._newest_ms:
+                self._newest_ms, self._lag_ms = post.time_ms, now_ms - post.time_ms
+
+    def until_ms(self, now_ms: int) -> int:
+        """Event time runs on from the newest post at the pace of the clock, so that it passes in silence."""
+        return now_ms - self._lag_ms - self._lateness_ms if self._newest_ms else 0
+
+    def closing_ms(self, now_ms: int) -> int:
+        return end_of_last_minute(self._newest_ms, now_ms)
+
+    def news(self, now_ms: int, ended: bool = False) -> HealthUpdates:
+        """What has changed since the last call."""
+        replay = self._lag_ms > _MAX_LIVE_LAG_MS
+        patience_ms = max(_MIN_SILENCE_MS, _USUAL_GAPS_OF_SILENCE * self._usual_gap_ms)
+        silent = self._gaps_seen >= _MIN_GAPS_SEEN and now_ms - self._heard_ms > patience_ms
+        live = bool(self._newest_ms) and not replay
+        down = live and (silent or ended)
+        health = SourceHealth(
+            key=self._name,
+            time_ms=now_ms,
+            state="down" if down else "ended" if ended else "reading",
+            replay=replay,
+        )
+        return self._reporter.news(health, down if live else None, now_ms)

@@ -1,0 +1,83 @@
+"""Examples as rows of arrays, padded into batches for the shared loop."""
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from tqdm import tqdm
+
+from goodword.domain.errors import GoodwordError
+from goodword.nlp.methods.folder import Array
+from goodword.training import loop
+from goodword.training.methods.job import Job
+
+# An example's inputs and labels. The first array's length is the example's.
+Row = tuple[Array, ...]
+
+# Rows are sorted by length within this many batches, which leaves little padding and much chance.
+_BATCHES_SORTED_TOGETHER = 20
+# A small file gets smaller batches than its paper's, or it would have too few steps to learn in.
+_MIN_STEPS_AN_EPOCH = 25
+_MIN_BATCH_ROWS = 4
+_ROWS_READ_TOGETHER = 64
+
+
+class Plan(NamedTuple):
+    epochs: int
+    learning_rate: float
+    batch_rows: int
+
+
+def padded(rows: Sequence[Row]) -> list[Tensor]:
+    columns = ([torch.tensor(array) for array in column] for column in zip(*rows, strict=True))
+    return [pad_sequence(column, batch_first=True).to(loop.best_device()) for column in columns]
+
+
+def in_order_of_length(rows: Sequence[Row], size: int) -> list[list[int]]:
+    order = sorted(range(len(rows)), key=lambda place: len(rows[place][0]))
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def _batches(rows: Sequence[Row], most_rows: int, random: Random) -> list[list[Row]]:
+    size = min(most_rows, max(len(rows) // _MIN_STEPS_AN_EPOCH, _MIN_BATCH_ROWS))
+    shuffled, step = random.sample(rows, len(rows)), size * _BATCHES_SORTED_TOGETHER
+    pools = [shuffled[start : start + step] for start in range(0, len(rows), step)]
+    batches = [[pool[n] for n in places] for pool in pools for places in in_order_of_length(pool, size)]
+    return random.sample(batches, len(batches))
+
+
+def fit_rows(
+    job: Job,
+    network: nn.Module,
+    rows: Callable[[int], Sequence[Row]],
+    loss: Callable[..., Tensor],
+    plan: Plan,
+    groups: Sequence[dict[str, Any]] = (),
+) -> None:
+    """`rows` gives an epoch's rows, and `loss` takes their arrays, padded with zeros."""
+    recipe = job.recipe
+    loop.fit(
+        network,
+        groups or [{"params": network.parameters(), "scale": 1}],
+        lambda epoch: _batches(rows(epoch), plan.batch_rows, Random(f"{recipe.seed} {epoch}")),
+        lambda batch: loss(*padded(batch)),
+        loop.Schedule(recipe.epochs or plan.epochs, recipe.learning_rate or plan.learning_rate, recipe.seed),
+        job.folder / "checkpoint.safetensors",
+    )
+    if not all(parameter.isfinite().all() for parameter in network.parameters()):
+        raise GoodwordError("the training diverged: try a lower --learning-rate")
+    network.cpu().eval()
+
+
+@torch.no_grad()
+def outputs_of(network: nn.Module, rows: Sequence[Row]) -> Iterator[tuple[int, Array]]:
+    """The place of each row, with the network's half-precision output for each token of its first array."""
+    network.to(loop.best_device()).eval()
+    for places in tqdm(in_order_of_length(rows, _ROWS_READ_TOGETHER), "reading", disable=None, leave=False):
+        with loop.mixed_precision():
+            batch = network(*padded([rows[place][:1] for place in places])).half().cpu().numpy()
+        for place, output in zip(places, batch, strict=True):
+            yield place, output[: len(rows[place][0])].copy()

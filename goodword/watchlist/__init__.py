@@ -1,0 +1,1 @@
+"""The watched brands, and matching posts to them."""
