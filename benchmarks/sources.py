@@ -13,9 +13,11 @@ from benchmarks.common import measure
 from goodword.config import checked_config
 from goodword.domain.posts import Post
 from goodword.domain.times import DAY_MS, iso
+from goodword.sources.base import SourceOptions
+from goodword.sources.batch import Checkpoint
 from goodword.sources.bluesky.client import Bluesky
-from goodword.sources.files.layouts import RawRow
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.files.layouts import new_unpacker
+from goodword.sources.parsing import RawRow
 from goodword.sources.supervisor import Supervisor
 from goodword.watchlist.watchlist import Watchlist
 
@@ -72,7 +74,7 @@ class _Recorded(Bluesky):
 def report_firehose(events: int) -> None:
     terms = _words(Random(0), _TERMS, 6)
     config = checked_config({"brands": {term: {} for term in terms}})
-    source = _Recorded(config)
+    source = _Recorded(SourceOptions("bluesky", config, new_unpacker()))
     source.frames = list(_frames(events, terms))
     started = time.perf_counter()
     kept = sum(len(haul.posts) for haul in Supervisor(source, Watchlist(config.brands), None).hauls())

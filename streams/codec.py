@@ -9,7 +9,8 @@ import msgspec
 from goodword.domain.errors import BadRowError, GoodwordError
 from goodword.domain.posts import Post
 from goodword.sources.files.dates import DateReader
-from goodword.sources.files.fields import PostParser, dead_letter, decode_json_row
+from goodword.sources.files.fields import PostParser, dead_letter
+from goodword.sources.parsing import decode_json_row
 from streams.messages import BODIES, Original, Rejected
 from streams.topics import Partition, Topic
 

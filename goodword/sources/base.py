@@ -2,20 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
+from goodword.config import Config
 from goodword.domain.posts import Post
-from goodword.sources.files.layouts import RawRow, json_rows
-from goodword.sources.files.unpacking import Unpacker
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.batch import Checkpoint
+from goodword.sources.parsing import RawRow
+from goodword.sources.unpacking import Unpacker
+
+
+class SourceOptions(NamedTuple):
+    # As the command gives it, such as `bluesky` or `rss:https://example.org/feed.xml`.
+    name: str
+    config: Config
+    unpacker: Unpacker
+    once: bool = False
 
 
 class Source(ABC):
-    name: str
     # What the network calls some of the brands' own accounts, and what the settings call them.
     aliases: Mapping[str, str] = {}
 
-    def __init__(self) -> None:
-        self._unpack = Unpacker()
+    def __init__(self, options: SourceOptions) -> None:
+        self.name, self.unpacker = options.name, options.unpacker
         self._messages = 0
 
     @abstractmethod
@@ -26,9 +35,6 @@ class Source(ABC):
         """Called for each post that is kept, to add whatever costs a request."""
         return post
 
-    def pass_over(self, post: Post) -> None:  # noqa: B027 (most sources have nothing to do)
-        """Called for each post that is not kept."""
-
     def parent_of(self, post: Post) -> list[RawRow]:
         """The brand's own post that this one answers, if it can be had."""
         return []
@@ -36,4 +42,4 @@ class Source(ABC):
     def rows_in(self, message: str | bytes) -> list[RawRow]:
         self._messages += 1
         text = message if isinstance(message, str) else message.decode(errors="replace")
-        return list(json_rows([(self._messages, text)], self._unpack))
+        return list(self.unpacker.rows(self._messages, text))

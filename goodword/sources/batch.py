@@ -1,6 +1,8 @@
 """What sources hand on, to the monitor or to Kafka."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from goodword.domain.alerts import Notice
@@ -9,6 +11,8 @@ from goodword.domain.sources import Cursor, DeadLetter, SourceHealth
 from goodword.domain.times import MINUTE_MS, floor_ms
 
 MAX_POSTS_IN_A_BATCH = 256
+# None is an event that holds no post, such as a like.
+Input = Post | DeadLetter | None
 
 
 class Batch(NamedTuple):
@@ -30,3 +34,36 @@ class Batch(NamedTuple):
 def end_of_last_minute(newest_ms: int, now_ms: int) -> int:
     """The tick of a source that has ended. A minute that is still going on stays open for other sources."""
     return min(floor_ms(newest_ms, MINUTE_MS) + MINUTE_MS, now_ms) if newest_ms else 0
+
+
+class Checkpoint(NamedTuple):
+    """`cursor` covers all that was yielded so far, and every post from before `until_ms` has come."""
+
+    cursor: str | None
+    # None where posts are always dated on arrival.
+    until_ms: int | None
+
+
+@dataclass
+class SourceBatch:
+    """What a live source has brought since its last."""
+
+    posts: list[Post] = field(default_factory=list)
+    dead_letters: list[DeadLetter] = field(default_factory=list)
+    skipped: Counter[Outcome] = field(default_factory=Counter)
+    mark: Checkpoint | None = None
+    trouble: str | None = None
+
+    def add(self, item: Input) -> None:
+        if item is None:
+            self.skipped["not a post"] += 1
+        elif isinstance(item, Post):
+            self.posts.append(item)
+        else:
+            self.dead_letters.append(item)
+
+
+def one_by_one(inputs: Iterable[Input]) -> Iterator[SourceBatch]:
+    for item in inputs:
+        (haul := SourceBatch()).add(item)
+        yield haul

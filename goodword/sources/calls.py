@@ -14,7 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 from goodword import __version__
 from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.domain.retry import retry_after_s
-from goodword.sources.files.text import MAX_LINE_CHARACTERS
+from goodword.sources.parsing import MAX_LINE_CHARACTERS
 
 USER_AGENT = f"goodword/{__version__}"
 TIMEOUT_S = 20

@@ -4,39 +4,34 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from goodword.config import Config
 from goodword.domain.errors import GoodwordError
 from goodword.domain.times import SECOND_MS
-from goodword.sources.batch import Batch
+from goodword.sources.base import Source, SourceOptions
+from goodword.sources.batch import Batch, SourceBatch, one_by_one
+from goodword.sources.files.layouts import new_unpacker
 from goodword.sources.files.reader import STANDARD_INPUT, ReadOptions, read_standard_input
 from goodword.sources.files.replay import Replay
 from goodword.sources.live import Live
-from goodword.sources.source_batch import SourceBatch, one_by_one
+from goodword.sources.registry import NETWORKS, find_network
 from goodword.sources.watermarks import WatermarkTracker
 
-if TYPE_CHECKING:
-    from goodword.sources.base import Source
-
-_STREAMS = ("bluesky", "mastodon", "x")
 _NO_BRAND = "no brand is watched: pass --brand NAME, or list brands in the file that `goodword init` writes"
 
 
-def _network(name: str, config: Config, once: bool) -> "Source | None":
-    if name not in _STREAMS and not name.startswith("rss:"):
+def _network(name: str, config: Config, once: bool) -> Source | None:
+    if not (network := find_network(name)):
         return None
     if not config.brands:
         raise GoodwordError(_NO_BRAND)
-    # Here, so that a replay of files never pays for importing the HTTP and websocket clients.
-    from goodword.sources.registry import open_network
-
-    return open_network(name, config, once)
+    return network.open(SourceOptions(name, config, new_unpacker(), once))
 
 
 def _file(name: str) -> Path:
     if not Path(name).is_file():
-        raise GoodwordError(f"{name} is not a file: a source is a file, -, bluesky, mastodon, x or rss:URL")
+        *others, last = NETWORKS
+        raise GoodwordError(f"{name} is not a file: a source is a file, -, {', '.join(others)} or {last}")
     return Path(name)
 
 

@@ -11,11 +11,9 @@ from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
 from goodword.domain.posts import Outcome
 from goodword.domain.sources import Cursor, SourceHealth
-from goodword.sources.batch import MAX_POSTS_IN_A_BATCH, Batch
+from goodword.sources.batch import MAX_POSTS_IN_A_BATCH, Batch, SourceBatch
 from goodword.sources.files.reader import STANDARD_INPUT
-from goodword.sources.health import Health
-from goodword.sources.reporter import HealthUpdates
-from goodword.sources.source_batch import SourceBatch
+from goodword.sources.health import Health, HealthUpdates
 from goodword.sources.watermarks import WatermarkTracker
 
 log = logging.getLogger(__name__)

@@ -13,10 +13,9 @@ from goodword.domain.posts import Post
 from goodword.domain.retry import backoff
 from goodword.domain.sources import DeadLetter
 from goodword.sources.base import Source
-from goodword.sources.batch import MAX_POSTS_IN_A_BATCH
+from goodword.sources.batch import MAX_POSTS_IN_A_BATCH, Checkpoint, Input, SourceBatch
 from goodword.sources.calls import SourceError, network_faults
-from goodword.sources.files.reader import Input, ReadOptions, RowParser
-from goodword.sources.source_batch import Checkpoint, SourceBatch
+from goodword.sources.files.reader import ReadOptions, RowParser
 from goodword.watchlist.watchlist import Watchlist
 
 log = logging.getLogger(__name__)
@@ -119,7 +118,7 @@ class Supervisor:
             post = self._source.complete(post)
         # An edit may have taken a brand out of a post that we hold.
         elif not post.version:
-            self._source.pass_over(post)
+            self._source.unpacker.forget(post.id)  # which leaves its cache to the posts that matter
             self._haul.skipped["no brand"] += 1
             return
         if post.reply_to and owner(post.reply_to_author) and self._is_new_parent(post.reply_to):

@@ -6,7 +6,7 @@ from goodword.domain.posts import Post
 from goodword.domain.sources import SourceHealth
 from goodword.domain.times import HOUR_MS, MINUTE_MS
 from goodword.sources.batch import end_of_last_minute
-from goodword.sources.reporter import HealthUpdates, Reporter
+from goodword.sources.health import HealthUpdates, Reporter
 
 _MIN_SILENCE_MS = 10 * MINUTE_MS
 # Nights are quieter than the recent past suggests, so only a silence of many usual gaps is a fault.

@@ -11,17 +11,14 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.identities import account
 from goodword.domain.posts import Post
-from goodword.sources.base import Source
+from goodword.sources.base import Source, SourceOptions
+from goodword.sources.batch import Checkpoint
 from goodword.sources.bluesky.parser import POST, REPOST, post_row, seen_us
 from goodword.sources.calls import SourceError, http_client, messages, open_socket, reset_wait_s
-from goodword.sources.files.layouts import RawRow
-from goodword.sources.files.text import MAX_LINE_CHARACTERS
-from goodword.sources.parsing import Json
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.parsing import MAX_LINE_CHARACTERS, Json, RawRow
 
 log = logging.getLogger(__name__)
 
@@ -63,10 +60,9 @@ def _seen_us(frame: str | bytes) -> int:
 
 
 class Bluesky(Source):
-    name = "bluesky"
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
+    def __init__(self, options: SourceOptions) -> None:
+        super().__init__(options)
+        config = options.config
         self._settings, self._client = config.bluesky, http_client()
         terms = (term for name, brand in config.brands.items() for term in (name, *brand.terms))
         # Its handles are domains, and Mastodon's have a second @.
@@ -109,9 +105,6 @@ class Bluesky(Source):
             handle, followers = self._profile(post.id.split("/")[2])
             return replace(post, author_name=handle, followers=followers)
         return post
-
-    def pass_over(self, post: Post) -> None:
-        self._unpack.jetstream.forget(post.id)
 
     def parent_of(self, post: Post) -> list[RawRow]:
         with suppress(SourceError, KeyError, TypeError, ValueError):

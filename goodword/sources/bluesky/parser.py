@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from goodword.domain.times import to_ms
-from goodword.sources.parsing import Json
+from goodword.sources.parsing import Json, Parser
 
 POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _NETWORK = "bluesky"
@@ -78,22 +78,23 @@ def post_row(uri: str, record: Json, seen_ms: int) -> Json:
     return row
 
 
-class Jetstream:
+class BlueskyParser(Parser):
     """A repost has no text of its own, so it is a post only while its original is remembered."""
 
     def __init__(self) -> None:
         # Packed, which halves what is most of a long run's growth in memory.
         self._originals: OrderedDict[str, bytes] = OrderedDict()
 
-    def forget(self, uri: str) -> None:
-        """Leaves more room for the posts that matter."""
-        self._originals.pop(uri, None)
+    def forget(self, post_id: str) -> None:
+        self._originals.pop(post_id, None)
 
-    def rows(self, event: Json) -> list[Json]:
-        body = event.get("payload", event)
+    def rows(self, value: Json) -> list[Json] | None:
+        if not (("time_us" in value and "did" in value) or value.get("$type") == "message"):
+            return None
+        body = value.get("payload", value)
         commit, account = body.get("commit", body), body.get("account", body)
         if commit.get("collection") in (POST, REPOST):
-            return self._commit_rows(body["did"], commit, (seen_us(event) or 0) // 1000)
+            return self._commit_rows(body["did"], commit, (seen_us(value) or 0) // 1000)
         if account.get("active") is False and account.get("status") == "deleted":
             return [{"network": _NETWORK, "id": body["did"], "author": body["did"], "deleted": "account"}]
         return []

@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Literal
 
-import msgspec
-
 from goodword.domain.errors import BadRowError
 from goodword.domain.identities import account, digest
 from goodword.domain.posts import Post
@@ -14,8 +12,8 @@ from goodword.domain.sources import DeadLetter
 from goodword.domain.times import MINUTE_MS
 from goodword.sources.files.cells import count, exact, identifier
 from goodword.sources.files.tables import column_name, find_columns
+from goodword.sources.parsing import MAX_TEXT_CHARACTERS
 
-MAX_TEXT_CHARACTERS = 50_000
 MAX_FIELD_CHARACTERS = 2_000
 _KEPT_RAW_CHARACTERS = 100_000
 # Clocks differ a little, so a time this far ahead is still believed.
@@ -71,13 +69,6 @@ def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: i
         reason=str(reason),
         raw=raw.rstrip("\n")[:_KEPT_RAW_CHARACTERS],
     )
-
-
-def decode_json_row(line: str | bytes) -> dict[str, object]:
-    try:
-        return msgspec.json.decode(line, type=dict[str, object])
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise BadRowError(f"not a JSON object: {error}") from error
 
 
 def _plain(field: str, value: object) -> str | None:

@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, starmap, zip_longest
 from pathlib import Path
-
-import msgspec
 
 from goodword.domain.errors import BadRowError, GoodwordError
 from goodword.sources.files.documents import json_values
-from goodword.sources.files.fields import USUAL_COLUMNS, decode_json_row
+from goodword.sources.files.fields import USUAL_COLUMNS, PostParser
+from goodword.sources.files.reviews import ReviewParser
 from goodword.sources.files.tables import MAX_TITLE_LINES, Table, column_name, read_table
-from goodword.sources.files.text import MAX_LINE_CHARACTERS, whole_lines
-from goodword.sources.files.unpacking import Unpacker
+from goodword.sources.files.text import whole_lines
 from goodword.sources.files.workbooks import read_sheets
-from goodword.sources.parsing import Unpacked
-
-# A line number, the text as it was read, and what it holds.
-RawRow = tuple[int, str, Unpacked]
+from goodword.sources.parsing import MAX_LINE_CHARACTERS, RawRow
+from goodword.sources.registry import NETWORKS
+from goodword.sources.unpacking import Unpacker
 
 _ARRAY_START = re.compile(r"\[\s*(\{|\]|$)")
 # The first line of an object that goes on: it ends where no line of JSON Lines could.
@@ -27,16 +24,14 @@ _MARKUP = re.compile(r'\s*(\[?\{\s*("|$)|<\?xml|<!doctype|<html|<rss)', re.IGNOR
 _TABLE_NAME = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 
 
-def json_rows(texts: Iterable[tuple[int, str]], unpack: Unpacker) -> Iterator[RawRow]:
-    for number, text in texts:
-        try:
-            rows = list(unpack(decode_json_row(text)))
-        except BadRowError as error:
-            rows = [error]
-        for row in rows:
-            # One post of a page is not the whole page.
-            is_part = len(rows) > 1 and isinstance(row, dict)
-            yield number, msgspec.json.encode(row).decode() if is_part else text, row
+def new_unpacker(columns: Mapping[str, str] = {}) -> Unpacker:
+    """Make an unpacker that knows every network's JSON, for one source."""
+    parsers = [network.parser() for network in NETWORKS.values() if network.parser]
+    return Unpacker([*parsers, ReviewParser()], PostParser(None, columns).columns_in)
+
+
+def _json_rows(texts: Iterable[tuple[int, str]], columns: Mapping[str, str]) -> Iterator[RawRow]:
+    return chain.from_iterable(starmap(new_unpacker(columns).rows, texts))
 
 
 def _header_test(columns: Mapping[str, str]) -> Callable[[list[str]], bool]:
@@ -117,12 +112,10 @@ def raw_rows(pieces: Iterable[str], name: str, columns: Mapping[str, str]) -> It
     is_named_lines = _JSON_LINES_NAME.search(name)
     goes_on = _OPEN_OBJECT.fullmatch(first) or (first[0] == "{" and len(piece) > MAX_LINE_CHARACTERS)
     if _ARRAY_START.match(first) or (goes_on and not is_named_lines):
-        return json_rows(json_values(chain(top, pieces), name), Unpacker(columns))
+        return _json_rows(json_values(chain(top, pieces), name), columns)
     lines = whole_lines(chain(top, pieces), name)
     if first[0] == "{" or is_named_lines:
-        return json_rows(
-            ((number, line) for number, line in enumerate(lines, 1) if line.strip()), Unpacker(columns)
-        )
+        return _json_rows(((number, line) for number, line in enumerate(lines, 1) if line.strip()), columns)
     return _text_rows(lines, name, columns)
 
 

@@ -11,16 +11,14 @@ from tempfile import TemporaryDirectory
 
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import BadRowError, GoodwordError
-from goodword.domain.posts import Post
-from goodword.domain.sources import DeadLetter
+from goodword.sources.batch import Input
 from goodword.sources.files.dates import DateOrder, DateReader
 from goodword.sources.files.fields import PostParser, dead_letter
-from goodword.sources.files.layouts import RawRow, raw_rows, workbook_rows
+from goodword.sources.files.layouts import raw_rows, workbook_rows
 from goodword.sources.files.text import read_pieces, standard_input_pieces
 from goodword.sources.files.workbooks import is_workbook
+from goodword.sources.parsing import RawRow
 
-# None is an event that holds no post, such as a like.
-Input = Post | DeadLetter | None
 _MAX_REJECTED_IN_A_ROW = 1000
 STANDARD_INPUT = "standard input"
 
@@ -105,4 +103,4 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Input]:
 
 
 def read_standard_input(options: ReadOptions) -> Iterator[Input]:
-    return parse_lines(standard_input_pieces(options.encoding), STANDARD_INPUT, options)
+    return parse_lines(standard_input_pieces(STANDARD_INPUT, options.encoding), STANDARD_INPUT, options)

@@ -1,8 +1,6 @@
 """Reddit's dumps, Amazon's reviews, and JSON of no known network."""
 
-from goodword.sources.parsing import Json, paragraphs
-
-_HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "login", "name", "id")
+from goodword.sources.parsing import Json, Parser, paragraphs
 
 
 def _reddit_row(item: Json) -> Json:
@@ -21,23 +19,10 @@ def _reddit_row(item: Json) -> Json:
     }
 
 
-def rows(value: Json) -> list[Json] | None:
-    if {"subreddit", "created_utc", "id"} <= value.keys() and ("body" in value or "title" in value):
-        return [_reddit_row(value)]
-    if "asin" in value and "reviewerID" in value:
-        return [{**value, "reviewText": value.get("reviewText") or value.get("summary")}]
-    return None
-
-
-def with_flat_author(row: Json) -> Json:
-    for key in ("author", "user"):
-        if isinstance(person := row.get(key), dict):
-            handle = next((person[name] for name in _HANDLE_KEYS if person.get(name)), None)
-            details = {"author_name": person.get("display_name") or person.get("name")}
-            return (
-                details
-                | {"followers_count": person.get("followers_count")}
-                | row
-                | {key: None, "author": handle}
-            )
-    return row
+class ReviewParser(Parser):
+    def rows(self, value: Json) -> list[Json] | None:
+        if {"subreddit", "created_utc", "id"} <= value.keys() and ("body" in value or "title" in value):
+            return [_reddit_row(value)]
+        if "asin" in value and "reviewerID" in value:
+            return [{**value, "reviewText": value.get("reviewText") or value.get("summary")}]
+        return None

@@ -9,6 +9,7 @@ import msgspec
 from goodword.domain.errors import GoodwordError
 from goodword.domain.posts import Post
 from goodword.domain.sources import DeadLetter
+from goodword.sources.batch import Input
 from goodword.store.scratch import scratch_database
 
 _SCHEMA = "CREATE TABLE posts (time_ms, key, address, body); CREATE TABLE dead_letters (body)"
@@ -21,7 +22,7 @@ class Spool:
         self._database = database
         self.rows = self.posts = self.skipped = 0
 
-    def add(self, name: str, rows: Iterable[Post | DeadLetter | None]) -> None:
+    def add(self, name: str, rows: Iterable[Input]) -> None:
         """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
         accepted, rejected, first_rejected = 0, 0, None
         for row in rows:

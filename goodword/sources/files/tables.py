@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from goodword.sources.files.text import MAX_LINE_CHARACTERS
+from goodword.sources.parsing import MAX_LINE_CHARACTERS
 
 _DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 30

@@ -14,13 +14,13 @@ from typing import IO
 from xopen import xopen
 
 from goodword.domain.errors import GoodwordError
+from goodword.sources.parsing import MAX_LINE_CHARACTERS
 
 if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError
 
-MAX_LINE_CHARACTERS = 2_000_000
 _SAMPLE_BYTES = 4_000_000
 # Among more than these, a short file with one accent is often taken for the wrong one.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
@@ -87,7 +87,7 @@ def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     return whole_lines(read_pieces(path, encoding), str(path))
 
 
-def standard_input_pieces(encoding: str | None = None) -> Iterator[str]:
+def standard_input_pieces(name: str, encoding: str | None = None) -> Iterator[str]:
     # Not sys.stdin itself: a thread that is still waiting on that would abort the interpreter's exit.
     with open(sys.stdin.fileno(), encoding=encoding or "utf-8", newline="\n", closefd=False) as stream:
-        yield from _pieces_of(stream, "standard input")
+        yield from _pieces_of(stream, name)

@@ -10,16 +10,15 @@ import httpx
 import msgspec
 from websockets.sync.client import ClientConnection
 
-from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import account
 from goodword.domain.posts import Post
 from goodword.sources import calls
-from goodword.sources.base import Source
+from goodword.sources.base import Source, SourceOptions
+from goodword.sources.batch import Checkpoint
 from goodword.sources.calls import SourceError
-from goodword.sources.files.layouts import RawRow
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.parsing import RawRow
 
 TOKEN = "GOODWORD_MASTODON_TOKEN"
 _PAGE = 40
@@ -37,10 +36,9 @@ def _newest_id(cursor: str | None, rows: list[RawRow]) -> str | None:
 
 
 class Mastodon(Source):
-    name = "mastodon"
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
+    def __init__(self, options: SourceOptions) -> None:
+        super().__init__(options)
+        config = options.config
         if not config.mastodon.server:
             raise GoodwordError(
                 "the source mastodon needs your account's server: set GOODWORD_MASTODON_SERVER to its URL"

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from goodword.sources.parsing import Json, paragraphs, text_of_html
+from goodword.sources.parsing import Json, Parser, paragraphs, text_of_html
 
 _NETWORK = "mastodon"
 
@@ -42,15 +42,16 @@ def status_row(status: Json) -> Json:
     }
 
 
-def rows(value: Json) -> list[Json] | None:
-    if "content" in value and isinstance(value.get("account"), dict):
-        return [status_row(value)]
-    if "event" in value and isinstance(value.get("stream"), list):
-        if value["event"] in ("update", "status.update"):
-            return [status_row(msgspec.json.decode(value["payload"]))]
-        return (
-            [{"network": _NETWORK, "id": value["payload"], "deleted": "post"}]
-            if value["event"] == "delete"
-            else []
-        )
-    return None
+class MastodonParser(Parser):
+    def rows(self, value: Json) -> list[Json] | None:
+        if "content" in value and isinstance(value.get("account"), dict):
+            return [status_row(value)]
+        if "event" in value and isinstance(value.get("stream"), list):
+            if value["event"] in ("update", "status.update"):
+                return [status_row(msgspec.json.decode(value["payload"]))]
+            return (
+                [{"network": _NETWORK, "id": value["payload"], "deleted": "post"}]
+                if value["event"] == "delete"
+                else []
+            )
+        return None

@@ -11,18 +11,15 @@ import feedparser
 import httpx
 import msgspec
 
-from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import digest
 from goodword.domain.times import HOUR_MS, SECOND_MS
 from goodword.sources import calls
-from goodword.sources.base import Source
+from goodword.sources.base import Source, SourceOptions
+from goodword.sources.batch import Checkpoint
 from goodword.sources.calls import SourceError
-from goodword.sources.files.fields import MAX_TEXT_CHARACTERS
-from goodword.sources.files.layouts import RawRow
-from goodword.sources.parsing import Json, paragraphs, text_of_html
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.parsing import MAX_TEXT_CHARACTERS, Json, RawRow, paragraphs, text_of_html
 
 MAX_FEED_BYTES = 20_000_000
 # An entry that we first see within this time of its date is news.
@@ -61,8 +58,9 @@ def _row(entry: Any, network: str, is_backlog: bool) -> Json:
 
 
 class Rss(Source):
-    def __init__(self, url: str, config: Config, once: bool) -> None:
-        super().__init__()
+    def __init__(self, options: SourceOptions) -> None:
+        super().__init__(options)
+        url = options.name.removeprefix("rss:")
         try:
             parts = urlsplit(url)
         except ValueError:
@@ -72,7 +70,7 @@ class Rss(Source):
         # A private feed has its secret in the path or the query, and the name is shown.
         self.name = f"rss:{parts.hostname} ({digest(url)[:6]})"
         self._url, self._network = url, f"rss:{parts.hostname}"
-        self._poll_s, self._once = config.rss.poll_seconds, once
+        self._poll_s, self._once = options.config.rss.poll_seconds, options.once
         self._client = calls.http_client()
 
     def _fetch(self, known: _Validators) -> tuple[httpx.Response, bytes]:

@@ -7,16 +7,13 @@ from contextlib import suppress
 import httpx
 import msgspec
 
-from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.posts import Post
 from goodword.sources import calls
-from goodword.sources.base import Source
+from goodword.sources.base import Source, SourceOptions
+from goodword.sources.batch import Checkpoint
 from goodword.sources.calls import SourceError
-from goodword.sources.files.layouts import RawRow
-from goodword.sources.files.text import MAX_LINE_CHARACTERS
-from goodword.sources.parsing import Json
-from goodword.sources.source_batch import Checkpoint
+from goodword.sources.parsing import MAX_LINE_CHARACTERS, Json, RawRow
 from goodword.sources.x.parser import included_posts, v2_rows
 from goodword.sources.x.rules import TAG, rules_for
 
@@ -48,10 +45,9 @@ def _lines(answer: httpx.Response) -> Iterator[bytes]:
 
 
 class X(Source):
-    name = "x"
-
-    def __init__(self, config: Config) -> None:
-        super().__init__()
+    def __init__(self, options: SourceOptions) -> None:
+        super().__init__(options)
+        config = options.config
         self._settings = config.x
         self._url = f"{config.x.api.rstrip('/')}/2/tweets/search/stream"
         self._client = calls.http_client(Authorization=f"Bearer {calls.secret(TOKEN, self.name)}")

@@ -2,7 +2,7 @@
 
 import re
 
-from goodword.sources.parsing import Json
+from goodword.sources.parsing import Json, Parser
 
 _REPOST_PREFIX = re.compile(r"RT @\w+: ")
 
@@ -96,19 +96,20 @@ def _deletion(post_id: str) -> list[Json]:
     return [{"network": "x", "id": post_id, "deleted": "post"}]
 
 
-def rows(value: Json) -> list[Json] | None:
-    if "id_str" in value and isinstance(value.get("user"), dict):
-        return [_v1_row(value)]
-    if _is_v2(value):
-        return v2_rows([value], {})
-    if data := value.get("data"):
-        posts = data if isinstance(data, list) else [data]
-        if _is_v2(posts[0]) or "includes" in value or "matching_rules" in value:
-            return v2_rows(posts, value)
-    elif "meta" in value and "result_count" in value["meta"]:
-        return []
-    if value.get("action") == "delete" and "reason" in value:
-        return _deletion(value["id"])
-    if isinstance(value.get("delete"), dict):
-        return _deletion(value["delete"]["status"]["id_str"])
-    return [] if value.keys() <= {"limit", "errors"} and value else None
+class XParser(Parser):
+    def rows(self, value: Json) -> list[Json] | None:
+        if "id_str" in value and isinstance(value.get("user"), dict):
+            return [_v1_row(value)]
+        if _is_v2(value):
+            return v2_rows([value], {})
+        if data := value.get("data"):
+            posts = data if isinstance(data, list) else [data]
+            if _is_v2(posts[0]) or "includes" in value or "matching_rules" in value:
+                return v2_rows(posts, value)
+        elif "meta" in value and "result_count" in value["meta"]:
+            return []
+        if value.get("action") == "delete" and "reason" in value:
+            return _deletion(value["id"])
+        if isinstance(value.get("delete"), dict):
+            return _deletion(value["delete"]["status"]["id_str"])
+        return [] if value.keys() <= {"limit", "errors"} and value else None

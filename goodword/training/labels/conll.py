@@ -8,9 +8,9 @@ from pathlib import Path
 from goodword.domain.errors import GoodwordError
 from goodword.nlp.heads import ENTITY_TYPES
 from goodword.nlp.model import Request
-from goodword.sources.files.fields import MAX_TEXT_CHARACTERS
 from goodword.sources.files.text import read_pieces
 from goodword.sources.files.workbooks import is_workbook
+from goodword.sources.parsing import MAX_TEXT_CHARACTERS
 from goodword.training.conll import mostly_tagged, parse_conll
 from goodword.training.datasets.entities import OUR_TYPES
 from goodword.training.labelled import Example

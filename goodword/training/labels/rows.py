@@ -15,9 +15,9 @@ from goodword.domain.errors import GoodwordError
 from goodword.domain.posts import Post
 from goodword.domain.sources import DeadLetter
 from goodword.nlp.heads import SENTIMENTS, STANCES
-from goodword.sources.files.layouts import RawRow
 from goodword.sources.files.reader import ReadOptions, RowParser, file_rows
 from goodword.sources.files.tables import column_name, find_columns
+from goodword.sources.parsing import RawRow
 from goodword.training.labelled import Example, aspect_example, sentiment_example
 from goodword.training.labels.values import (
     LabelOptions,
