@@ -1,4 +1,4 @@
-"""The rate of sifting a firehose, and the memory that replaying a huge file takes. The posts are made up."""
+"""Measure the rate of filtering a firehose, and the memory of replaying a huge file, on made-up posts."""
 
 import argparse
 import json
@@ -30,7 +30,7 @@ def _words(random: Random, count: int, shortest: int) -> list[str]:
 
 
 def _frames(count: int, terms: list[str]) -> Iterator[str]:
-    """Every event is a post, which is the dearest kind. A third are replies, and a third are not ASCII."""
+    """Make frames that are all posts, the costliest kind. A third are replies, and a third are not ASCII."""
     random = Random(1)
     vocabulary = _words(random, 20_000, 1)
     for number in range(count):
@@ -60,12 +60,12 @@ def _frames(count: int, terms: list[str]) -> Iterator[str]:
 
 
 class _Recorded(Bluesky):
-    """All of the source's work but the network's: the frames are in memory, and no profile is looked up."""
+    """A Bluesky client with no network: its frames are in memory, and no profile is looked up."""
 
     frames: list[str]
 
     def read(self, cursor: str | None) -> Iterator[RawRow | Checkpoint]:
-        return self.sift_frames(self.frames, cursor)
+        return self.read_frames(self.frames, cursor)
 
     def complete(self, post: Post) -> Post:
         return post
@@ -77,7 +77,7 @@ def report_firehose(events: int) -> None:
     source = _Recorded(SourceOptions("bluesky", config, new_unpacker()))
     source.frames = list(_frames(events, terms))
     started = time.perf_counter()
-    kept = sum(len(haul.posts) for haul in Supervisor(source, Watchlist(config.brands), None).hauls())
+    kept = sum(len(batch.posts) for batch in Supervisor(source, Watchlist(config.brands), None).batches())
     rate = events / (time.perf_counter() - started)
     print(f"Firehose: {rate:,.0f} events a second on a core; {kept:,} of {events:,} kept")
 

@@ -55,7 +55,9 @@ def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
                 monitor.take(batch)
                 if feed.replay:
                     progress.total = feed.replay.rows
-                    feed.replay.hurry = bool(monitor.outcomes["repeated"] and not monitor.outcomes["stored"])
+                    feed.replay.skip_pacing = bool(
+                        monitor.outcomes["repeated"] and not monitor.outcomes["stored"]
+                    )
                 progress.update(batch.inputs)
     finally:
         if monitor.outcomes:
@@ -71,7 +73,7 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
 
     def accept(batch: Batch) -> None:
         started.result(_START_UP_S).take(batch)
-        feed.pushed.hear(batch.posts, now_ms())
+        feed.pushed.observe(batch.posts, now_ms())
 
     with ExitStack() as stack:
         store = stack.enter_context(open_alone(config, "watch"))

@@ -113,7 +113,7 @@ def add_brands(settings: dict[str, Any], brand_options: Sequence[str]) -> dict[s
 
 
 def _expand_homes(table: dict[str, Any]) -> None:
-    """No shell expands the ~ of a path in the file, or in `--data=~/store`."""
+    """Expand the ~ of each path, which no shell does in the file or in `--data=~/store`."""
     for key, value in table.items():
         if isinstance(value, dict):
             _expand_homes(value)
@@ -124,7 +124,7 @@ def _expand_homes(table: dict[str, Any]) -> None:
 def load_config(
     path: Path | None = None, brand_options: Sequence[str] = (), overrides: Mapping[str, object] = {}
 ) -> Config:
-    """`overrides` maps dotted names, such as `wall.port`, to values; None leaves a setting alone."""
+    """Load the settings. `overrides` maps dotted names, such as `wall.port`, to values; None is ignored."""
     named = named_file(path)
     settings = _read(named or DEFAULT_FILE) if named or DEFAULT_FILE.exists() else {}
 

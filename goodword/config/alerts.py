@@ -8,7 +8,7 @@ from goodword.config.section import Section
 
 
 class Alerts(Section, frozen=True, kw_only=True):
-    # How long the detectors wait for a minute's stragglers.
+    # How long the detectors wait for a minute's late posts.
     lateness_seconds: Annotated[int, Meta(ge=0, le=3600)] = 30
     page_on_replay: bool = False
     notable_followers: Annotated[int, Meta(ge=1)] = 100_000

@@ -1,4 +1,4 @@
-"""The `[delivery]` table: who hears of what."""
+"""The `[delivery]` table: which notifications go where."""
 
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError

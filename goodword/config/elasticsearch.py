@@ -15,7 +15,7 @@ class Elasticsearch(Section, frozen=True, kw_only=True):
     prefix: Prefix = "goodword"
     # A PEM file of the authorities to trust, in place of the public ones.
     ca_file: str | None = None
-    # Of the mentions index, when it is created.
+    # The mentions index gets this many when it is created.
     shards: Annotated[int, Meta(ge=1, le=1024)] = 1
     timeout_seconds: Annotated[float, Meta(gt=0)] = 30
     # How long a request is tried again after a fault that may pass.

@@ -4,4 +4,4 @@ from msgspec import Struct
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Unknown keys are refused, so that a misspelt setting can't pass unnoticed."""
+    """A table of settings. It refuses unknown keys, so that a misspelt setting can't pass unnoticed."""

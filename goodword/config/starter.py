@@ -15,7 +15,7 @@ _EXAMPLES = {
 
 
 def _toml(value: object) -> str:
-    """TOML spells strings, lists and booleans as JSON does, but wants one more character escaped."""
+    """Write a value as TOML, which spells it as JSON does but escapes one more character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

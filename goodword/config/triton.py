@@ -13,7 +13,7 @@ MAX_REQUEST_POSTS = 256
 class Triton(Tls, frozen=True, kw_only=True):
     # The gRPC endpoint, as host:port. Without one, the model runs in this process.
     address: str | None = None
-    # For one request, its wait in the server's queue included.
+    # The limit for one request, its wait in the server's queue included.
     timeout_seconds: Annotated[float, Meta(gt=0, le=3600)] = 30
     # How long to go on retrying after a failure that may pass.
     retry_seconds: Annotated[float, Meta(ge=0)] = 60

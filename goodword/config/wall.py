@@ -1,4 +1,4 @@
-"""The `[wall]` table: where the wall listens, and the names it answers to."""
+"""The `[wall]` table: where the wall listens, and the host names that it accepts."""
 
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ from goodword.config.section import Section
 
 
 def _is_host(text: str) -> bool:
-    """A name or an IP address, with no scheme or port. IPv6 addresses have at least two colons."""
+    """Check for a name or IP address with no scheme or port. IPv6 addresses have at least two colons."""
     return bool(text) and text.count(":") != 1 and all(c.isalnum() or c in ".-_:" for c in text)
 
 

@@ -1,4 +1,4 @@
-"""What a network's connection loop must give."""
+"""The base class of every network's client."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
@@ -29,14 +29,14 @@ class Source(ABC):
 
     @abstractmethod
     def read(self, cursor: str | None) -> Iterator[RawRow | Checkpoint]:
-        """One connection, resumed from `cursor`. It raises when that fails, and returns only for good."""
+        """Read one connection from `cursor`. It raises if that fails, and returns only if the source ends."""
 
     def complete(self, post: Post) -> Post:
-        """Called for each post that is kept, to add whatever costs a request."""
+        """Add to a kept post the fields that cost a request."""
         return post
 
     def parent_of(self, post: Post) -> list[RawRow]:
-        """The brand's own post that this one answers, if it can be had."""
+        """Fetch the brand's own post that this one replies to, if it can be had."""
         return []
 
     def rows_in(self, message: str | bytes) -> list[RawRow]:

@@ -1,4 +1,4 @@
-"""What sources hand on, to the monitor or to Kafka."""
+"""The batches and checkpoints that sources produce."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,9 +19,9 @@ class Batch(NamedTuple):
     posts: Sequence[Post] = ()
     dead_letters: Sequence[DeadLetter] = ()
     news: Sequence[SourceHealth | Notice] = ()
-    # The tick: once this batch is stored, the minutes that end by this time may be closed.
+    # The watermark: once this batch is stored, the minutes that end by this time may be closed.
     until_ms: int = 0
-    # Inputs that the source itself passed over.
+    # Inputs that the source itself skipped.
     skipped: Mapping[Outcome, int] = {}
     # To be saved only once the rest is durable.
     cursors: Sequence[Cursor] = ()
@@ -32,12 +32,12 @@ class Batch(NamedTuple):
 
 
 def end_of_last_minute(newest_ms: int, now_ms: int) -> int:
-    """The tick of a source that has ended. A minute that is still going on stays open for other sources."""
+    """Return an ended source's watermark. The current minute stays open for other sources."""
     return min(floor_ms(newest_ms, MINUTE_MS) + MINUTE_MS, now_ms) if newest_ms else 0
 
 
 class Checkpoint(NamedTuple):
-    """`cursor` covers all that was yielded so far, and every post from before `until_ms` has come."""
+    """A source's progress: `cursor` covers all that it yielded, and every post before `until_ms` has come."""
 
     cursor: str | None
     # None where posts are always dated on arrival.
@@ -46,7 +46,7 @@ class Checkpoint(NamedTuple):
 
 @dataclass
 class SourceBatch:
-    """What a live source has brought since its last."""
+    """The inputs that one live source has read since its previous batch."""
 
     posts: list[Post] = field(default_factory=list)
     dead_letters: list[DeadLetter] = field(default_factory=list)
@@ -63,7 +63,7 @@ class SourceBatch:
             self.dead_letters.append(item)
 
 
-def one_by_one(inputs: Iterable[Input]) -> Iterator[SourceBatch]:
+def single_batches(inputs: Iterable[Input]) -> Iterator[SourceBatch]:
     for item in inputs:
-        (haul := SourceBatch()).add(item)
-        yield haul
+        (batch := SourceBatch()).add(item)
+        yield batch

@@ -1,4 +1,4 @@
-"""Sources that deliver posts as they come, each in a thread of its own, as one stream of batches."""
+"""The merging of live sources, each read in its own thread, into one stream of batches."""
 
 import logging
 import threading
@@ -13,33 +13,33 @@ from goodword.domain.posts import Outcome
 from goodword.domain.sources import Cursor, SourceHealth
 from goodword.sources.batch import MAX_POSTS_IN_A_BATCH, Batch, SourceBatch
 from goodword.sources.files.reader import STANDARD_INPUT
-from goodword.sources.health import Health, HealthUpdates
+from goodword.sources.health import HealthUpdates, NetworkHealth
 from goodword.sources.watermarks import WatermarkTracker
 
 log = logging.getLogger(__name__)
 
-_TICK_S = 1.0
-# A full queue stops the readers, which pushes back on whatever feeds them.
-_QUEUED_HAULS = MAX_POSTS_IN_A_BATCH
+_WATERMARK_INTERVAL_S = 1.0
+# A full queue stops the readers, which is backpressure on their sources.
+_MAX_QUEUED_BATCHES = MAX_POSTS_IN_A_BATCH
 
-# A source's name, with a haul, or else with its end: by an error, or by None.
+# A source's name, with a batch, the error that ended it, or None for a clean end.
 _Item = tuple[str, SourceBatch | Exception | None]
 
 
-def _read_into(queue: Queue[_Item], name: str, hauls: Iterable[SourceBatch]) -> None:
+def _read_into(queue: Queue[_Item], name: str, batches: Iterable[SourceBatch]) -> None:
     try:
-        for haul in hauls:
-            queue.put((name, haul))
+        for batch in batches:
+            queue.put((name, batch))
     except Exception as error:  # for the consumer, once what came before it is handed on
         queue.put((name, error))
     else:
         queue.put((name, None))
 
 
-class Live:
-    """A batch as soon as there are posts, or else a tick a second. It ends when all of its sources have.
+class Multiplexer:
+    """Yields a batch as soon as there are posts, or else a watermark each second, until all sources end.
 
-    If `endless`, standard input that ends is down. `pushed` is told of the posts that come by the API.
+    If `endless`, standard input that ends is down. `pushed` tracks the posts that come by the API.
     """
 
     def __init__(
@@ -50,62 +50,62 @@ class Live:
         pushed: WatermarkTracker,
     ) -> None:
         self._sources, self._lateness_ms, self._endless, self._pushed = sources, lateness_ms, endless, pushed
-        self._queue: Queue[_Item] = Queue(_QUEUED_HAULS)
-        self._piped = WatermarkTracker(STANDARD_INPUT, lateness_ms)
-        self._networks: dict[str, Health] = {}
+        self._queue: Queue[_Item] = Queue(_MAX_QUEUED_BATCHES)
+        self._stdin = WatermarkTracker(STANDARD_INPUT, lateness_ms)
+        self._networks: dict[str, NetworkHealth] = {}
         self._running = set(sources)
         self._error: Exception | None = None
 
     def __iter__(self) -> Iterator[Batch]:
-        for name, hauls in self._sources.items():
+        for name, batches in self._sources.items():
             if name != STANDARD_INPUT:
-                self._networks[name] = Health(name, now_ms())
-            threading.Thread(target=_read_into, args=(self._queue, name, hauls), daemon=True).start()
+                self._networks[name] = NetworkHealth(name, now_ms())
+            threading.Thread(target=_read_into, args=(self._queue, name, batches), daemon=True).start()
         while self._running:
-            yield self._batch(self._waiting())
+            yield self._merge(self._drain())
         if self._error:
             raise self._error
-        failures = [f"{name}: {health.trouble}" for name, health in self._networks.items() if health.trouble]
+        failures = [f"{name}: {health.failure}" for name, health in self._networks.items() if health.failure]
         if failures and not self._endless:
             raise GoodwordError("; ".join(failures))
 
-    def _waiting(self) -> list[_Item]:
+    def _drain(self) -> list[_Item]:
         items, rows = list[_Item](), 0
         with suppress(Empty):
             while rows < MAX_POSTS_IN_A_BATCH:
-                items.append(item := self._queue.get(block=not items, timeout=_TICK_S))
+                items.append(item := self._queue.get(block=not items, timeout=_WATERMARK_INTERVAL_S))
                 rows += max(len(item[1].posts), 1) if isinstance(item[1], SourceBatch) else 1
         return items
 
-    def _batch(self, items: list[_Item]) -> Batch:
-        now, cursors, news = now_ms(), {}, HealthUpdates()
-        hauls = [(name, haul) for name, haul in items if isinstance(haul, SourceBatch)]
-        for name, haul in hauls:
-            self._hear(name, haul, now)
-            if haul.mark and haul.mark.cursor:
-                cursors[name] = Cursor(key=name, time_ms=now, value=haul.mark.cursor)
+    def _merge(self, items: list[_Item]) -> Batch:
+        now, cursors, updates = now_ms(), {}, HealthUpdates()
+        batches = [(name, batch) for name, batch in items if isinstance(batch, SourceBatch)]
+        for name, batch in batches:
+            self._observe(name, batch, now)
+            if batch.mark and batch.mark.cursor:
+                cursors[name] = Cursor(key=name, time_ms=now, value=batch.mark.cursor)
         if STANDARD_INPUT in self._running:
-            news += self._piped.news(now)
+            updates += self._stdin.updates(now)
         for name, end in items:
             if not isinstance(end, SourceBatch):
-                news += self._end(name, end, now)
+                updates += self._end(name, end, now)
         return Batch(
-            [post for _, haul in hauls for post in haul.posts],
-            [letter for _, haul in hauls for letter in haul.dead_letters],
-            news + [each for health in self._networks.values() for each in health.news(now)],
+            [post for _, batch in batches for post in batch.posts],
+            [letter for _, batch in batches for letter in batch.dead_letters],
+            updates + [each for health in self._networks.values() for each in health.updates(now)],
             self._until_ms(now),
-            sum((haul.skipped for _, haul in hauls if haul.skipped), Counter[Outcome]()),
+            sum((batch.skipped for _, batch in batches if batch.skipped), Counter[Outcome]()),
             list(cursors.values()),
         )
 
-    def _hear(self, name: str, haul: SourceBatch, now: int) -> None:
+    def _observe(self, name: str, batch: SourceBatch, now: int) -> None:
         if name == STANDARD_INPUT:
-            self._piped.hear(haul.posts, now)
+            self._stdin.observe(batch.posts, now)
             return
-        if haul.mark:
-            self._networks[name].note_progress(haul.mark.until_ms)
-        if haul.trouble:
-            self._networks[name].note_trouble(haul.trouble, now)
+        if batch.mark:
+            self._networks[name].record_progress(batch.mark.until_ms)
+        if batch.trouble:
+            self._networks[name].record_failure(batch.trouble, now)
 
     def _end(self, name: str, error: Exception | None, now: int) -> HealthUpdates:
         self._running.remove(name)
@@ -113,18 +113,18 @@ class Live:
             log.warning("%s; the other sources go on", error)
         self._error = error or self._error
         if name != STANDARD_INPUT:
-            self._networks[name].note_end()
+            self._networks[name].record_end()
             return []
         if self._endless:
-            return self._piped.news(now, ended=True)
+            return self._stdin.updates(now, ended=True)
         return [SourceHealth(key=name, time_ms=now, state="ended", replay=False)]
 
     def _until_ms(self, now: int) -> int:
-        """The slowest network sets the pace, so that one that is catching up is judged on whole minutes."""
+        """Return the slowest network's watermark, so that one that lags is judged on whole minutes."""
         times = [until for health in self._networks.values() if (until := health.until_ms(now)) is not None]
         if times:
             return max(min(times) - self._lateness_ms, 0)
-        piped_ms = (
-            self._piped.until_ms(now) if STANDARD_INPUT in self._running else self._piped.closing_ms(now)
+        stdin_ms = (
+            self._stdin.until_ms(now) if STANDARD_INPUT in self._running else self._stdin.closing_ms(now)
         )
-        return piped_ms or self._pushed.until_ms(now)
+        return stdin_ms or self._pushed.until_ms(now)

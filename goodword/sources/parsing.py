@@ -1,4 +1,4 @@
-"""What the formats share."""
+"""The types, limits and helpers that every parser shares."""
 
 import re
 from abc import ABC, abstractmethod
@@ -16,8 +16,8 @@ RawRow = tuple[int, str, Unpacked]
 
 MAX_LINE_CHARACTERS = 2_000_000
 MAX_TEXT_CHARACTERS = 50_000
-_BLOCKS = {"p", "br", "div", "li", "tr", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
-_UNSEEN = {"script", "style"}
+_BLOCK_TAGS = {"p", "br", "div", "li", "tr", "blockquote", "pre", "h1", "h2", "h3", "h4", "h5", "h6"}
+_HIDDEN_TAGS = {"script", "style"}
 
 
 class Parser(ABC):
@@ -45,19 +45,19 @@ class _TextCollector(HTMLParser):
         self._hidden = False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden = tag in _UNSEEN
-        self.pieces.append("\n" if tag in _BLOCKS else "")
+        self._hidden = tag in _HIDDEN_TAGS
+        self.pieces.append("\n" if tag in _BLOCK_TAGS else "")
 
     def handle_endtag(self, tag: str) -> None:
         self._hidden = False
-        self.pieces.append("\n" if tag in _BLOCKS else "")
+        self.pieces.append("\n" if tag in _BLOCK_TAGS else "")
 
     def handle_data(self, data: str) -> None:
         self.pieces.append("" if self._hidden else data)
 
 
 def text_of_html(html: str) -> str:
-    """Only blocks part the text, since a hashtag or a link may be split over several spans."""
+    """Extract the text of HTML. Only block tags break it, since a hashtag or link may cover several spans."""
     collector = _TextCollector()
     collector.feed(html)
     collector.close()

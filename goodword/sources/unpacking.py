@@ -1,4 +1,4 @@
-"""Each network's JSON to rows in our own form. Pure: files, live sources and the API all use it."""
+"""The unpacking of JSON into rows in our own form, for files, live sources and the API."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -12,7 +12,7 @@ _CONTAINERS = (
     *("data", "posts", "tweets", "tweet", "statuses", "ancestors", "descendants", "reviews", "comments"),
     *("children", "items", "results", "records", "messages", "mentions"),
 )
-_DEEPEST_CONTAINER = 4
+_MAX_CONTAINER_DEPTH = 4
 _HANDLE_KEYS = ("username", "screen_name", "handle", "acct", "login", "name", "id")
 
 
@@ -61,7 +61,7 @@ class Unpacker:
             yield BadRowError(f"looks like a network's post, but is malformed: {error!r:.100}")
             return
         inner = [value[key] for key in _CONTAINERS if isinstance(value.get(key), list | dict)]
-        if not inner or depth >= _DEEPEST_CONTAINER or self._is_a_post(value, inner):
+        if not inner or depth >= _MAX_CONTAINER_DEPTH or self._is_a_post(value, inner):
             yield _with_flat_author(value)
             return
         items = [item for each in inner for item in (each if isinstance(each, list) else [each])]
@@ -74,7 +74,7 @@ class Unpacker:
             yield None
 
     def _is_a_post(self, value: Json, inner: list[object]) -> bool:
-        """A post may list its comments, while a page of posts may have a `message` of its own."""
+        """Tell a post, which may list its comments, from a page, which may have a `message` of its own."""
         fields = self._columns_in(tuple(value)).keys()
         lists_objects = any(isinstance(each, list) and each and isinstance(each[0], dict) for each in inner)
         return "text" in fields and not (

@@ -26,7 +26,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.query = dict(parse_qsl(url.query))
         self.body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "null")
         service.requests.append(self)
-        status, headers, body = service.faults.pop(0) if service.faults else service.answer(url.path, self)
+        status, headers, body = service.faults.pop(0) if service.faults else service.respond(url.path, self)
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)
@@ -42,12 +42,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class Service:
-    """Each connection to its stream is sent the next of `scripts`, and then nothing, unless that hangs up."""
+    """A network's stand-in. Each connection gets the next of `scripts`, then idles unless that hangs up."""
 
     subscriptions = 0
 
     def __init__(self):
-        self.scripts, self.faults, self.requests, self.connections, self.heard = [], [], [], [], []
+        self.scripts, self.faults, self.requests, self.connections, self.received = [], [], [], [], []
         self.closing = threading.Event()
 
     def script(self):
@@ -56,10 +56,10 @@ class Service:
     def refusal(self, connection, request):
         return None
 
-    def _talk(self, socket):
+    def _handle_socket(self, socket):
         self.connections.append(socket.request.path)
         with suppress(ConnectionClosed):
-            self.heard += [json.loads(socket.recv()) for _ in range(self.subscriptions)]
+            self.received += [json.loads(socket.recv()) for _ in range(self.subscriptions)]
             for message in self.script():
                 if message is HANG_UP:
                     return
@@ -69,7 +69,7 @@ class Service:
     def __enter__(self):
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.service = self
-        self._sockets = serve(self._talk, "127.0.0.1", 0, process_request=self.refusal)
+        self._sockets = serve(self._handle_socket, "127.0.0.1", 0, process_request=self.refusal)
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         self.socket_url = f"ws://127.0.0.1:{self._sockets.socket.getsockname()[1]}"
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
@@ -116,7 +116,7 @@ class Bluesky(Service):
             return connection.respond(400, "InvalidRequest")
         return None
 
-    def answer(self, path, request):
+    def respond(self, path, request):
         known = {
             "acme.example": {"did": "did:plc:acme"},
             "did:plc:pat": {"handle": "pat.example", "followersCount": 80},
@@ -155,7 +155,7 @@ class Mastodon(Service):
             None if request.headers.get("Authorization") == f"Bearer {TOKEN}" else connection.respond(401, "")
         )
 
-    def answer(self, path, request):
+    def respond(self, path, request):
         name = path.rpartition("/")[2]
         if name == "instance":
             return 200, {}, {"configuration": {"urls": {"streaming": self.socket_url}}}
@@ -190,7 +190,7 @@ class X(Service):
             yield encoded(line) + "\r\n"
         self.closing.wait()
 
-    def answer(self, path, request):
+    def respond(self, path, request):
         if request.headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {}, {"title": "Unauthorized"}
         if not path.endswith("/rules"):
@@ -209,7 +209,7 @@ class Rss(Service):
         super().__init__()
         self.items = []
 
-    def answer(self, path, request):
+    def respond(self, path, request):
         etag = f'"{len(self.items)}"'
         if request.headers["If-None-Match"] == etag:
             return 304, {}, ""

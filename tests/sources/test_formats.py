@@ -1,4 +1,4 @@
-"""Each network's JSON, whole documents, workbooks and plain text. The posts are made up."""
+"""Tests of each network's JSON, whole documents, workbooks and plain text. The posts are made up."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Each connection loop against a local server, faults included."""
+"""Tests of each network's client against a local server, faults included."""
 
 import time
 import tomllib
@@ -28,22 +28,22 @@ class Run:
         config = checked_config(tomllib.loads(BRANDS + settings))
         (source,) = Feed([name], ReadOptions(), config).networks
         self.name, self.cursor, self.skipped = source.name, cursor, Counter()
-        self.posts, self.letters, self.troubles, self.waits = [], [], [], []
-        self._hauls = Supervisor(source, Watchlist(config.brands), cursor, self.waits.append).hauls()
+        self.posts, self.letters, self.failures, self.waits = [], [], [], []
+        self._batches = Supervisor(source, Watchlist(config.brands), cursor, self.waits.append).batches()
 
     def until(self, condition):
-        for haul in self._hauls:
-            self.posts += haul.posts
-            self.letters += haul.dead_letters
-            self.skipped += haul.skipped
-            self.troubles += filter(None, [haul.trouble])
-            self.cursor = (haul.mark and haul.mark.cursor) or self.cursor
+        for batch in self._batches:
+            self.posts += batch.posts
+            self.letters += batch.dead_letters
+            self.skipped += batch.skipped
+            self.failures += filter(None, [batch.trouble])
+            self.cursor = (batch.mark and batch.mark.cursor) or self.cursor
             if condition(self):
                 break
         return self
 
     def until_it_has(self, text):
-        return self.until(lambda run: text in [post.text for post in run.posts] or len(run.troubles) > 9)
+        return self.until(lambda run: text in [post.text for post in run.posts] or len(run.failures) > 9)
 
 
 @pytest.mark.parametrize("path", ["/subscribe", "/xrpc/network.bsky.jetstream.subscribeEvents"])
@@ -75,7 +75,7 @@ def test_bluesky_keeps_what_concerns_a_brand_and_resumes_after_each_fault(path):
     ]
     assert (run.posts[0].author_name, run.posts[0].followers) == ("@pat.example", 80)
     assert (run.skipped, len(run.letters)) == ({"no brand": 1, "not a post": 1}, 1)
-    assert ["ConsumerTooSlow" in run.troubles[1], "silent" in run.troubles[2]] == [True, True]
+    assert ["ConsumerTooSlow" in run.failures[1], "silent" in run.failures[2]] == [True, True]
     assert run.waits == sorted(run.waits)
     resumed_ms = int(server.connections[1].rpartition("cursor=")[2]) // 1000
     assert "cursor" not in server.connections[0]
@@ -132,13 +132,13 @@ def test_mastodon_fills_a_gap_from_the_timelines():
             ],
         ]
         run = Run("mastodon", server.settings(), cursor="9").until_it_has("Acme ends")
-    assert {"type": "subscribe", "stream": "hashtag", "tag": "acme"} in server.heard
+    assert {"type": "subscribe", "stream": "hashtag", "tag": "acme"} in server.received
     assert {int(post.id) for post in run.posts if not post.version} == {*range(10, 95), 96, 100, 101}
     assert [(post.id, post.deleted) for post in run.posts if post.version or post.deleted] == [
         ("9", None),
         ("100", "post"),
     ]
-    assert ("rate limit" in run.troubles[0], run.waits[0] > 0.4, run.cursor) == (True, True, "101")
+    assert ("rate limit" in run.failures[0], run.waits[0] > 0.4, run.cursor) == (True, True, "101")
 
 
 def test_mastodon_has_a_cursor_before_its_first_status():
@@ -171,11 +171,11 @@ def test_a_wrong_token_is_named_but_never_shown_and_is_not_tried_again_soon(
     monkeypatch.setenv(f"GOODWORD_{name.upper()}_TOKEN", "a-wrong-one")
     with service() as server:
         run = Run(name, server.settings()).until(lambda run: run.waits)
-    assert ("check the token" in run.troubles[0], run.waits[0] >= 300) == (True, True)
+    assert ("check the token" in run.failures[0], run.waits[0] >= 300) == (True, True)
     assert "a-wrong-one" not in caplog.text
 
 
-def test_x_keeps_its_rules_in_step_and_outlasts_each_fault():
+def test_x_syncs_its_rules_and_survives_each_fault():
     others = {"id": "a", "value": "cats", "tag": "someone else"}
     parent = {"tweets": [{"id": "5", "text": "Our kettle is fast", "author_id": "1"}]}
     with s.X() as server:
@@ -190,17 +190,17 @@ def test_x_keeps_its_rules_in_step_and_outlasts_each_fault():
     assert [rule["value"] for rule in server.rules] == ["cats", '"Acme" OR @acme OR from:acme OR to:acme']
     assert [post.text for post in run.posts] == ["Acme\u2028is late", "Our kettle is fast", "No"]
     assert (890 < run.waits[0] <= 900, len(run.letters)) == (True, 1)
-    assert run.troubles[1:] == ["X ended the stream", "the server has gone silent"]
+    assert run.failures[1:] == ["X ended the stream", "the server has gone silent"]
 
 
 def test_x_stops_at_its_cap_across_restarts_until_the_next_month():
     with s.X() as server:
         server.scripts = [[x_line(n, f"Acme {n}") for n in range(10)], [x_line(10, "Acme again")]]
-        run = Run("x", server.settings(dollars=0.1)).until(lambda run: len(run.troubles) == 2)
-        assert (len(run.posts), "$0.10" in run.troubles[1]) == (4, True)
+        run = Run("x", server.settings(dollars=0.1)).until(lambda run: len(run.failures) == 2)
+        assert (len(run.posts), "$0.10" in run.failures[1]) == (4, True)
         assert (
             "$0.10"
-            in Run("x", server.settings(dollars=0.1), run.cursor).until(lambda run: run.troubles).troubles[0]
+            in Run("x", server.settings(dollars=0.1), run.cursor).until(lambda run: run.failures).failures[0]
         )
         assert len(server.connections) == 1
         last_month = run.cursor.replace(time.strftime("%Y", time.gmtime()), "2020")
@@ -213,7 +213,7 @@ def test_no_term_can_be_an_operator_and_long_rules_are_split():
     assert (max(map(len, rules)) <= 1024, " OR ".join(rules).count("product")) == (True, 200)
 
 
-def test_a_feeds_backlog_keeps_its_dates_and_later_news_is_dated_on_arrival():
+def test_a_feeds_backlog_keeps_its_dates_and_later_entries_are_dated_on_arrival():
     old = "<guid>1</guid><title>Acme &amp; co</title><pubDate>Tue, 01 Sep 2020 12:00:00 GMT</pubDate>"
     with s.Rss() as server:
         server.items = [
@@ -230,14 +230,14 @@ def test_a_feeds_backlog_keeps_its_dates_and_later_news_is_dated_on_arrival():
             "2020-09-01T12:00:00Z",
             False,
         )
-        assert (run.troubles, "secret" in run.name) == (["the answer is not an RSS or Atom feed"], False)
+        assert (run.failures, "secret" in run.name) == (["the answer is not an RSS or Atom feed"], False)
         assert (server.requests[-1].path, server.requests[-1].headers["If-None-Match"]) == ("/moved", '"2"')
 
         started_ms = now_ms()
         server.items.append(
             f"<guid>3</guid><title>Acme news</title><pubDate>{iso(started_ms - 600_000)}</pubDate>"
         )
-        news = run.until_it_has("Acme news").posts[-1]
-        assert (news.time_ms >= started_ms, news.dated, run.posts[2].key) == (True, True, first.key)
+        fresh = run.until_it_has("Acme news").posts[-1]
+        assert (fresh.time_ms >= started_ms, fresh.dated, run.posts[2].key) == (True, True, first.key)
         server.faults.append((410, {}, ""))
-        assert "gone" in run.until(lambda run: False).troubles[-1]
+        assert "gone" in run.until(lambda run: False).failures[-1]

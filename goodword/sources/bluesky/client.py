@@ -1,4 +1,4 @@
-"""Bluesky's Jetstream: every public post, with no key."""
+"""The client of Bluesky's Jetstream, which sends every public post and needs no key."""
 
 import logging
 import time
@@ -17,16 +17,16 @@ from goodword.domain.posts import Post
 from goodword.sources.base import Source, SourceOptions
 from goodword.sources.batch import Checkpoint
 from goodword.sources.bluesky.parser import POST, REPOST, post_row, seen_us
-from goodword.sources.calls import SourceError, http_client, messages, open_socket, reset_wait_s
 from goodword.sources.parsing import MAX_LINE_CHARACTERS, Json, RawRow
+from goodword.sources.transport import SourceError, http_client, messages, open_socket, reset_wait_s
 
 log = logging.getLogger(__name__)
 
 # Some hosts reorder events, and a repeat is harmless.
 _REWIND_US = 10_000_000
 _LOOKUP_TIMEOUT_S = 3
-_REST_AFTER_A_FAILED_LOOKUP_S = 60
-_RESOLVE_AGAIN_S = 120
+_LOOKUP_COOLDOWN_S = 60
+_RESOLVE_INTERVAL_S = 120
 
 
 class _Payload(msgspec.Struct):
@@ -34,7 +34,7 @@ class _Payload(msgspec.Struct):
 
 
 class _Envelope(msgspec.Struct):
-    """The little of a frame that the connection needs, which is far quicker to decode than all of it."""
+    """The few fields of a frame that the connection needs, which decode far faster than all of it."""
 
     time_us: int | None = None
     payload: _Payload | None = None
@@ -45,7 +45,7 @@ _decode_envelope = msgspec.json.Decoder(_Envelope).decode
 
 
 def _seen_us(frame: str | bytes) -> int:
-    """0 for a frame with no time, or one that will become a dead letter."""
+    """Return when the relay saw a frame, or 0 if it has no time or will become a dead letter."""
     try:
         envelope = _decode_envelope(frame)
         if envelope.error:
@@ -68,23 +68,23 @@ class Bluesky(Source):
         # Its handles are domains, and Mastodon's have a second @.
         self._unresolved = {account(term) for term in terms if term.rfind("@") == 0 and "." in term}
         self.aliases: dict[str, str] = {}
-        self._rests_until_s = 0.0
+        self._paused_until_s = 0.0
         self._profile = lru_cache(maxsize=20_000)(self._read_profile)
 
     def _look_up(self, method: str, **parameters: str) -> Json:
-        """Empty for what does not exist. Raises SourceError where the answer may come later."""
-        if time.monotonic() >= self._rests_until_s:
+        """Call the API. The result is empty for what does not exist, and SourceError means try later."""
+        if time.monotonic() >= self._paused_until_s:
             wait_s = 0.0
             with suppress(httpx.HTTPError, msgspec.DecodeError):
                 url = f"{self._settings.api.rstrip('/')}/xrpc/{method}"
-                answer = self._client.get(url, params=parameters, timeout=_LOOKUP_TIMEOUT_S)
-                if answer.status_code in (httpx.codes.BAD_REQUEST, httpx.codes.NOT_FOUND):
+                response = self._client.get(url, params=parameters, timeout=_LOOKUP_TIMEOUT_S)
+                if response.status_code in (httpx.codes.BAD_REQUEST, httpx.codes.NOT_FOUND):
                     return {}
-                if answer.is_success:
-                    return msgspec.json.decode(answer.content, type=dict[str, Any])
-                wait_s = reset_wait_s(answer.headers)
+                if response.is_success:
+                    return msgspec.json.decode(response.content, type=dict[str, Any])
+                wait_s = reset_wait_s(response.headers)
             log.warning("bluesky: its API can't be used for now, so posts lack their authors' handles")
-            self._rests_until_s = time.monotonic() + max(wait_s, _REST_AFTER_A_FAILED_LOOKUP_S)
+            self._paused_until_s = time.monotonic() + max(wait_s, _LOOKUP_COOLDOWN_S)
         raise SourceError("the API is unavailable")
 
     def _resolve_own_handles(self) -> None:
@@ -123,21 +123,21 @@ class Bluesky(Source):
             )
         )
 
-    def sift_frames(self, frames: Iterable[str | bytes], cursor: str | None) -> Iterator[RawRow | Checkpoint]:
+    def read_frames(self, frames: Iterable[str | bytes], cursor: str | None) -> Iterator[RawRow | Checkpoint]:
         newest_us, resolved_s = int(cursor or 0), time.monotonic()
         for frame in frames:
             # A cursor in the future means the present, which would leave a gap.
             newest_us = max(newest_us, min(_seen_us(frame), time.time_ns() // 1000))
             yield from self.rows_in(frame)
             yield Checkpoint(str(newest_us) if newest_us else None, newest_us // 1000)
-            if self._unresolved and time.monotonic() > resolved_s + _RESOLVE_AGAIN_S:
+            if self._unresolved and time.monotonic() > resolved_s + _RESOLVE_INTERVAL_S:
                 resolved_s = time.monotonic()
                 self._resolve_own_handles()
 
     def read(self, cursor: str | None) -> Iterator[RawRow | Checkpoint]:
         self._resolve_own_handles()
         with open_socket(self._address(cursor)) as socket:
-            yield from self.sift_frames(
+            yield from self.read_frames(
                 filter(None, messages(socket, self._settings.silence_seconds)), cursor
             )
         raise SourceError("the server has gone silent")

@@ -1,4 +1,4 @@
-"""Bluesky: Jetstream's events, in both wire formats."""
+"""The parser of Bluesky's Jetstream events, in both wire formats."""
 
 from collections import OrderedDict
 from datetime import datetime
@@ -11,13 +11,13 @@ from goodword.sources.parsing import Json, Parser
 POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _NETWORK = "bluesky"
 _EARLIEST_MS = 10**12  # in 2001
-_MAX_REMEMBERED = 20_000
+_MAX_CACHED_ORIGINALS = 20_000
 # What a repost takes from its original.
 _SHOWN = ("network", "text", "url", "accounts_named")
 
 
 def seen_us(event: Json) -> int | None:
-    """When the relay saw the event. Some frames have no time."""
+    """Return when the relay saw the event, or None for a frame with no time."""
     if "time_us" in event:
         return int(event["time_us"])
     time = event.get("payload", {}).get("time")
@@ -37,7 +37,7 @@ def _features(record: Json, kind: str) -> list[tuple[int, int, Json]]:
 
 
 def _whole_text(record: Json) -> str:
-    """With each shortened link written out. Facets count the bytes of UTF-8."""
+    """Return a post's text with each shortened link written out. Facets count the bytes of UTF-8."""
     text: str = record["text"]
     if links := _features(record, "link"):
         encoded, pieces, at = text.encode(), [], 0
@@ -52,7 +52,7 @@ def _whole_text(record: Json) -> str:
 
 
 def _written_ms(record: Json, seen_ms: int) -> int:
-    """A client may claim any time, or none that can be read."""
+    """Return the time that a record claims, or `seen_ms` if that is unreadable or implausible."""
     try:
         claimed_ms = to_ms(datetime.fromisoformat(record["createdAt"]))
     except (KeyError, TypeError, ValueError):
@@ -79,7 +79,7 @@ def post_row(uri: str, record: Json, seen_ms: int) -> Json:
 
 
 class BlueskyParser(Parser):
-    """A repost has no text of its own, so it is a post only while its original is remembered."""
+    """A parser that caches recent posts, since a repost has no text but its original's."""
 
     def __init__(self) -> None:
         # Packed, which halves what is most of a long run's growth in memory.
@@ -119,6 +119,6 @@ class BlueskyParser(Parser):
             return [dict(zip(_SHOWN, msgspec.msgpack.decode(original), strict=True)) | own]
         row = post_row(uri, record, seen_ms)
         self._originals[uri] = msgspec.msgpack.encode([row.get(name) for name in _SHOWN])
-        if len(self._originals) > _MAX_REMEMBERED:
+        if len(self._originals) > _MAX_CACHED_ORIGINALS:
             self._originals.popitem(last=False)
         return [row | {"edited_at": seen_ms} if commit["operation"] == "update" else row]

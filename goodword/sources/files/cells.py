@@ -1,4 +1,4 @@
-"""Ids and counts, as people and spreadsheets write them. Pure."""
+"""The parsing of ids and counts, as people and spreadsheets write them."""
 
 import re
 
@@ -17,7 +17,7 @@ def identifier(value: str | None) -> str | None:
 
 
 def exact(identifier: str | None) -> str | None:
-    """An id that a spreadsheet has rounded names many posts, and so none."""
+    """Return the id, or None if a spreadsheet has rounded it, since it then names many posts."""
     return None if identifier and _ROUNDED_ID.fullmatch(identifier) else identifier
 
 

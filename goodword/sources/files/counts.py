@@ -1,4 +1,4 @@
-"""A CSV file of counts, as the intervals that the detectors take."""
+"""The reading of a CSV file of counts into the intervals that the detectors take."""
 
 import logging
 import re
@@ -58,15 +58,15 @@ class History:
         return int(self._database.execute(f"SELECT count(*) FROM ({self._rows})").fetchone()[0])
 
     def __iter__(self) -> Iterator[Counts]:
-        never = _Entry(sys.maxsize, 0, None)
-        for (time_ms, total, negative), following in pairwise(chain(self._entries(), [never])):
+        sentinel = _Entry(sys.maxsize, 0, None)
+        for (time_ms, total, negative), following in pairwise(chain(self._entries(), [sentinel])):
             step_ms = following.time_ms - time_ms
             width_ms = step_ms if step_ms < 1.5 * self._usual_ms else self._usual_ms
             yield Counts(time_ms, width_ms, total, 0 if negative is None else total, negative or 0)
 
 
 def _add(database: Connection, entry: _Entry, line: int) -> bool:
-    """False for a repeat."""
+    """Insert an entry, and return False if it is a repeat."""
     if database.execute("INSERT OR IGNORE INTO entries VALUES (?, ?, ?, ?)", (*entry, line)).rowcount:
         return True
     *first, line = database.execute("SELECT * FROM entries WHERE time_ms = ?", (entry.time_ms,)).fetchone()
@@ -86,7 +86,7 @@ def _table(path: Path, encoding: str | None) -> tuple[Table, dict[str, int]]:
 def open_history(
     path: Path, encoding: str | None = None, date_order: DateOrder | None = None, timezone: tzinfo = UTC
 ) -> Iterator[History]:
-    """Raises GoodwordError at the first row that can't be trusted."""
+    """Read a file of counts. Raises GoodwordError at the first row that can't be trusted."""
     table, columns = _table(path, encoding)
     if "negative" not in columns and len(list(filter(None, table.header))) > 2:
         log.warning("%s has no column named negative, so only its volume is judged", path)

@@ -1,4 +1,4 @@
-"""The spellings of a time that files hold."""
+"""The parsing of dates and times, however a file spells them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -61,7 +61,7 @@ class DateReader:
         self._all_values = all_values
 
     def __call__(self, value: str) -> int:
-        """Raises BadRowError for what is no time, and GoodwordError where day and month are ambiguous."""
+        """Parse a time. Raises BadRowError if it is none, and GoodwordError if its order is ambiguous."""
         try:
             moment = self._parse(value.strip())
             time_ms = to_ms(moment if moment.tzinfo else moment.replace(tzinfo=self._timezone))

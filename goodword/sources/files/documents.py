@@ -1,4 +1,4 @@
-"""A JSON file that is not one value a line: an array, or values spread over many lines."""
+"""The streaming of a JSON file that is not one value a line: an array, or values over many lines."""
 
 import json
 import re
@@ -8,10 +8,10 @@ from goodword.domain.errors import GoodwordError
 
 MAX_VALUE_CHARACTERS = 100_000_000
 _MIN_READ = 1_000_000
-# Whatever stands between the values of a top-level array is passed over.
+# Whatever stands between the values of a top-level array is skipped.
 _GAP = re.compile(r"[\s,\[\]\ufeff]*")
 # An error this near the end may be only a value that is cut in two.
-_LONGEST_TOKEN = 20
+_MAX_TOKEN_CHARACTERS = 20
 
 _find_end = json.JSONDecoder(strict=False, parse_int=str, parse_float=str).raw_decode
 
@@ -26,7 +26,7 @@ def _more(pieces: Iterator[str], characters: int) -> str:
 
 
 def json_values(pieces: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
-    """The line and the text of each value, or of each item of a top-level array. It streams the items."""
+    """Yield the line number and text of each value, or of each item of a top-level array."""
     pieces, text, at, line = iter(pieces), "", 0, 1
     while True:
         start = _GAP.match(text, at).end()  # type: ignore[union-attr]
@@ -36,7 +36,7 @@ def json_values(pieces: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
         except RecursionError:
             raise GoodwordError(f"{name}, line {line}: the JSON is nested too deeply") from None
         except json.JSONDecodeError as error:
-            is_cut = error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+            is_cut = error.pos > len(text) - _MAX_TOKEN_CHARACTERS or error.msg.startswith("Unterminated")
             if len(text) - at > MAX_VALUE_CHARACTERS:
                 raise GoodwordError(
                     f"{name}, line {line}: a value is longer than {MAX_VALUE_CHARACTERS:,} characters"

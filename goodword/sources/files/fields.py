@@ -1,4 +1,4 @@
-"""A row of named values to a post. Pure: files, standard input and Kafka all parse with it."""
+"""The conversion of a row of named values to a post, for every source and for Kafka."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from goodword.sources.files.tables import column_name, find_columns
 from goodword.sources.parsing import MAX_TEXT_CHARACTERS
 
 MAX_FIELD_CHARACTERS = 2_000
-_KEPT_RAW_CHARACTERS = 100_000
+_MAX_RAW_CHARACTERS = 100_000
 # Clocks differ a little, so a time this far ahead is still believed.
 _CLOCK_SKEW_MS = 2 * MINUTE_MS
 
@@ -67,7 +67,7 @@ def dead_letter(source: str, position: int, reason: object, raw: str, time_ms: i
         source=source,
         position=position,
         reason=str(reason),
-        raw=raw.rstrip("\n")[:_KEPT_RAW_CHARACTERS],
+        raw=raw.rstrip("\n")[:_MAX_RAW_CHARACTERS],
     )
 
 
@@ -92,8 +92,9 @@ def _accounts(value: object) -> tuple[str, ...]:
 
 
 class PostParser:
-    """`columns` maps a field to its column where that has no usual name. No `read_time` ignores times.
+    """Converts rows to posts.
 
+    `columns` maps a field to its column where that has no usual name. With no `read_time`, times are ignored.
     A `live` source delivers posts as they are written, so one that gives no time was written on arrival.
     """
 
@@ -106,7 +107,7 @@ class PostParser:
         self.columns_in = lru_cache(maxsize=256)(self._columns_in)
 
     def _columns_in(self, headings: tuple[str, ...]) -> dict[str, str]:
-        """The heading that fills each field."""
+        """Map each field to the heading that fills it."""
         by_name = {column_name(heading): heading for heading in reversed(headings)}
         columns = {field: headings[place] for field, place in find_columns(headings, self._names).items()}
         if column_name(columns.get("author", "")) in _HANDLE_COLUMNS and "name" in by_name:
@@ -116,7 +117,7 @@ class PostParser:
         return columns
 
     def __call__(self, row: Mapping[str, object], arrival_ms: int) -> Post:
-        """Raises BadRowError."""
+        """Convert a row to a post, or raise BadRowError."""
         columns = self.columns_in(tuple(row))
         values = {field: _plain(field, row[name]) for field, name in columns.items() if field != "deleted"}
         get = values.get
@@ -169,7 +170,7 @@ class PostParser:
         )
 
     def _version(self, number: object, edited_at: str | None) -> int:
-        """X numbers its edits, and the other networks time them."""
+        """Return a post's version: the edit's number on X, and its time on the other networks."""
         if edited_at and self._read_time:
             return self._read_time(edited_at)
         return number if isinstance(number, int) and 0 < number < _MAX_EDITS else 0

@@ -1,4 +1,4 @@
-"""Telling a source's layout from its start, and splitting it into rows of named values."""
+"""The detection of a source's layout, and its splitting into rows of named values."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -64,7 +64,7 @@ def _no_text_column(name: str, columns: Mapping[str, str], start: str = "") -> G
 
 
 def _is_prose(top: list[str]) -> bool:
-    """False for what may be a table whose text column we failed to find, or is no text at all."""
+    """Tell prose from binary data, and from a table whose text column was not found."""
     lines = [line for line in top if line.strip()]
     first_cells = re.split(r"[,;|]", lines[0].strip())
     has_headings = len(first_cells) > 1 and all(
@@ -78,13 +78,13 @@ def _is_prose(top: list[str]) -> bool:
 def _text_rows(lines: Iterator[str], name: str, columns: Mapping[str, str]) -> Iterator[RawRow]:
     seen: list[str] = []
 
-    def noting() -> Iterator[str]:
+    def recording() -> Iterator[str]:
         for line in islice(lines, MAX_TITLE_LINES):
             seen.append(line)
             yield line
         yield from lines
 
-    table = read_table(noting(), _header_test(columns))
+    table = read_table(recording(), _header_test(columns))
     first = next(line.strip() for line in chain(seen, ["?"]) if line.strip())
     may_be_prose = not columns and not _TABLE_NAME.search(name)
     # In prose, a line further down that happens to be "Review" is no heading.
@@ -101,7 +101,7 @@ def _text_rows(lines: Iterator[str], name: str, columns: Mapping[str, str]) -> I
 
 
 def raw_rows(pieces: Iterable[str], name: str, columns: Mapping[str, str]) -> Iterator[RawRow]:
-    """From JSON, JSON Lines, a delimited table, or plain text with a post a line."""
+    """Split JSON, JSON Lines, a delimited table, or plain text with a post a line, into rows."""
     pieces, top = iter(pieces), []
     for piece in pieces:
         top.append(piece)

@@ -1,4 +1,4 @@
-"""Posts from a file, from standard input, or from any lines of text."""
+"""The reading of posts from a file, from standard input, or from any lines of text."""
 
 import shutil
 import sys
@@ -35,7 +35,7 @@ class ReadOptions:
 
 
 class RowParser:
-    """For one source. Raises GoodwordError where the source as a whole can't be read."""
+    """Converts one source's rows to inputs. Raises GoodwordError if the source as a whole can't be read."""
 
     def __init__(
         self, name: str, options: ReadOptions, all_times: Callable[[], Iterable[str]] = tuple
@@ -75,7 +75,7 @@ def parse_lines(lines: Iterable[str], name: str, options: ReadOptions) -> Iterat
 
 @contextmanager
 def rereadable(name: str) -> Iterator[Path]:
-    """The file itself, or a copy of standard input (`-`) or of a pipe, since readers open a file twice."""
+    """Yield a path that can be read twice: the file, or a copy of standard input (`-`) or of a pipe."""
     if name != "-" and Path(name).is_file():
         yield Path(name)
         return

@@ -1,4 +1,4 @@
-"""Files, replayed together in time order."""
+"""The replay of files, merged in time order."""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ _MAX_EMPTY_STEPS = 15
 
 
 def _steps(posts: Iterable[Post], step_ms: float) -> Iterator[list[Post]]:
-    """The posts of each step of event time, empty steps included."""
+    """Group posts by step of event time, empty steps included."""
     due: list[Post] = []
     step = None
     for post in posts:
@@ -32,7 +32,7 @@ def _steps(posts: Iterable[Post], step_ms: float) -> Iterator[list[Post]]:
 
 
 class Replay:
-    """Every file is read and checked before the first post is handed on, so a bad file stores nothing."""
+    """A replay of files. It checks them all before it yields a post, so a bad file stores nothing."""
 
     def __init__(self, paths: Sequence[Path], options: ReadOptions, speed: float | None = None) -> None:
         self._paths = paths
@@ -40,7 +40,7 @@ class Replay:
         self._speed = speed
         self.rows: int | None = None
         # While true, pacing is off: a resumed replay need not sit through what is already stored.
-        self.hurry = False
+        self.skip_pacing = False
 
     def __iter__(self) -> Iterator[Batch]:
         with open_spool() as spool:
@@ -66,5 +66,5 @@ class Replay:
         for due in _steps(posts, 1000 * _PACE_STEP_S * self._speed):
             ends = time.monotonic() + _PACE_STEP_S
             yield from batched(due, MAX_POSTS_IN_A_BATCH)
-            if not self.hurry:
+            if not self.skip_pacing:
                 time.sleep(max(0, ends - time.monotonic()))

@@ -1,4 +1,4 @@
-"""Reddit's dumps, Amazon's reviews, and JSON of no known network."""
+"""The parser of Reddit's dumps and Amazon's reviews, which come only as files."""
 
 from goodword.sources.parsing import Json, Parser, paragraphs
 

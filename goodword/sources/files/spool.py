@@ -1,4 +1,4 @@
-"""Posts set down on disk, so that a file of any size can be read back in another order."""
+"""A temporary store of posts on disk, so that a file of any size can be read back in another order."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ class Spool:
         self.rows = self.posts = self.skipped = 0
 
     def add(self, name: str, rows: Iterable[Input]) -> None:
-        """Raises GoodwordError for a source with no posts, or with more bad rows than posts."""
+        """Store a source's rows. Raises GoodwordError if it has no posts, or more bad rows than posts."""
         accepted, rejected, first_rejected = 0, 0, None
         for row in rows:
             self.rows += 1

@@ -1,4 +1,4 @@
-"""Delimited text as people save it: any usual delimiter, a title above the header, stray quotes."""
+"""The reading of delimited text as people save it: any usual delimiter, title lines, stray quotes."""
 
 import csv
 import re
@@ -27,19 +27,19 @@ class Table(NamedTuple):
 
 
 def column_name(heading: str) -> str:
-    """The one spelling of a heading: `Full Text`, `full_text` and `FullText` are all `fulltext`."""
+    """Normalise a heading: `Full Text`, `full_text` and `FullText` all become `fulltext`."""
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
 def find_columns(headings: Iterable[str], usual: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """The place of each field that has a column. `usual` lists each field's column names, best first."""
+    """Map each field to its column's index. `usual` lists each field's column names, best first."""
     names = list(map(column_name, headings))
     places = {field: [names.index(name) for name in own if name in names] for field, own in usual.items()}
     return {field: found[0] for field, found in places.items() if found}
 
 
 def choose_header(rows: Iterable[Row], is_header: Callable[[list[str]], bool]) -> Row | None:
-    """It reads no further than it must. `is_header` gets each `column_name`."""
+    """Find the header, reading no further than it must. `is_header` gets each `column_name`."""
     lone = None
     for row in rows:
         if is_header(list(map(column_name, row.cells))):
@@ -83,7 +83,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def read_table(lines: Iterable[str], is_header: Callable[[list[str]], bool]) -> Table | None:
-    """The table under the first lines' header, or None. `is_header` gets each `column_name`."""
+    """Read the table under a header in the first lines, if any. `is_header` gets each `column_name`."""
     lines = iter(lines)
     top: list[str] = []
 

@@ -1,4 +1,4 @@
-"""A file, compressed or not, as lines of text."""
+"""The reading of a file, compressed or not, as lines of text."""
 
 import gzip
 import io
@@ -58,7 +58,7 @@ def _pieces_of(stream: io.TextIOWrapper, name: str) -> Iterator[str]:
 
 
 def whole_lines(pieces: Iterable[str], name: str) -> Iterator[str]:
-    """Lines that end in a line feed. A stray carriage return inside a line becomes a space."""
+    """Yield lines that end in a line feed. A stray carriage return inside a line becomes a space."""
     for number, line in enumerate(pieces, 1):
         if len(line) > MAX_LINE_CHARACTERS:
             raise GoodwordError(f"{name}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
@@ -75,7 +75,7 @@ def _encoding_of(start: bytes) -> str:
 
 
 def read_pieces(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """The lines as they are, except that one over the limit comes in several pieces."""
+    """Yield a file's lines unchanged, except that one over the limit comes in several pieces."""
     with open_bytes(path) as file:
         sample = file.read(_SAMPLE_BYTES)
     encoding, newline = encoding or _encoding_of(sample), "\n" if b"\n" in sample else "\r"

@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks, as tables."""
+"""The reading of Excel and OpenDocument workbooks as tables."""
 
 import io
 import zipfile
@@ -36,7 +36,7 @@ def _table(cells: Iterator[list[str]], is_header: Callable[[list[str]], bool]) -
 
 
 def read_sheets(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Table]:
-    """The table of each sheet that has one."""
+    """Yield the table of each sheet that has one."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     with open_bytes(path, unzip=False) as file:

@@ -1,4 +1,4 @@
-"""Mastodon: statuses, and the events of its stream."""
+"""The parser of Mastodon's statuses and stream events."""
 
 from urllib.parse import urlsplit
 
@@ -10,7 +10,7 @@ _NETWORK = "mastodon"
 
 
 def _name(account: Json) -> str:
-    """A server leaves its own name off its accounts, and another server may have the same ones."""
+    """Return an account as name@server. A server omits its own name, and others may have the same users."""
     name, host = str(account["acct"]), urlsplit(account.get("url") or "").hostname
     return f"{name}@{host}" if host and "@" not in name else name
 
@@ -19,7 +19,7 @@ def status_row(status: Json) -> Json:
     shown, account = status.get("reblog") or status, status["account"]
     mentioned = {each["id"]: _name(each) for each in shown.get("mentions", ())}
     named = mentioned | {account.get("id"): _name(account)}
-    answered_id = status.get("in_reply_to_account_id")
+    parent_author_id = status.get("in_reply_to_account_id")
     return {
         "network": _NETWORK,
         # Replies and deletions give only the server's own id, which means another post on another server.
@@ -34,7 +34,7 @@ def status_row(status: Json) -> Json:
         "reposts": shown.get("reblogs_count"),
         "url": status.get("url") or shown.get("url"),
         "reply_to": status.get("in_reply_to_id"),
-        "reply_to_author": answered_id and named.get(answered_id),
+        "reply_to_author": parent_author_id and named.get(parent_author_id),
         "repost_of": shown["id"] if shown is not status else None,
         "repost_of_author": _name(shown["account"]) if shown is not status else None,
         # The text shows a handle without its server.

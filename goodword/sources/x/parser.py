@@ -1,4 +1,4 @@
-"""X: API v1.1, v2's pages and stream lines, flattened v2, and compliance events."""
+"""The parser of X's JSON: API v1.1, v2's pages and stream lines, flattened v2, and compliance events."""
 
 import re
 
@@ -7,8 +7,8 @@ from goodword.sources.parsing import Json, Parser
 _REPOST_PREFIX = re.compile(r"RT @\w+: ")
 
 
-def _either(value: Json, *names: str) -> Json:
-    """X's guides say "tweet" where its schema says "post", and both are met."""
+def _first_of(value: Json, *names: str) -> Json:
+    """Return the first of these fields that is set. X's guides say "tweet" where its schema says "post"."""
     return next((value[name] for name in names if value.get(name)), {})
 
 
@@ -40,11 +40,11 @@ def _v1_row(post: Json) -> Json:
 
 
 def _v2_text(post: Json) -> str | None:
-    return _either(post, "note_tweet", "note_post").get("text") or post.get("text")
+    return _first_of(post, "note_tweet", "note_post").get("text") or post.get("text")
 
 
 def included_posts(page: Json) -> list[Json]:
-    return list(_either(page.get("includes", {}), "tweets", "posts"))  # type: ignore[arg-type]
+    return list(_first_of(page.get("includes", {}), "tweets", "posts"))  # type: ignore[arg-type]
 
 
 def v2_rows(posts: list[Json], page: Json) -> list[Json]:
@@ -54,14 +54,14 @@ def v2_rows(posts: list[Json], page: Json) -> list[Json]:
 
 
 def _v2_row(post: Json, users: Json, included: Json) -> Json:
-    listed: list[Json] = list(_either(post, "referenced_tweets", "referenced_posts"))  # type: ignore[arg-type]
+    listed: list[Json] = list(_first_of(post, "referenced_tweets", "referenced_posts"))  # type: ignore[arg-type]
     references = {each["type"]: included.get(each["id"], {}) | each for each in listed}
-    original, parent = _either(references, "retweeted", "reposted"), references.get("replied_to", {})
+    original, parent = _first_of(references, "retweeted", "reposted"), references.get("replied_to", {})
     author = post.get("author") or users.get(post.get("author_id", ""), {})
-    answered_id = post.get("in_reply_to_user_id") or parent.get("author_id", "")
-    answered = post.get("in_reply_to_user") or users.get(answered_id, {})
+    parent_author_id = post.get("in_reply_to_user_id") or parent.get("author_id", "")
+    parent_author = post.get("in_reply_to_user") or users.get(parent_author_id, {})
     # Each edit has a new id, and the first names the post.
-    history = list(_either(post, "edit_history_tweet_ids", "edit_history_post_ids")) or [post["id"]]
+    history = list(_first_of(post, "edit_history_tweet_ids", "edit_history_post_ids")) or [post["id"]]
     metrics, text = post.get("public_metrics", {}), _v2_text(post)
     return {
         "network": "x",
@@ -74,22 +74,22 @@ def _v2_row(post: Json, users: Json, included: Json) -> Json:
         "followers": author.get("public_metrics", {}).get("followers_count"),
         "reposts": metrics.get("retweet_count", metrics.get("repost_count")),
         "reply_to": next(
-            iter(_either(parent, "edit_history_tweet_ids", "edit_history_post_ids")), parent.get("id")
+            iter(_first_of(parent, "edit_history_tweet_ids", "edit_history_post_ids")), parent.get("id")
         ),
-        "reply_to_author": answered.get("username"),
+        "reply_to_author": parent_author.get("username"),
         "repost_of": original.get("id"),
     }
 
 
 def _is_v2(post: object) -> bool:
-    marks = (
+    keys = (
         "edit_history_tweet_ids",
         "edit_history_post_ids",
         "referenced_tweets",
         "referenced_posts",
         "public_metrics",
     )
-    return isinstance(post, dict) and "text" in post and any(mark in post for mark in marks)
+    return isinstance(post, dict) and "text" in post and any(key in post for key in keys)
 
 
 def _deletion(post_id: str) -> list[Json]:

@@ -1,4 +1,4 @@
-"""The rules of X's filtered stream that the brands need. Pure."""
+"""The rules of X's filtered stream that the brands need."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from goodword.config.brands import Brand
 
 TAG = "goodword"
-_LONGEST_RULE = 1024
+_MAX_RULE_CHARACTERS = 1024
 
 
 def _clauses(term: str) -> list[str]:
@@ -25,7 +25,7 @@ def rules_for(brands: Mapping[str, Brand]) -> Iterator[str]:
         for clause in dict.fromkeys(
             each for term in (name, *brand.terms, *brand.products) for each in _clauses(term)
         ):
-            if len(f"{rule} OR {clause}") > _LONGEST_RULE:
+            if len(f"{rule} OR {clause}") > _MAX_RULE_CHARACTERS:
                 yield rule
                 rule = ""
             rule = f"{rule} OR {clause}" if rule else clause

@@ -1,4 +1,4 @@
-"""The requests and sockets that every network uses, and their faults."""
+"""The HTTP and websocket helpers that the networks' clients share."""
 
 import os
 import time
@@ -20,19 +20,19 @@ USER_AGENT = f"goodword/{__version__}"
 TIMEOUT_S = 20
 # Trying again at once would not help, and may get the address blocked.
 _REFUSED_WAIT_S = 300
-_LIMITED_WAIT_S = 60
-_LONGEST_WAIT_S = 3600
+_RATE_LIMIT_WAIT_S = 60
+_MAX_WAIT_S = 3600
 
 
 class SourceError(UnavailableError):
-    """Its message is shown on the wall, so it holds no secret."""
+    """A source's failure. The wall shows its message, so that must hold no secret."""
 
     def __init__(self, reason: str, wait_s: float = 0) -> None:
         super().__init__(reason)
         self.wait_s = wait_s
 
 
-def secret(variable: str, source: str) -> str:
+def read_token(variable: str, source: str) -> str:
     value = os.environ.get(variable, "").strip()
     if not (value and value.isascii() and value.isprintable()):
         raise GoodwordError(f"the source {source} needs a token: set {variable}")
@@ -44,20 +44,18 @@ def http_client(**headers: str) -> httpx.Client:
 
 
 def reset_wait_s(headers: Mapping[str, Any]) -> float:
-    """Until a rate limit ends, by Mastodon's header, X's, or the standard one."""
+    """Return the time until a rate limit ends, by Mastodon's header, X's, or the standard one."""
     now_s, resets_s = time.time(), [0.0]
     with suppress(KeyError, ValueError):
         resets_s.append(datetime.fromisoformat(headers["x-ratelimit-reset"]).timestamp())
     with suppress(KeyError, ValueError):
         resets_s.append(int(headers["x-rate-limit-reset"]))
-    return min(
-        max(max(resets_s) - now_s, retry_after_s(headers.get("retry-after", ""), now_s)), _LONGEST_WAIT_S
-    )
+    return min(max(max(resets_s) - now_s, retry_after_s(headers.get("retry-after", ""), now_s)), _MAX_WAIT_S)
 
 
-def refusal(status: int, headers: Mapping[str, Any]) -> SourceError:
+def status_error(status: int, headers: Mapping[str, Any]) -> SourceError:
     if status == httpx.codes.TOO_MANY_REQUESTS:
-        return SourceError("it is over its rate limit", reset_wait_s(headers) or _LIMITED_WAIT_S)
+        return SourceError("it is over its rate limit", reset_wait_s(headers) or _RATE_LIMIT_WAIT_S)
     if status in (httpx.codes.UNAUTHORIZED, httpx.codes.PAYMENT_REQUIRED, httpx.codes.FORBIDDEN):
         return SourceError(
             f"the server refused access ({status}): check the token and the account", _REFUSED_WAIT_S
@@ -67,19 +65,19 @@ def refusal(status: int, headers: Mapping[str, Any]) -> SourceError:
     )
 
 
-def checked(answer: httpx.Response) -> httpx.Response:
-    if not answer.is_success:
-        raise refusal(answer.status_code, answer.headers)
-    return answer
+def check_status(response: httpx.Response) -> httpx.Response:
+    if not response.is_success:
+        raise status_error(response.status_code, response.headers)
+    return response
 
 
 @contextmanager
-def network_faults() -> Iterator[None]:
-    """Only the kind of fault is kept, since a library's message may quote a URL or a header."""
+def network_errors() -> Iterator[None]:
+    """Turn a library's error into a SourceError, dropping its message, which may quote a URL or header."""
     try:
         yield
     except InvalidStatus as error:
-        raise refusal(error.response.status_code, error.response.headers) from None
+        raise status_error(error.response.status_code, error.response.headers) from None
     except httpx.ReadTimeout:
         raise SourceError("the server has gone silent") from None
     except (httpx.HTTPError, httpx.InvalidURL, WebSocketException, OSError) as error:
@@ -96,7 +94,7 @@ def open_socket(url: str, **headers: str) -> AbstractContextManager[ClientConnec
         compression=None,
         max_size=MAX_LINE_CHARACTERS,
         max_queue=1024,
-        # While that queue is full no pong is read, which says nothing of the server. Silence is timed apart.
+        # No pong is read while that queue is full, so `messages` detects a silent server instead.
         ping_timeout=None,
         open_timeout=TIMEOUT_S,
         close_timeout=1,
@@ -104,15 +102,15 @@ def open_socket(url: str, **headers: str) -> AbstractContextManager[ClientConnec
 
 
 def messages(socket: ClientConnection, silence_s: float) -> Iterator[str | bytes | None]:
-    """None for each second with no message. It ends after `silence_s` of them."""
-    heard_s = time.monotonic()
+    """Yield each message, and None for each idle second. Stop after `silence_s` with no message."""
+    received_s = time.monotonic()
     while True:
         try:
             message = socket.recv(timeout=min(1, silence_s))
         except TimeoutError:
-            if time.monotonic() - heard_s >= silence_s:
+            if time.monotonic() - received_s >= silence_s:
                 return
             yield None
         else:
             yield message
-            heard_s = time.monotonic()
+            received_s = time.monotonic()
