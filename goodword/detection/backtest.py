@@ -1,4 +1,4 @@
-"""The alerts that a history of counts would have raised."""
+"""Replays a history of counts to find the alerts that it would have raised."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from goodword.domain.times import iso
 
 
 class Incident(NamedTuple):
+    """The first and the latest signal of one incident."""
+
     opened: Signal
     latest: Signal
 
@@ -19,7 +21,7 @@ class Incident(NamedTuple):
         return self.latest.at_ms if self.latest.change == "resolved" else None
 
     def as_line(self, brand: str) -> dict[str, object]:
-        """The alert's line of output. Its counts are those that raised it; its state is the last."""
+        """Return the incident's line of output, with the counts that raised it and its last state."""
         opened = self.opened
         return {
             "id": digest(brand, opened.kind, opened.at_ms),

@@ -1,4 +1,4 @@
-"""One brand's detection, minute by minute. Pure: mentions and time go in, sightings come out."""
+"""One brand's detection, minute by minute: mentions and time go in, events come out."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -16,18 +16,20 @@ from goodword.domain.mentions import Mention
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 
 # A longer silence is a gap between archives or an outage, which the detectors are not shown.
-_LONGEST_SILENCE_MS = 12 * HOUR_MS
-# An open incident is explained afresh each time that it grows by this factor.
+_MAX_SILENCE_MS = 12 * HOUR_MS
+# An open incident is explained again each time that it grows by this factor.
 _GROWTH = 1.25
 # A brand has at most one notable post for each cause in this time.
 _NOTABLE_MS = HOUR_MS
-# The same story is raised again only after this long.
-_STORY_MS = DAY_MS
-_REMEMBERED_POSTS = 2000
-_MIN_VOICES_A_POST = 0.01
+# The same post or watchword is raised again only after this long.
+_DEDUP_MS = DAY_MS
+_MAX_POSTS_AVERAGED = 2000
+_MIN_PEOPLE_PER_POST = 0.01
 
 
 class Detected(NamedTuple):
+    """An incident that opened, escalated or resolved."""
+
     alert_key: str
     signal: Signal
 
@@ -40,34 +42,42 @@ class Grown(NamedTuple):
     extent: Extent
 
 
-class Noted(NamedTuple):
+class NotableFound(NamedTuple):
+    """A notable post that raises an alert."""
+
     alert_key: str
     mention: Mention
     notable: Notable
 
 
-class Lapsed(NamedTuple):
-    """An alert that ends with nothing new to say."""
+class Expired(NamedTuple):
+    """An alert that ends with no new figures."""
 
     alert_key: str
     at_ms: int
 
 
-DetectionEvent = Detected | Grown | Noted | Lapsed
+DetectionEvent = Detected | Grown | NotableFound | Expired
 
 
-class Foreseen(NamedTuple):
+class HourlyForecast(NamedTuple):
+    """The baseline's forecast for the hour that has just begun."""
+
     hour_ms: int
     expected: Expected
 
 
 class Rules(NamedTuple):
+    """One brand's detection settings."""
+
     brand: str
     sensitivity: float
     notable: NotableRules
 
 
 class BrandDetector(Struct):
+    """One brand's detectors and open alerts. Its JSON is stored, so a renamed field needs a migration."""
+
     detectors: Detectors = field(default_factory=Detectors)
     model: str | None = None
     last_post_minute_ms: int | None = None
@@ -75,24 +85,24 @@ class BrandDetector(Struct):
     open_incidents: dict[Kind, str] = {}
     reported: dict[Kind, int] = {}
     open_notables: dict[Cause, tuple[str, int]] = {}
-    story_raised_ms: dict[str, int] = {}
+    notable_raised_ms: dict[str, int] = {}
     # The detectors count people, and charts count posts.
-    new_voices_a_post: float = 1.0
-    posts_heard: int = 0
-    foreseen_hour: int = 0
+    people_per_post: float = 1.0
+    posts_averaged: int = 0
+    forecast_hour: int = 0
 
     def advance(
         self, mentions: Iterable[Mention], since_ms: int, until_ms: int, people: People, rules: Rules
-    ) -> Iterator[DetectionEvent | Foreseen]:
+    ) -> Iterator[DetectionEvent | HourlyForecast]:
         """Close the minutes from `since_ms` to `until_ms`, whose mentions come oldest first.
 
-        The sightings are the same however a stretch of time is split between calls.
+        The events are the same however a stretch of time is split between calls.
         """
         for minute_ms, in_minute in groupby(self._dated(mentions), lambda m: floor_ms(m.time_ms, MINUTE_MS)):
-            yield from self._pass_silence(since_ms, minute_ms, rules)
+            yield from self._close_empty_minutes(since_ms, minute_ms, rules)
             yield from self._close_minute(minute_ms, in_minute, people, rules)
             self.last_post_minute_ms, since_ms = minute_ms, minute_ms + MINUTE_MS
-        yield from self._pass_silence(since_ms, until_ms, rules)
+        yield from self._close_empty_minutes(since_ms, until_ms, rules)
 
     def _dated(self, mentions: Iterable[Mention]) -> Iterator[Mention]:
         for mention in mentions:
@@ -100,49 +110,49 @@ class BrandDetector(Struct):
             if mention.post.dated:
                 yield mention
 
-    def _pass_silence(
+    def _close_empty_minutes(
         self, since_ms: int, until_ms: int, rules: Rules
-    ) -> Iterator[DetectionEvent | Foreseen]:
+    ) -> Iterator[DetectionEvent | HourlyForecast]:
         if self.last_post_minute_ms is not None:
             for minute_ms in range(
-                since_ms, min(until_ms, self.last_post_minute_ms + _LONGEST_SILENCE_MS), MINUTE_MS
+                since_ms, min(until_ms, self.last_post_minute_ms + _MAX_SILENCE_MS), MINUTE_MS
             ):
                 if self.open_notables:
-                    yield from self._lapse_notables(minute_ms)
+                    yield from self._expire_notables(minute_ms)
                 if signals := self.detectors.step(Counts(minute_ms, MINUTE_MS, 0, 0, 0), rules.sensitivity):
                     yield from self._incidents(signals, rules)
-                if minute_ms // HOUR_MS != self.foreseen_hour:
-                    yield from self._foresee(minute_ms)
+                if minute_ms // HOUR_MS != self.forecast_hour:
+                    yield from self._forecast(minute_ms)
 
     def _close_minute(
         self, minute_ms: int, mentions: Iterable[Mention], people: People, rules: Rules
-    ) -> Iterator[DetectionEvent | Foreseen]:
-        yield from self._lapse_notables(minute_ms)
+    ) -> Iterator[DetectionEvent | HourlyForecast]:
+        yield from self._expire_notables(minute_ms)
         total = scored = negative = 0
         for mention in mentions:
             if mention.model != self.model:
-                yield from self._start_afresh(mention.model, minute_ms)
-            is_new_voice = people.admit(mention)
-            self.posts_heard = min(self.posts_heard + 1, _REMEMBERED_POSTS)
-            self.new_voices_a_post += (is_new_voice - self.new_voices_a_post) / (self.posts_heard + 1)
-            if is_new_voice:
+                yield from self._reset(mention.model, minute_ms)
+            is_counted = people.admit(mention)
+            self.posts_averaged = min(self.posts_averaged + 1, _MAX_POSTS_AVERAGED)
+            self.people_per_post += (is_counted - self.people_per_post) / (self.posts_averaged + 1)
+            if is_counted:
                 total += 1
                 scored += mention.toward is not None
                 negative += mention.label == "negative"
             for notable in rules.notable(mention, people):
-                if self._is_news(notable, mention.time_ms):
-                    yield self._note(mention, notable)
+                if self._may_raise(notable, mention.time_ms):
+                    yield self._open_notable(mention, notable)
                     break
         counts = Counts(minute_ms, MINUTE_MS, total, scored, negative)
         yield from self._incidents(self.detectors.step(counts, rules.sensitivity), rules)
         yield from self._growth(minute_ms)
-        if minute_ms // HOUR_MS != self.foreseen_hour:
-            yield from self._foresee(minute_ms)
+        if minute_ms // HOUR_MS != self.forecast_hour:
+            yield from self._forecast(minute_ms)
 
-    def _foresee(self, minute_ms: int) -> Iterator[Foreseen]:
-        self.foreseen_hour = minute_ms // HOUR_MS
-        if expected := self.detectors.baseline.expected(1 / max(self.new_voices_a_post, _MIN_VOICES_A_POST)):
-            yield Foreseen(floor_ms(minute_ms, HOUR_MS), expected)
+    def _forecast(self, minute_ms: int) -> Iterator[HourlyForecast]:
+        self.forecast_hour = minute_ms // HOUR_MS
+        if expected := self.detectors.baseline.expected(1 / max(self.people_per_post, _MIN_PEOPLE_PER_POST)):
+            yield HourlyForecast(floor_ms(minute_ms, HOUR_MS), expected)
 
     def _growth(self, at_ms: int) -> Iterator[Grown]:
         for kind, alert_key in self.open_incidents.items():
@@ -151,9 +161,9 @@ class BrandDetector(Struct):
                 self.reported[kind] = extent.observed
                 yield Grown(alert_key, at_ms, extent)
 
-    def _start_afresh(self, model: str, at_ms: int) -> Iterator[Lapsed]:
-        """Another model calls another share of posts negative, which the old baseline would take for news."""
-        yield from (Lapsed(alert_key, at_ms) for alert_key in self.open_incidents.values())
+    def _reset(self, model: str, at_ms: int) -> Iterator[Expired]:
+        """Restart the detectors, as another model's negative rate would look like a spike."""
+        yield from (Expired(alert_key, at_ms) for alert_key in self.open_incidents.values())
         self.detectors, self.model, self.open_incidents = Detectors(), model, {}
 
     def _incidents(self, signals: list[Signal], rules: Rules) -> Iterator[Detected]:
@@ -166,21 +176,21 @@ class BrandDetector(Struct):
                 del self.open_incidents[signal.kind]
             yield Detected(alert_key, signal)
 
-    def _is_news(self, notable: Notable, time_ms: int) -> bool:
-        raised_ms = self.story_raised_ms.get(notable.story)
+    def _may_raise(self, notable: Notable, time_ms: int) -> bool:
+        raised_ms = self.notable_raised_ms.get(notable.dedup_key)
         return notable.cause not in self.open_notables and (
-            raised_ms is None or time_ms - raised_ms >= _STORY_MS
+            raised_ms is None or time_ms - raised_ms >= _DEDUP_MS
         )
 
-    def _note(self, mention: Mention, notable: Notable) -> Noted:
+    def _open_notable(self, mention: Mention, notable: Notable) -> NotableFound:
         alert_key = digest("notable_post", mention.key)
         self.open_notables[notable.cause] = alert_key, mention.time_ms + _NOTABLE_MS
-        recent = {story: ms for story, ms in self.story_raised_ms.items() if mention.time_ms - ms < _STORY_MS}
-        self.story_raised_ms = recent | {notable.story: mention.time_ms}
-        return Noted(alert_key, mention, notable)
+        recent = {key: ms for key, ms in self.notable_raised_ms.items() if mention.time_ms - ms < _DEDUP_MS}
+        self.notable_raised_ms = recent | {notable.dedup_key: mention.time_ms}
+        return NotableFound(alert_key, mention, notable)
 
-    def _lapse_notables(self, minute_ms: int) -> Iterator[Lapsed]:
+    def _expire_notables(self, minute_ms: int) -> Iterator[Expired]:
         for cause, (alert_key, ends_ms) in list(self.open_notables.items()):
             if ends_ms <= minute_ms:
                 del self.open_notables[cause]
-                yield Lapsed(alert_key, ends_ms)
+                yield Expired(alert_key, ends_ms)

@@ -1,4 +1,4 @@
-"""What the count detectors take and give, and the arithmetic that they share."""
+"""The count detectors' inputs and outputs, and the arithmetic that they share."""
 
 import math
 from typing import Literal
@@ -10,16 +10,16 @@ from goodword.domain.alerts import Change, Severity
 Kind = Literal["negative_spike", "reputation_dip", "volume_surge"]
 
 # However high an incident's peak, a time with this multiple of the expected is still part of it.
-_ALWAYS_BAD_RATIO = 1.5
+_MAX_CONTINUATION_RATIO = 1.5
 
 
 class Counts(msgspec.Struct, frozen=True):
-    """The people who posted about one brand in one interval."""
+    """The numbers of people who posted about one brand in one interval."""
 
     start_ms: int  # Unix time
     width_ms: int  # a minute in the monitor; a backtest's rows may be wider
     total: int  # unscored people included
-    scored: int  # those whose mood is known
+    scored: int  # those whose sentiment is known
     negative: int
 
     @property
@@ -28,7 +28,7 @@ class Counts(msgspec.Struct, frozen=True):
 
 
 class Extent(msgspec.Struct, frozen=True):
-    """The stretch that an incident's figures describe, from its estimated onset to its last bad interval."""
+    """An incident's period, from its estimated onset to its last anomalous interval, and its counts."""
 
     since_ms: int = 0
     until_ms: int = 0
@@ -47,14 +47,14 @@ class Signal(msgspec.Struct, frozen=True):
 
 
 class Episode(msgspec.Struct):
-    """A tally from a suspected onset, which becomes an incident if it is opened."""
+    """The running totals since a suspected onset, which become an incident once opened."""
 
     since_ms: int = 0
     observed: int = 0
     expected: float = 0.0
     severity: Severity | None = None  # None until opened
     opened_ms: int = 0
-    # The tally without the calm that an incident has to wait out before it is resolved.
+    # The totals without the cooldown that precedes resolution.
     extent: Extent = Extent()
 
     def restart(self, since_ms: int) -> None:
@@ -63,15 +63,15 @@ class Episode(msgspec.Struct):
     def add(self, until_ms: int, observed: int, expected: float) -> None:
         self.observed += observed
         self.expected += expected
-        if not self.severity or self._has_gone_on():
+        if not self.severity or self._has_continued():
             self.extent = Extent(self.since_ms, until_ms, self.observed, self.expected)
 
-    def _has_gone_on(self) -> bool:
-        """Whether the time after the extent, taken whole, is more like the incident than like the usual."""
+    def _has_continued(self) -> bool:
+        """Return whether the time since the extent is more like the incident than like the baseline."""
         extent = self.extent
         halfway_ratio = math.sqrt(extent.observed / extent.expected) if extent.expected else math.inf
         more_expected = max(0.0, self.expected - extent.expected)
-        return self.observed - extent.observed > min(halfway_ratio, _ALWAYS_BAD_RATIO) * more_expected
+        return self.observed - extent.observed > min(halfway_ratio, _MAX_CONTINUATION_RATIO) * more_expected
 
     def open(self, kind: Kind, at_ms: int, severity: Severity = "warning") -> Signal:
         self.severity, self.opened_ms = severity, at_ms
@@ -92,17 +92,22 @@ class Episode(msgspec.Struct):
         return Signal(kind, change, at_ms, self.severity, self.extent)
 
 
-def log_odds(share: float) -> float:
-    return math.log(share / (1 - share))
+def log_odds(rate: float) -> float:
+    return math.log(rate / (1 - rate))
 
 
-def share_of(log_odds: float) -> float:
-    """The inverse of `log_odds`, kept clear of 0 and 1 so that no post is ever impossible."""
+def rate_of(log_odds: float) -> float:
+    """Convert log-odds to a rate, kept clear of 0 and 1 so that no post is ever impossible."""
     return 1 / (1 + math.exp(-max(-5.0, min(log_odds, 5.0))))
 
 
-def mood_error(scored: float, negative: float, share: float) -> float:
-    """How far the counts lie above `share`, in log-odds: exact for many people, near unbiased for few."""
-    padding = 2 / (share * (1 - share))
-    padded = (negative + padding * share) / (scored + padding)
-    return (log_odds(padded) - log_odds(share)) * (scored + padding) / scored
+def log_odds_variance(scored: float, rate: float) -> float:
+    """Return the sampling variance of the log-odds among `scored` people."""
+    return 1 / (scored * rate * (1 - rate))
+
+
+def log_odds_error(scored: float, negative: float, rate: float) -> float:
+    """Return the counts' log-odds less those of `rate`: exact for many people, near unbiased for few."""
+    padding = 2 / (rate * (1 - rate))
+    padded = (negative + padding * rate) / (scored + padding)
+    return (log_odds(padded) - log_odds(rate)) * (scored + padding) / scored

@@ -1,4 +1,4 @@
-"""Single posts that someone should see, whatever the counts say."""
+"""The `notable_post` rules: single posts that someone should see, whatever the counts say."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -17,14 +17,18 @@ _COUNTED_REPOSTS_FACTOR = 10
 
 
 class Notable(NamedTuple):
+    """One reason to raise a post."""
+
     cause: Cause
     reason: str
     observed: int
     # The same for a post and its reposts, and for all posts with one watchword.
-    story: str
+    dedup_key: str
 
 
 class NotableRules:
+    """One brand's watchwords and limits of reach."""
+
     def __init__(self, brand: Brand, settings: Alerts) -> None:
         self._watchwords = Matcher(
             {word: (f"{word}s", f"{word.removesuffix('e')}ed") for word in brand.watchwords}
@@ -34,7 +38,7 @@ class NotableRules:
         self._reposts = settings.notable_reposts / brand.sensitivity
 
     def __call__(self, mention: Mention, people: People) -> list[Notable]:
-        """Every reason to see it, best first, since the best may have been raised already."""
+        """List the reasons to raise the mention, best first. The best may have been raised already."""
         post, reasons = mention.post, []
         # News of a recall often reads as neutral.
         if self._has_watchwords and mention.label != "positive":
@@ -44,10 +48,10 @@ class NotableRules:
 
     def _of_reach(self, post: Post, people: People) -> Iterator[Notable]:
         original = original_of(post)
-        story = digest(original or post.id)
+        dedup_key = digest(original or post.id)
         if post.followers and post.followers >= self._followers:
-            yield Notable("reach", f"its author has {post.followers:,} followers", 1, story)
+            yield Notable("reach", f"its author has {post.followers:,} followers", 1, dedup_key)
         if original and (reposters := people.reposters(original)) >= self._reposts:
-            yield Notable("reposts", f"reposted by {reposters:,} people within an hour", reposters, story)
+            yield Notable("reposts", f"reposted by {reposters:,} people within an hour", reposters, dedup_key)
         if post.reposts and post.reposts >= self._reposts * _COUNTED_REPOSTS_FACTOR:
-            yield Notable("reposts", f"reposted {post.reposts:,} times", post.reposts, story)
+            yield Notable("reposts", f"reposted {post.reposts:,} times", post.reposts, dedup_key)

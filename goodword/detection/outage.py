@@ -12,15 +12,15 @@ _BACKLOG_SLACK = 1.5
 
 
 class Outage(msgspec.Struct):
-    """The people missed in the present silence, and those whom a source may still deliver late."""
+    """The people missed in the current silence, and the backlog that a source may still deliver."""
 
     missing: float = 0.0
     backlog: float = 0.0
     backlog_until_ms: int = 0
 
-    def note_silence(self, width_ms: int, people_an_hour: float) -> bool:
-        """Count a stretch without posts, and say whether the source now seems to be down."""
-        self.missing += people_an_hour * min(width_ms, DAY_MS) / HOUR_MS
+    def note_silence(self, width_ms: int, people_per_hour: float) -> bool:
+        """Count a period without posts, and return whether the source now seems to be down."""
+        self.missing += people_per_hour * min(width_ms, DAY_MS) / HOUR_MS
         return self.missing >= _MISSING_PEOPLE
 
     def discount_catch_up(self, start_ms: int, total: int, expected: float) -> float:

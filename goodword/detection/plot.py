@@ -1,4 +1,4 @@
-"""A picture of a backtest: volume and negative share over time, with the incidents shaded."""
+"""Plots a backtest: volume and negative rate over time, with the incidents shaded."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ _MAX_POINTS = 1500
 
 
 def plot_backtest(history: list[Counts], incidents: list[Incident], brand: str, path: Path) -> None:
-    """Save the picture in the format that the path's suffix names."""
+    """Save the plot in the format that the path's suffix names."""
     first_ms, end_ms = history[0].start_ms, history[-1].end_ms
     row_ms = history[-1].width_ms
     bin_ms = row_ms * -(-(end_ms - first_ms) // (row_ms * _MAX_POINTS))

@@ -1,36 +1,36 @@
-"""Why an alert was raised. Pure: an incident's mentions and the usual ones go in."""
+"""Explains an incident by comparing its mentions with the usual ones."""
 
 from collections.abc import Sequence
 
+from goodword.analytics.formulas.phrases import key_terms, phrases_in
 from goodword.detection.people import People
 from goodword.domain.alerts import Explanation
 from goodword.domain.mentions import Mention
-from goodword.incidents.phrases import phrases_in, standout
 from goodword.nlp.cleaning import words
 
 _EXAMPLES = 3
 
 
 def _typical(mentions: Sequence[Mention], themes: Sequence[str]) -> tuple[str, ...]:
-    """Posts by distinct people that hold the leading themes, are strongly felt, and are unlike each other."""
+    """Pick example posts by distinct people: on the leading themes, strongly felt, and unlike each other."""
     wordings = {mention.key: set(words(mention.post.text)) for mention in mentions}
-    merits = {}
+    relevance = {}
     for mention in mentions:
         phrases = phrases_in(mention)
         on_theme = sum(0.5**place for place, theme in enumerate(themes, 1) if theme in phrases)
-        merits[mention.key] = on_theme + 0.2 * abs(mention.toward.score if mention.toward else 0)
+        relevance[mention.key] = on_theme + 0.2 * abs(mention.toward.score if mention.toward else 0)
 
     chosen: list[Mention] = []
 
-    def worth(mention: Mention) -> float:
+    def marginal_relevance(mention: Mention) -> float:
         ours = wordings[mention.key]
         overlaps = (
             len(ours & wordings[other.key]) / (len(ours | wordings[other.key]) or 1) for other in chosen
         )
-        return merits[mention.key] - max(overlaps, default=0)
+        return relevance[mention.key] - max(overlaps, default=0)
 
     while mentions and len(chosen) < _EXAMPLES:
-        chosen.append(best := max(mentions, key=worth))
+        chosen.append(best := max(mentions, key=marginal_relevance))
         mentions = [
             m for m in mentions if m.post.person != best.post.person and wordings[m.key] != wordings[best.key]
         ]
@@ -38,7 +38,7 @@ def _typical(mentions: Sequence[Mention], themes: Sequence[str]) -> tuple[str, .
 
 
 def explain(recent: Sequence[Mention], usual: Sequence[Mention], authors: int) -> Explanation:
-    """`recent` comes oldest first."""
-    voices = list(filter(People().admit, recent))
-    phrases, aspects = standout(voices, usual)
-    return Explanation(authors, phrases, aspects, _typical(voices, phrases))
+    """Find the key terms and example posts of `recent`, which comes oldest first."""
+    counted = list(filter(People().admit, recent))
+    phrases, aspects = key_terms(counted, usual)
+    return Explanation(authors, phrases, aspects, _typical(counted, phrases))

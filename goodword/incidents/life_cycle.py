@@ -1,4 +1,4 @@
-"""Sightings to explained alerts."""
+"""Turns detection events into explained alerts."""
 
 from collections import deque
 
@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from goodword.analytics.formulas.history import image_history
 from goodword.analytics.formulas.image import image_at
-from goodword.detection.brand_detector import Detected, DetectionEvent, Grown, Lapsed, Noted
+from goodword.detection.brand_detector import Detected, DetectionEvent, Expired, Grown, NotableFound
 from goodword.detection.counts import Extent, Signal
-from goodword.domain.alerts import STATE_AFTER, Alert, Explanation
+from goodword.domain.alerts import STATE_AFTER, Alert, Explanation, Kind, Severity
 from goodword.domain.mentions import Mention
 from goodword.domain.times import HOUR_MS, floor_ms
 from goodword.incidents.explanation import explain
@@ -18,7 +18,7 @@ _MAX_MENTIONS_READ = 1000
 
 
 def _explanation(store: Store, alert: Alert, extent: Extent) -> Explanation:
-    """Reads nothing after the extent, so that a fast replay says what the live run said."""
+    """Explain an alert from nothing later than its extent, so that a replay equals the live run."""
     alike = MentionQuery(
         brand=alert.brand,
         label=None if alert.kind == "volume_surge" else "negative",
@@ -53,18 +53,18 @@ def _measured(store: Store, alert: Alert, at_ms: int, extent: Extent) -> Alert:
     )
 
 
-def _opened_alert(brand: str, alert_key: str, signal: Signal) -> Alert:
-    """It has yet to be measured."""
+def _new_alert(brand: str, alert_key: str, kind: Kind, at_ms: int, severity: Severity = "warning") -> Alert:
+    """Build an open alert that has no figures yet."""
     return Alert(
         key=alert_key,
-        time_ms=signal.at_ms,
+        time_ms=at_ms,
         group=brand,
         brand=brand,
-        kind=signal.kind,
+        kind=kind,
         state="open",
-        severity=signal.severity,
-        since_ms=signal.extent.since_ms,
-        updated_ms=signal.at_ms,
+        severity=severity,
+        since_ms=at_ms,
+        updated_ms=at_ms,
         observed=0,
         expected=0.0,
         explanation=Explanation(),
@@ -78,40 +78,28 @@ def _changed_alert(before: Alert, signal: Signal) -> Alert:
     )
 
 
-def _notable_alert(brand: str, noted: Noted) -> Alert:
-    mention = noted.mention
-    return Alert(
-        key=noted.alert_key,
-        time_ms=mention.time_ms,
-        group=brand,
-        brand=brand,
-        kind="notable_post",
-        state="open",
-        severity="warning",
-        since_ms=mention.time_ms,
-        updated_ms=mention.time_ms,
-        observed=noted.notable.observed,
-        expected=0.0,
-        explanation=Explanation(
-            noted.notable.observed,
-            aspects=mention.aspects[:5],
-            examples=(mention.key,),
-            reason=noted.notable.reason,
-        ),
+def _notable_alert(brand: str, event: NotableFound) -> Alert:
+    alert_key, mention, notable = event
+    alert = _new_alert(brand, alert_key, "notable_post", mention.time_ms)
+    explanation = Explanation(
+        notable.observed, aspects=mention.aspects[:5], examples=(mention.key,), reason=notable.reason
     )
+    return replace(alert, observed=notable.observed, explanation=explanation)
 
 
 def updated_alert(store: Store, brand: str, event: DetectionEvent, before: Alert | None) -> Alert | None:
-    """The alert as the sighting leaves it. None for the end of one that began in a learned archive."""
+    """Apply an event to its alert. Return None if that began in an archive, and was never stored."""
     match event:
-        case Noted():
+        case NotableFound():
             return _notable_alert(brand, event)
-        case Lapsed(_, at_ms) if before:
+        case Expired(_, at_ms) if before:
             return replace(before, state="resolved", updated_ms=at_ms)
         case Grown(_, at_ms, extent) if before:
             return _measured(store, before, at_ms, extent)
         case Detected(_, signal) if before and signal.change != "opened":
             return _measured(store, _changed_alert(before, signal), signal.at_ms, signal.extent)
         case Detected(alert_key, signal) if signal.change != "resolved":
-            return _measured(store, _opened_alert(brand, alert_key, signal), signal.at_ms, signal.extent)
+            alert = _new_alert(brand, alert_key, signal.kind, signal.at_ms, signal.severity)
+            alert = replace(alert, since_ms=signal.extent.since_ms)
+            return _measured(store, alert, signal.at_ms, signal.extent)
     return None

@@ -6,7 +6,7 @@ from itertools import groupby
 import msgspec
 
 from goodword.config import Config
-from goodword.detection.brand_detector import BrandDetector, DetectionEvent, Foreseen, Grown, Rules
+from goodword.detection.brand_detector import BrandDetector, DetectionEvent, Grown, HourlyForecast, Rules
 from goodword.detection.notable import NotableRules
 from goodword.detection.people import WINDOW_MS, People
 from goodword.domain.alerts import Alert, Change, DetectorState, Forecast, Notice, forecast_key
@@ -51,8 +51,12 @@ class DetectionService:
                 if watch and watch.learning:
                     self._learn_any_archive(brand, detector, closed_ms)
                 seen = self._close(brand, detector, closed_ms, until_ms)
-                updates += self._updates(brand, [each for each in seen if not isinstance(each, Foreseen)])
-                forecasts += self._forecasts(brand, [each for each in seen if isinstance(each, Foreseen)])
+                updates += self._updates(
+                    brand, [each for each in seen if not isinstance(each, HourlyForecast)]
+                )
+                forecasts += self._forecasts(
+                    brand, [each for each in seen if isinstance(each, HourlyForecast)]
+                )
                 state = msgspec.json.encode(detector).decode()
                 advanced.append(
                     DetectorState(
@@ -71,7 +75,7 @@ class DetectionService:
 
     def _close(
         self, brand: str, detector: BrandDetector, since_ms: int, until_ms: int
-    ) -> list[DetectionEvent | Foreseen]:
+    ) -> list[DetectionEvent | HourlyForecast]:
         kept_ms, people = self._people.pop(brand, (None, People()))
         if kept_ms != since_ms:
             people = People()
@@ -107,7 +111,7 @@ class DetectionService:
                 latest[alert.key] = alert
                 yield alert, not isinstance(event, Grown)
 
-    def _forecasts(self, brand: str, foreseen: list[Foreseen]) -> Iterable[Forecast]:
+    def _forecasts(self, brand: str, foreseen: list[HourlyForecast]) -> Iterable[Forecast]:
         for day_ms, own in groupby(foreseen, lambda each: floor_ms(each.hour_ms, DAY_MS)):
             key = forecast_key(brand, day_ms)
             earlier = self._store.get(Forecast, [key]).get(key)

@@ -7,12 +7,12 @@ from datetime import date, datetime, time
 from goodword.analytics.formulas.advocates import advocacy
 from goodword.analytics.formulas.history import image_history
 from goodword.analytics.formulas.image import image_at
+from goodword.analytics.formulas.phrases import key_terms
 from goodword.analytics.results import Row
 from goodword.config import Config
 from goodword.config.delivery import Delivery
 from goodword.domain.mentions import Label, Mention
 from goodword.domain.times import DAY_MS, HOUR_MS, SECOND_MS, floor_ms, iso
-from goodword.incidents.phrases import standout
 from goodword.notify.notification import Notification, news, wall_url
 from goodword.store.base import MentionQuery, Store
 
@@ -62,7 +62,7 @@ def _brand_day(store: Store, brand: str, since_ms: int, now_ms: int) -> Row:
     change = score - image_at(history, since_ms).score
     praise = latest("positive", since_ms)
     movers = latest("negative", since_ms) if change < 0 else praise if change else []
-    moved_by = standout(movers, latest(None, since_ms - _USUAL_MS, since_ms) if movers else [])
+    moved_by = key_terms(movers, latest(None, since_ms - _USUAL_MS, since_ms) if movers else [])
     return {
         "brand": brand,
         "image_score": score,

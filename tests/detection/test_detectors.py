@@ -18,8 +18,8 @@ VOLUMES_AN_HOUR = [5, 100, 60_000]
 
 
 class Brand:
-    def __init__(self, posts_an_hour, share=0.25, row_minutes=1, sensitivity=1.0, seed=0):
-        self.posts_an_hour, self.share, self.sensitivity = posts_an_hour, share, sensitivity
+    def __init__(self, posts_an_hour, rate=0.25, row_minutes=1, sensitivity=1.0, seed=0):
+        self.posts_an_hour, self.rate, self.sensitivity = posts_an_hour, rate, sensitivity
         self.width_ms = row_minutes * MINUTE_MS
         self.random = np.random.default_rng(seed)
         self.detectors, self.now_ms, self.signals = Detectors(), MONDAY_MS, []
@@ -29,13 +29,13 @@ class Brand:
         self.signals += self.detectors.step(counts, self.sensitivity)
         self.now_ms += self.width_ms
 
-    def live(self, hours, volume=1.0, share=None, angry_an_hour=0):
-        """`share` may be a pair, to slide from one to the other. Angry people come on top, 90% negative."""
+    def live(self, hours, volume=1.0, rate=None, angry_an_hour=0):
+        """`rate` may be a pair, to slide from one to the other. Angry people come on top, 90% negative."""
         rows, row_hours = round(hours * HOUR_MS / self.width_ms), self.width_ms / HOUR_MS
-        shares = np.linspace(*np.broadcast_to(share or self.share, 2), rows)
+        rates = np.linspace(*np.broadcast_to(rate or self.rate, 2), rows)
         usual = self.random.poisson(self.posts_an_hour * volume * row_hours, rows)
         angry = self.random.poisson(angry_an_hour * row_hours, rows)
-        negative = self.random.binomial(usual, shares) + self.random.binomial(angry, 0.9)
+        negative = self.random.binomial(usual, rates) + self.random.binomial(angry, 0.9)
         for counts in zip((usual + angry).tolist(), negative.tolist(), strict=True):
             self.row(*counts)
         return self
@@ -69,10 +69,10 @@ def test_a_crisis_is_one_early_spike_and_no_dip(posts_an_hour):
 @pytest.mark.parametrize(
     ("kind", "hours", "trouble", "ratio"),
     [
-        (SPIKE, 0.25, {"share": 0.75}, 3),
-        (SPIKE, 30, {"share": 0.5}, 2),
+        (SPIKE, 0.25, {"rate": 0.75}, 3),
+        (SPIKE, 30, {"rate": 0.5}, 2),
         (SURGE, 0.5, {"volume": 10}, 10),
-        (DIP, 48, {"share": (0.3, 0.45)}, 1.5),
+        (DIP, 48, {"rate": (0.3, 0.45)}, 1.5),
     ],
 )
 def test_a_resolved_incidents_figures_leave_out_the_calm_that_ended_it(kind, hours, trouble, ratio):
@@ -91,23 +91,23 @@ def test_wider_rows_show_a_crisis_too(row_minutes):
     assert brand.story(SPIKE) == ["opened", "resolved"]
 
 
-@pytest.mark.parametrize(("posts_an_hour", "share"), [(20, 0.6), (20, 0.7), (600, 0.8)])
-def test_a_much_criticised_brand_can_still_have_a_crisis(posts_an_hour, share):
-    brand = Brand(posts_an_hour, share).live(48).crisis(2).live(12)
+@pytest.mark.parametrize(("posts_an_hour", "rate"), [(20, 0.6), (20, 0.7), (600, 0.8)])
+def test_a_much_criticised_brand_can_still_have_a_crisis(posts_an_hour, rate):
+    brand = Brand(posts_an_hour, rate).live(48).crisis(2).live(12)
     assert brand.story(SPIKE) == ["opened", "resolved"]
 
 
 def test_a_change_of_mood_needs_no_extra_volume():
-    assert Brand(600).live(24).live(1, share=0.6).live(6).story(SPIKE) == ["opened", "resolved"]
+    assert Brand(600).live(24).live(1, rate=0.6).live(6).story(SPIKE) == ["opened", "resolved"]
 
 
 # A brand that is both quiet and mostly criticised is left out: its launches can pass for crises, and the
 # benchmark measures how often.
 @pytest.mark.parametrize(
-    ("posts_an_hour", "share"), [(5, 0.25), (100, 0.25), (60_000, 0.25), (100, 0.7), (60_000, 0.7)]
+    ("posts_an_hour", "rate"), [(5, 0.25), (100, 0.25), (60_000, 0.25), (100, 0.7), (60_000, 0.7)]
 )
-def test_a_launch_at_the_usual_mood_is_only_a_surge(posts_an_hour, share):
-    brand = Brand(posts_an_hour, share).live(48)
+def test_a_launch_at_the_usual_mood_is_only_a_surge(posts_an_hour, rate):
+    brand = Brand(posts_an_hour, rate).live(48)
     launch_ms = brand.now_ms
     brand.live(3, volume=10).live(12)
     assert brand.story(SURGE) == ["opened", "resolved"]
@@ -118,7 +118,7 @@ def test_a_launch_at_the_usual_mood_is_only_a_surge(posts_an_hour, share):
 def test_a_crisis_during_a_launch_is_dated_from_the_change_of_mood():
     brand = Brand(60_000).live(48).live(1, volume=10)
     onset_ms = brand.now_ms
-    opened, *_ = brand.live(0.5, volume=10, share=0.45).of(SPIKE)
+    opened, *_ = brand.live(0.5, volume=10, rate=0.45).of(SPIKE)
     assert abs(opened.extent.since_ms - onset_ms) <= 5 * MINUTE_MS
     assert opened.extent.observed > 1.5 * opened.extent.expected
 
@@ -141,17 +141,17 @@ def test_the_rhythm_of_days_and_weekends_raises_nothing():
 def test_a_sour_hour_that_comes_every_day_is_learned():
     brand = Brand(600, row_minutes=5)
     for _ in range(8):
-        brand.live(18).live(2, volume=2, share=0.6).live(4)
+        brand.live(18).live(2, volume=2, rate=0.6).live(4)
     assert all(signal.at_ms < MONDAY_MS + 4 * DAY_MS for signal in brand.signals)
     brand.signals.clear()
-    assert brand.live(6).live(2, volume=2, share=0.6).story(SPIKE) == ["opened"]
+    assert brand.live(6).live(2, volume=2, rate=0.6).story(SPIKE) == ["opened"]
 
 
-@pytest.mark.parametrize(("hours", "share"), [(3, 0.6), (48, 0.42)])
-def test_a_sour_time_that_comes_every_week_is_learned(hours, share):
+@pytest.mark.parametrize(("hours", "rate"), [(3, 0.6), (48, 0.42)])
+def test_a_sour_time_that_comes_every_week_is_learned(hours, rate):
     brand = Brand(600, row_minutes=5)
     for _ in range(5):
-        brand.live(100).live(hours, share=share).live(68 - hours)
+        brand.live(100).live(hours, rate=rate).live(68 - hours)
     assert all(signal.at_ms < MONDAY_MS + 21 * DAY_MS for signal in brand.signals)
 
 
@@ -172,13 +172,13 @@ def test_a_cold_start_raises_nothing_and_a_busy_brand_learns_in_hours():
 
 
 def test_stray_old_posts_do_not_set_the_level():
-    brand = Brand(0.05, share=0.7).live(96).live(72, volume=2000)
+    brand = Brand(0.05, rate=0.7).live(96).live(72, volume=2000)
     assert brand.signals == []
 
 
 @pytest.mark.parametrize("stepped", [True, False])
 def test_a_first_post_after_silence_raises_nothing(stepped):
-    brand = Brand(5, share=0.05).live(72)
+    brand = Brand(5, rate=0.05).live(72)
     brand.live(20 if stepped else 0, volume=0)
     brand.now_ms += 0 if stepped else 30 * DAY_MS
     brand.row(1, 1)
@@ -191,9 +191,9 @@ def test_an_outage_and_its_catch_up_raise_nothing_and_spoil_nothing(posts_an_hou
     brand = Brand(posts_an_hour).live(48)
     brand.live(0 if announced else 8, volume=0)
     brand.now_ms += 8 * HOUR_MS if announced else 0
-    brand.live(5 / 60, volume=1 + 8 * 12, share=0.27).live(18)
+    brand.live(5 / 60, volume=1 + 8 * 12, rate=0.27).live(18)
     assert brand.signals == []
-    assert brand.detectors.baseline.people_an_hour == pytest.approx(posts_an_hour, rel=0.2)
+    assert brand.detectors.baseline.people_per_hour == pytest.approx(posts_an_hour, rel=0.2)
     assert brand.crisis().story(SPIKE) == ["opened"]
 
 
@@ -216,7 +216,7 @@ def test_a_long_crisis_does_not_become_the_new_normal(posts_an_hour):
 
 @pytest.mark.parametrize("posts_an_hour", [100, 60_000])
 def test_a_lasting_new_mood_is_accepted(posts_an_hour):
-    brand = Brand(posts_an_hour, row_minutes=5).live(96).live(10 * 24, share=0.6)
+    brand = Brand(posts_an_hour, row_minutes=5).live(96).live(10 * 24, rate=0.6)
     assert brand.story(SPIKE) == ["opened", "resolved"]
     assert brand.signals == brand.of(SPIKE)
 
@@ -225,21 +225,21 @@ def test_a_lasting_new_mood_is_accepted(posts_an_hour):
 def test_a_lasting_new_volume_is_accepted(volume):
     brand = Brand(1000, row_minutes=5).live(7 * 24).live(14 * 24, volume=volume)
     assert brand.story(SURGE) == (["opened", "resolved"] if volume > 1 else [])
-    assert brand.detectors.baseline.people_an_hour == pytest.approx(1000 * volume, rel=0.4)
+    assert brand.detectors.baseline.people_per_hour == pytest.approx(1000 * volume, rel=0.4)
 
 
 @pytest.mark.parametrize("posts_an_hour", VOLUMES_AN_HOUR)
 def test_a_slow_drift_is_one_dip_and_is_accepted_in_the_end(posts_an_hour):
     brand = Brand(posts_an_hour, row_minutes=5).live(7 * 24)
     drift_ms = brand.now_ms
-    brand.live(48, share=(0.25, 0.45)).live(14 * 24, share=0.45)
+    brand.live(48, rate=(0.25, 0.45)).live(14 * 24, rate=0.45)
     assert brand.story(DIP) == ["opened", "resolved"]
     assert brand.signals == brand.of(DIP)
     assert drift_ms < brand.signals[0].at_ms < drift_ms + 4 * DAY_MS
 
 
 def test_a_dip_ends_when_the_mood_recovers():
-    brand = Brand(600, row_minutes=5).live(96).live(48, share=(0.25, 0.45)).live(48)
+    brand = Brand(600, row_minutes=5).live(96).live(48, rate=(0.25, 0.45)).live(48)
     assert brand.story(DIP) == ["opened", "resolved"]
 
 
@@ -270,13 +270,13 @@ STRETCHES = st.tuples(
 @given(st.lists(STRETCHES, min_size=4, max_size=14), st.sampled_from([0.01, 1, 100]))
 def test_any_history_gives_orderly_incidents_and_survives_restarts(stretches, sensitivity):
     running, restarted, now_ms, last_change = Detectors(), Detectors(), 0, {}
-    for rows, width_ms, total, scored_share, negative_share, gap_ms in stretches:
+    for rows, width_ms, total, scored_fraction, negative_rate, gap_ms in stretches:
         now_ms += gap_ms
         restarted = msgspec.json.decode(msgspec.json.encode(restarted), type=Detectors)
         assert restarted == running
-        scored = math.ceil(total * scored_share)
+        scored = math.ceil(total * scored_fraction)
         for _ in range(rows):
-            counts = Counts(now_ms, width_ms, total, scored, round(scored * negative_share))
+            counts = Counts(now_ms, width_ms, total, scored, round(scored * negative_rate))
             signals = running.step(counts, sensitivity)
             assert signals == restarted.step(counts, sensitivity)
             for signal in signals:
