@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     import uuid
 
     from goodword.domain.clock import now_ms
-    from goodword.notify.notification import news, wall_url
+    from goodword.notify.notification import new_notification, wall_url
     from goodword.notify.routing import destinations
     from goodword.notify.sender import RefusedError, TryLaterError, send
 
@@ -30,7 +30,11 @@ def run(args: argparse.Namespace) -> None:
     for destination in everyone:
         data = {"destination": destination.name, "url": wall_url(config.wall)}
         try:
-            send(destination, news(str(uuid.uuid4()), "test", now_ms(), data), config.delivery.zone())
+            send(
+                destination,
+                new_notification(str(uuid.uuid4()), "test", now_ms(), data),
+                config.delivery.zone(),
+            )
         except (RefusedError, TryLaterError) as error:
             failures += 1
             print(f"{destination.name}: failed: {error}", flush=True)

@@ -9,7 +9,7 @@ HOURS_PER_WEEK = 168
 _LEVEL, _FIRST_HOUR, _FIRST_DAY, _FIRST_WEEK_HOUR = 0, 1, 25, 32
 # An hour further than this many deviations from its forecast is an outlier, and is clipped.
 _OUTLIER_DEVIATIONS = 2.0
-# The fraction of its starting variance that an effect regains between visits, so that it never stops learning.
+# The fraction of its prior variance that an effect regains between visits, so that it never stops learning.
 _FORGETTING = 0.01
 # The bias is a running mean of errors, in which a noisy hour counts for less and pulls toward 0.
 _BIAS_HOURS, _TRUSTED_NOISE, _BIAS_SHRINKAGE = 8, 0.3, 0.2

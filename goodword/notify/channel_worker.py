@@ -1,4 +1,4 @@
-"""One destination's share of the outbox, sent in order. Each lane has a thread, so none delays another."""
+"""Sends one destination's notices in order, on a thread of its own so that it delays no other."""
 
 import logging
 import math
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 POLL_S = 1.0
 # Slack takes one message a second.
-PACE_S = 1.0
+MIN_INTERVAL_S = 1.0
 
 SENT = Counter("goodword_messages_sent", "Messages that a destination took", ["destination"])
 FAILED = Counter("goodword_messages_failed", "Attempts to send that failed", ["destination", "failure"])
@@ -35,7 +35,7 @@ FAILED = Counter("goodword_messages_failed", "Attempts to send that failed", ["d
 
 class ChannelWorker(threading.Thread):
     def __init__(self, store: Store, config: Config, destination: Destination) -> None:
-        # A daemon, so that a destination that never answers can't keep the process alive.
+        # A daemon, so that a destination that never responds can't keep the process alive.
         super().__init__(name=destination.name, daemon=True)
         self._store, self._config, self._destination = store, config, destination
         self._woken, self._finishing = threading.Event(), threading.Event()
@@ -43,8 +43,8 @@ class ChannelWorker(threading.Thread):
         self._deadline_s = math.inf
         self._next_send_s = -math.inf
         self._unsaved: Receipt | None = None
-        self._delays = backoff(PACE_S)
-        self._trouble: str | None = None
+        self._delays = backoff(MIN_INTERVAL_S)
+        self._last_error: str | None = None
         self._sent = SENT.labels(self.name)
         self._failed = {failure: FAILED.labels(self.name, failure) for failure in ("temporary", "permanent")}
 
@@ -63,7 +63,7 @@ class ChannelWorker(threading.Thread):
             last_round = self._finishing.is_set()
             try:
                 self._drain()
-            except _OutOfTimeError:
+            except _DeadlineError:
                 return
             except Exception as error:  # Whatever it is, the next alert still needs this thread.
                 self._report(error)
@@ -79,21 +79,23 @@ class ChannelWorker(threading.Thread):
 
     def _report(self, error: Exception) -> None:
         # Once for each fault, and not for each of an outage's many attempts.
-        if str(error) != self._trouble:
-            unforeseen = not isinstance(error, TryLaterError | GoodwordError)
-            log.warning("%s: can't deliver, and will keep trying: %s", self.name, error, exc_info=unforeseen)
-        self._trouble = str(error)
+        if str(error) != self._last_error:
+            unexpected = not isinstance(error, TryLaterError | GoodwordError)
+            log.warning("%s: can't deliver, and will keep trying: %s", self.name, error, exc_info=unexpected)
+        self._last_error = str(error)
 
     def _recover(self) -> None:
-        if self._trouble is not None:
+        if self._last_error is not None:
             log.info("%s: delivery has resumed", self.name)
-            self._trouble, self._delays = None, backoff(PACE_S)
+            self._last_error, self._delays = None, backoff(MIN_INTERVAL_S)
 
     def _drain(self) -> None:
         if self._unsaved:
             self._save(self._unsaved)
         for notice in outbox.waiting(self._store, self.name, now_ms()):
-            outcome = self._deliver(partial(self._news_of, notice)) if self._is_due(notice) else "skipped"
+            outcome = (
+                self._deliver(partial(self._notification_of, notice)) if self._is_due(notice) else "skipped"
+            )
             self._save(outbox.receipt_for(self.name, notice, outcome, now_ms()))
         if self._destination.wants_digest() and (day := day_due(self._config.delivery, now_ms())):
             key = outbox.receipt_key(self.name, digest_key(day))
@@ -106,8 +108,8 @@ class ChannelWorker(threading.Thread):
             return outbox.awaits_resolution(self._store, self.name, notice)
         return self._destination.wants(notice, self._config)
 
-    def _news_of(self, notice: Notice) -> Notification | None:
-        """None if someone has silenced it."""
+    def _notification_of(self, notice: Notice) -> Notification | None:
+        """Build the notice's notification, or return None if someone has silenced it."""
         for handling in self._store.get(Handling, [notice.alert.key] if notice.alert else []).values():
             if handling.muted or (handling.acknowledged and notice.change == "escalated"):
                 return None
@@ -118,12 +120,15 @@ class ChannelWorker(threading.Thread):
         return digest_notification(self._store, self._config, brands, day, now_ms())
 
     def _deliver(self, compose: Callable[[], Notification | None]) -> DeliveryOutcome:
-        # The wait may be long, so the news is composed after it.
-        self._await_turn()
+        # The wait may be long, so the notification is composed after it.
+        self._await_rate_limit()
         try:
-            if (news := compose()) is None:
+            if (notification := compose()) is None:
                 return "skipped"
-            self._send(news)
+            try:
+                send(self._destination, notification, self._config.delivery.zone())
+            finally:
+                self._next_send_s = time.monotonic() + MIN_INTERVAL_S
         except TryLaterError as error:
             self._failed["temporary"].inc()
             self._next_send_s = max(self._next_send_s, time.monotonic() + error.retry_after_s)
@@ -131,30 +136,19 @@ class ChannelWorker(threading.Thread):
         except GoodwordError:
             raise
         except Exception as error:
-            # A message that we can't word is dropped too, or it would hold up all those behind it.
+            # A message that we can't format is dropped too, or it would hold up all those behind it.
             self._failed["permanent"].inc()
-            unforeseen = not isinstance(error, RefusedError)
-            log.error(
-                "%s: a message failed for good, and won't be retried: %s",
-                self.name,
-                error,
-                exc_info=unforeseen,
-            )
+            message = "%s: a message failed for good, and won't be retried: %s"
+            log.error(message, self.name, error, exc_info=not isinstance(error, RefusedError))
             return "refused"
         self._sent.inc()
         self._recover()
         return "sent"
 
-    def _send(self, news: Notification) -> None:
-        try:
-            send(self._destination, news, self._config.delivery.zone())
-        finally:
-            self._next_send_s = time.monotonic() + PACE_S
-
-    def _await_turn(self) -> None:
+    def _await_rate_limit(self) -> None:
         self._finishing.wait(max(0, self._next_send_s - time.monotonic()))
         if max(self._next_send_s, time.monotonic()) > self._deadline_s:
-            raise _OutOfTimeError
+            raise _DeadlineError
         time.sleep(max(0, self._next_send_s - time.monotonic()))
 
     def _save(self, receipt: Receipt) -> None:
@@ -164,5 +158,5 @@ class ChannelWorker(threading.Thread):
         self._unsaved = None
 
 
-class _OutOfTimeError(Exception):
-    """The lane is finishing, and its next turn would come too late."""
+class _DeadlineError(Exception):
+    """The worker is finishing, and its next send would come after the deadline."""

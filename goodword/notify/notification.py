@@ -1,4 +1,4 @@
-"""A piece of news: the body of a generic webhook, and what a Slack message is worded from."""
+"""Builds notifications: the body of a generic webhook, and the input of every other channel."""
 
 import socket
 from urllib.parse import quote
@@ -21,8 +21,8 @@ class Notification(Struct, frozen=True):
     data: Row
 
 
-def news(key: str, news_type: str, time_ms: int, data: Row) -> Notification:
-    return Notification(f"msg_{digest(key)}", news_type, iso(time_ms), data)
+def new_notification(key: str, event_type: str, time_ms: int, data: Row) -> Notification:
+    return Notification(f"msg_{digest(key)}", event_type, iso(time_ms), data)
 
 
 def wall_url(wall: Wall) -> str:
@@ -33,10 +33,12 @@ def wall_url(wall: Wall) -> str:
 
 
 def notification_of(store: Store, notice: Notice, wall: Wall) -> Notification:
-    """Call it for each attempt, so that a post erased since the last one is not quoted."""
+    """Build a notice's notification. Call it for each attempt, so that no erased post is quoted."""
     if notice.alert is None:
-        news_type = "source.recovered" if notice.change == "resolved" else "source.down"
-        return news(notice.key, news_type, notice.time_ms, {"source": notice.source, "url": wall_url(wall)})
+        event_type = "source.recovered" if notice.change == "resolved" else "source.down"
+        return new_notification(
+            notice.key, event_type, notice.time_ms, {"source": notice.source, "url": wall_url(wall)}
+        )
     (row,) = alert_rows(store, [notice.alert])
     url = f"{wall_url(wall)}#/incident/{quote(row['id'], safe='')}"
-    return news(notice.key, f"alert.{notice.change}", notice.time_ms, {**row, "url": url})
+    return new_notification(notice.key, f"alert.{notice.change}", notice.time_ms, {**row, "url": url})

@@ -1,4 +1,4 @@
-"""What each destination is still owed. All of it is in the store, so a restart changes nothing."""
+"""Tracks the notices that are pending for each destination. All its state is in the store."""
 
 import logging
 from collections.abc import Collection
@@ -13,17 +13,17 @@ from goodword.store.base import Store
 log = logging.getLogger(__name__)
 
 # Long enough to outlast an outage over a weekend.
-NOTICE_LIFE_MS = 3 * DAY_MS
-# Far longer, as a receipt also tells that a destination heard of an incident that may stay open for weeks.
-RECEIPT_LIFE_MS = 60 * DAY_MS
-# A new destination still hears news this fresh: detection may have started just before delivery.
+NOTICE_TTL_MS = 3 * DAY_MS
+# Far longer, as a receipt also shows who was told of an incident that may stay open for weeks.
+RECEIPT_TTL_MS = 60 * DAY_MS
+# A new destination still gets notices this fresh: detection may have started just before delivery.
 CATCH_UP_MS = 10 * MINUTE_MS
 
 DeliveryOutcome = Literal["sent", "skipped", "refused"]
 
 
 class Receipt(Record, frozen=True, kw_only=True):
-    """One destination is done with one piece of news. Grouped by destination and incident."""
+    """The outcome of one notification at one destination. Grouped by destination and incident."""
 
     collection = "receipts"
     outcome: DeliveryOutcome
@@ -31,14 +31,14 @@ class Receipt(Record, frozen=True, kw_only=True):
 
 
 class Subscription(Record, frozen=True, kw_only=True):
-    """The destination named by `key` has been configured, or has not been, since `time_ms`."""
+    """Whether the destination named by `key` is configured, and since when."""
 
     collection = "subscriptions"
     active: bool
 
 
-def receipt_key(destination: str, news_key: str) -> str:
-    return digest(destination, news_key)
+def receipt_key(destination: str, notification_key: str) -> str:
+    return digest(destination, notification_key)
 
 
 def _incident(destination: str, notice: Notice) -> str:
@@ -56,7 +56,7 @@ def receipt_for(destination: str, notice: Notice, outcome: DeliveryOutcome, now_
 
 
 def _in_order(notices: list[Notice]) -> list[Notice]:
-    """Oldest first, and each alert's changes in the order in which they happened.
+    """Sort notices oldest first, with each alert's changes in the order in which they happened.
 
     The notices' own times can't tell that: one write gives them the same time, and a rewrite a later one.
     """
@@ -70,7 +70,7 @@ def _in_order(notices: list[Notice]) -> list[Notice]:
     return sorted(notices, key=lambda notice: places[notice.key])
 
 
-def _owed(store: Store, destination: str, notices: list[Notice]) -> list[Notice]:
+def _without_receipt(store: Store, destination: str, notices: list[Notice]) -> list[Notice]:
     if not notices:
         return []
     receipts = store.get(Receipt, [receipt_key(destination, notice.key) for notice in notices])
@@ -78,19 +78,19 @@ def _owed(store: Store, destination: str, notices: list[Notice]) -> list[Notice]
 
 
 def waiting(store: Store, destination: str, now_ms: int) -> list[Notice]:
-    """The notices that a destination has no receipt for, in the order in which to send them."""
-    fresh = [notice for notice in store.scan(Notice) if notice.time_ms >= now_ms - NOTICE_LIFE_MS]
-    return _in_order(_owed(store, destination, fresh))
+    """List the notices that a destination has no receipt for, in the order in which to send them."""
+    fresh = [notice for notice in store.scan(Notice) if notice.time_ms >= now_ms - NOTICE_TTL_MS]
+    return _in_order(_without_receipt(store, destination, fresh))
 
 
 def awaits_resolution(store: Store, destination: str, notice: Notice) -> bool:
-    """Whether the last that a destination heard of this alert or source was bad news."""
-    heard = [r.change for r in store.scan(Receipt, [_incident(destination, notice)]) if r.outcome == "sent"]
-    return bool(heard) and heard[-1] != "resolved"
+    """Return whether a destination was told of this incident, and not yet of its resolution."""
+    sent = [r.change for r in store.scan(Receipt, [_incident(destination, notice)]) if r.outcome == "sent"]
+    return bool(sent) and sent[-1] != "resolved"
 
 
 def subscribe(store: Store, destinations: Collection[str], now_ms: int) -> None:
-    """Note which destinations are configured. Each skips the old news of the time when it was not."""
+    """Record which destinations are configured. Each skips the old notices from when it was not."""
     known = {subscription.key: subscription for subscription in store.scan(Subscription)}
     active = {name for name, subscription in known.items() if subscription.active}
     skipped = [
@@ -106,22 +106,22 @@ def subscribe(store: Store, destinations: Collection[str], now_ms: int) -> None:
 
 
 def clear_settled(store: Store, destinations: Collection[str], now_ms: int) -> int:
-    """Drop the notices that all destinations are done with or that are too old. Returns how many stay."""
+    """Drop the notices that are too old or that no destination needs, and count those that remain."""
     notices = list(store.scan(Notice))
-    staying = set()
+    remaining = set()
     for name in destinations:
-        owed = _owed(store, name, notices)
-        fresh = {notice.key for notice in owed if notice.time_ms >= now_ms - NOTICE_LIFE_MS}
-        if expired := len(owed) - len(fresh):
+        pending = _without_receipt(store, name, notices)
+        fresh = {notice.key for notice in pending if notice.time_ms >= now_ms - NOTICE_TTL_MS}
+        if expired := len(pending) - len(fresh):
             log.error(
-                "%s: gave up on %d notices, now over %d days old", name, expired, NOTICE_LIFE_MS // DAY_MS
+                "%s: gave up on %d notices, now over %d days old", name, expired, NOTICE_TTL_MS // DAY_MS
             )
-        staying |= fresh
-    if done := [notice for notice in notices if notice.key not in staying]:
+        remaining |= fresh
+    if done := [notice for notice in notices if notice.key not in remaining]:
         store.write([], done)
-    return len(staying)
+    return len(remaining)
 
 
 def expire(store: Store, now_ms: int) -> None:
-    store.expire(Notice, now_ms - NOTICE_LIFE_MS)
-    store.expire(Receipt, now_ms - RECEIPT_LIFE_MS)
+    store.expire(Notice, now_ms - NOTICE_TTL_MS)
+    store.expire(Receipt, now_ms - RECEIPT_TTL_MS)

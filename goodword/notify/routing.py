@@ -1,19 +1,16 @@
-"""The destinations, with their secrets from the environment, and which news each one asked for."""
+"""Builds the destinations from the routes, and decides which notices each one gets."""
 
-import base64
 import os
-import re
 from dataclasses import dataclass, field
 
 from goodword.config import Config
 from goodword.config.delivery import Route
 from goodword.domain.alerts import Notice
 from goodword.domain.errors import GoodwordError
+from goodword.notify.channels import CHANNELS, Channel
+from goodword.notify.environment import read_url
 
-DEFAULT_ROUTES = (
-    Route(slack_env="GOODWORD_SLACK_WEBHOOK"),
-    Route(webhook_env="GOODWORD_WEBHOOK_URL", secret_env="GOODWORD_WEBHOOK_SECRET"),
-)
+DEFAULT_ROUTES = tuple(channel.default_route for channel in CHANNELS.values())
 
 
 @dataclass(frozen=True)
@@ -22,36 +19,35 @@ class Destination:
     name: str
     routes: tuple[Route, ...]
     url: str = field(repr=False)
-    # None for Slack.
-    signing_key: bytes | None = field(repr=False)
+    channel: Channel
 
     def wants(self, notice: Notice, config: Config) -> bool:
         alert = notice.alert
         if alert is None:
-            # A silent source blinds every brand, so neither brand nor severity narrows this.
+            # A source that is down affects every brand, so neither brand nor severity narrows this.
             return any("source_down" in route.kinds for route in self.routes)
         competitor = config.brand(alert.brand).competitor
         return any(
             alert.kind in route.kinds
             and (alert.severity == "critical" or route.min_severity == "warning")
-            and (_names(route, alert.brand) if route.brands else route.competitors or not competitor)
+            and (_has_brand(route, alert.brand) if route.brands else route.competitors or not competitor)
             for route in self.routes
         )
 
     def wants_digest(self, brand: str | None = None) -> bool:
-        """Whether it hears the digest at all, or one brand's part of it."""
+        """Return whether the destination gets the digest at all, or one brand's part of it."""
         return any(
-            "digest" in route.kinds and (brand is None or not route.brands or _names(route, brand))
+            "digest" in route.kinds and (brand is None or not route.brands or _has_brand(route, brand))
             for route in self.routes
         )
 
 
-def _names(route: Route, brand: str) -> bool:
+def _has_brand(route: Route, brand: str) -> bool:
     return brand.casefold() in map(str.casefold, route.brands)
 
 
 def destinations(config: Config) -> list[Destination]:
-    """Routes to the same variable make one destination, which hears each piece of news once."""
+    """Build the destinations. Routes to one variable make one, which gets each notification once."""
     routes = config.delivery.routes or [r for r in DEFAULT_ROUTES if os.environ.get(r.url_env, "").strip()]
     known = {brand.casefold() for brand in config.brands}
     by_name: dict[str, list[Route]] = {}
@@ -66,46 +62,7 @@ def destinations(config: Config) -> list[Destination]:
 
 
 def _destination(name: str, routes: list[Route]) -> Destination:
-    secret_env, *others = {route.secret_env for route in routes}
+    (key, _), *others = {(key, r.secret_env) for r in routes for key in CHANNELS if getattr(r, key)}
     if others:
         raise GoodwordError(f"the routes to {name} must all be to Slack, or all have the same secret_env")
-    return Destination(name, tuple(routes), _url(name), _signing_key(secret_env) if secret_env else None)
-
-
-def _secret(variable: str) -> str:
-    if secret := os.environ.get(variable, "").strip():
-        return secret
-    raise GoodwordError(f"delivery needs the environment variable {variable}, which is not set")
-
-
-def _url(variable: str) -> str:
-    import httpx  # Slow to import, and a monitor with no destination never needs it.
-
-    text = _secret(variable)
-    try:
-        url = httpx.URL(text)
-        plain_host = re.fullmatch(rb"[\w.:-]+", url.raw_host)
-        usable = url.scheme in ("http", "https") and plain_host and (url.port or 0) < 2**16
-    except (httpx.InvalidURL, ValueError):
-        usable = False
-    # Outside the handler, as the parser's error may quote the URL.
-    if not usable:
-        raise GoodwordError(
-            f"the environment variable {variable} should hold a URL that starts with https://"
-        )
-    return text
-
-
-def _signing_key(variable: str) -> bytes:
-    """Standard Webhooks spells a key as `whsec_` and base64. Any other text is itself the key."""
-    secret = _secret(variable)
-    if not secret.startswith("whsec_"):
-        return os.fsencode(secret)
-    encoded = secret.removeprefix("whsec_")
-    try:
-        key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
-    except ValueError:
-        key = b""
-    if not key:
-        raise GoodwordError(f"the environment variable {variable} should hold base64 after whsec_")
-    return key
+    return Destination(name, tuple(routes), read_url(name), CHANNELS[key](routes[0]))

@@ -1,4 +1,4 @@
-"""One attempt to post one piece of news. No error or log line that comes from here holds the URL."""
+"""Makes one attempt to post a notification. No error or log line from here holds the URL."""
 
 import logging
 import re
@@ -10,15 +10,13 @@ from datetime import tzinfo
 from functools import cache, partial
 
 import httpx
-import msgspec
 
 from goodword.domain.retry import retry_after_s
 from goodword.notify.notification import Notification
 from goodword.notify.routing import Destination
-from goodword.notify.slack import slack_message
-from goodword.notify.webhook import signed_headers
 
 TIMEOUT_S = 10
+_HEADERS = {"content-type": "application/json", "user-agent": "Goodword", "accept-encoding": "identity"}
 
 # httpx logs every URL that it requests. Other users of it keep their logs.
 _sending = ContextVar("sending", default=False)
@@ -36,20 +34,15 @@ class TryLaterError(Exception):
         self.retry_after_s = retry_after_s
 
 
-def send(destination: Destination, news: Notification, zone: tzinfo) -> None:
-    """Returns once the destination has the news. Raises RefusedError or TryLaterError otherwise."""
-    headers = {"content-type": "application/json", "user-agent": "Goodword", "accept-encoding": "identity"}
-    if destination.signing_key is None:
-        body = msgspec.json.encode(slack_message(news, zone))
-    else:
-        body = msgspec.json.encode(news)
-        headers |= signed_headers(destination.signing_key, news.id, body, int(time.time()))
-
+def send(destination: Destination, notification: Notification, zone: tzinfo) -> None:
+    """Post the notification, or raise RefusedError or TryLaterError."""
+    body, extra_headers = destination.channel.encode(notification, zone)
+    headers = _HEADERS | extra_headers
     token = _sending.set(True)
     try:
         with httpx.Client(verify=_tls(), timeout=TIMEOUT_S, follow_redirects=False) as client:
             # As a hook, the check comes before httpx so much as parses the target of a redirect.
-            client.event_hooks["response"].append(partial(_check, url=destination.url))
+            client.event_hooks["response"].append(partial(_raise_for_status, url=destination.url))
             # Streamed, so that the body of a success is never read.
             client.send(
                 client.build_request("POST", destination.url, content=body, headers=headers), stream=True
@@ -57,26 +50,26 @@ def send(destination: Destination, news: Notification, zone: tzinfo) -> None:
     except (RefusedError, TryLaterError):
         raise
     except Exception as error:  # Not only httpx's own: a bad proxy setting is no reason to drop an alert.
-        raise TryLaterError(_fault(error)) from None
+        raise TryLaterError(_describe(error)) from None
     finally:
         _sending.reset(token)
 
 
 @cache
 def _tls() -> ssl.SSLContext:
-    """Loading the certificates costs more than sending a message."""
+    """Build the TLS context once, as loading the certificates costs more than sending a message."""
     return httpx.create_ssl_context()
 
 
-def _fault(error: BaseException) -> str:
-    """The root cause's type alone, as the text of an error may quote the URL."""
+def _describe(error: BaseException) -> str:
+    """Name the root cause's type alone, as the text of an error may quote the URL."""
     root = error
     while cause := root.__cause__ or root.__context__:
         root = cause
     return f"no answer ({type(root).__name__})"
 
 
-def _check(response: httpx.Response, url: str) -> None:
+def _raise_for_status(response: httpx.Response, url: str) -> None:
     if response.is_success:
         return
     status = response.status_code

@@ -49,7 +49,7 @@ def notice(change="opened", alert_id="a1", brand="Acme", kind="negative_spike", 
 
 
 def deliver(store, records, *routes, **settings):
-    """One whole run of a courier."""
+    """Store the records, then start and stop a dispatcher."""
     store.write(records)
     with Dispatcher(store, config(*routes, **settings)):
         pass

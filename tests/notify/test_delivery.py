@@ -1,4 +1,4 @@
-"""The courier, from notices in a real store to messages at a local stand-in."""
+"""The dispatcher, from notices in a real store to messages at a local stand-in."""
 
 import base64
 import hashlib
@@ -18,9 +18,7 @@ from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.domain.retry import backoff, retry_after_s
 from goodword.domain.times import HOUR_MS
-from goodword.notify import channel_worker as lane
-from goodword.notify import dispatcher as dispatcher
-from goodword.notify import outbox
+from goodword.notify import channel_worker, dispatcher, outbox
 from goodword.notify.dispatcher import Dispatcher
 from goodword.pipeline.commands import Forget, Handle, forget, handle
 from goodword.store.sqlite import SqliteStore
@@ -28,7 +26,7 @@ from tests.notify.delivery_support import config, deliver, mention, notice, titl
 from tests.slack_stand_in import SECRET_PATH, Receiver, Reply, SlackStandIn, text_of
 from tests.support import wait_for
 
-pytestmark = pytest.mark.usefixtures("quick_lanes")
+pytestmark = pytest.mark.usefixtures("quick_workers")
 
 OPENED = "Warning · Acme: spike in negative posts"
 ESCALATED = "Escalated to critical · Acme: spike in negative posts"
@@ -65,7 +63,7 @@ def test_notice_rewritten_after_a_crash_is_not_sent_again(outbox_store, slack):
 
 
 def test_wake_needs_no_poll(outbox_store, slack, monkeypatch):
-    monkeypatch.setattr(lane, "POLL_S", 3600)
+    monkeypatch.setattr(channel_worker, "POLL_S", 3600)
     with Dispatcher(outbox_store, config()) as running:
         for number in (1, 2):
             outbox_store.write([notice(alert_id=str(number))])
@@ -74,7 +72,7 @@ def test_wake_needs_no_poll(outbox_store, slack, monkeypatch):
 
 
 def test_slack_gets_one_message_a_second(outbox_store, monkeypatch):
-    monkeypatch.setattr(lane, "PACE_S", 1.0)
+    monkeypatch.setattr(channel_worker, "MIN_INTERVAL_S", 1.0)
     with SlackStandIn() as strict:
         monkeypatch.setenv(SLACK, strict.url)
         deliver(outbox_store, incident())
@@ -105,7 +103,7 @@ def test_retry_after_is_read(header, wait_s):
     assert retry_after_s(header, now_s=10) == wait_s
 
 
-def test_passing_faults_are_retried_in_order_and_counted(outbox_store, slack):
+def test_temporary_faults_are_retried_in_order_and_counted(outbox_store, slack):
     def counts():
         failed = {"destination": SLACK, "failure": "temporary"}
         return (
@@ -184,15 +182,15 @@ def test_store_outage_loses_and_repeats_nothing(tmp_path, slack):
 
 
 @pytest.mark.parametrize(
-    ("control", "heard"),
+    ("control", "sent"),
     [(Handle("a1", muted=True), [OPENED]), (Handle("a1", acknowledged=True), [OPENED, RESOLVED])],
 )
-def test_handling_silences(outbox_store, slack, control, heard):
+def test_handling_silences(outbox_store, slack, control, sent):
     opened, *later = incident()
     deliver(outbox_store, [opened.alert, opened])
     handle(outbox_store, control)
     deliver(outbox_store, later)
-    assert titles(slack) == heard
+    assert titles(slack) == sent
 
 
 def test_post_erased_during_an_outage_is_not_quoted(outbox_store, slack):
@@ -207,7 +205,7 @@ def test_post_erased_during_an_outage_is_not_quoted(outbox_store, slack):
 
 
 @pytest.mark.parametrize(
-    ("route", "about", "heard"),
+    ("route", "about", "sent"),
     [
         ({}, {"kind": "volume_surge"}, False),
         ({"kinds": ["volume_surge"]}, {"kind": "volume_surge"}, True),
@@ -220,9 +218,10 @@ def test_post_erased_during_an_outage_is_not_quoted(outbox_store, slack):
         ({"min_severity": "critical"}, {}, False),
     ],
 )
-def test_routes_choose(outbox_store, slack, route, about, heard):
+def test_routes_choose(outbox_store, slack, route, about, sent):
     deliver(outbox_store, [notice(**about), notice("resolved", **about)], {"slack_env": SLACK, **route})
-    assert len(slack.messages) == (2 if heard else 0)
+    assert len(slack.messages) == (2 if sent else 0)
+    assert [r.outcome for r in outbox_store.scan(outbox.Receipt)] == ["sent" if sent else "skipped"] * 2
 
 
 def test_critical_route_joins_at_the_escalation(outbox_store, slack):
@@ -235,18 +234,18 @@ def test_overlapping_routes_send_once(outbox_store, slack):
     assert titles(slack) == [OPENED]
 
 
-def test_source_is_back_only_for_those_who_heard_it_was_down(outbox_store, slack):
+def test_source_is_back_only_for_those_told_that_it_was_down(outbox_store, slack):
     for key, change in enumerate(["resolved", "opened", "resolved", "resolved"]):
         deliver(outbox_store, [source(change, str(key))], {"slack_env": SLACK, "min_severity": "critical"})
     assert titles(slack) == ["Source down: bluesky", "Source back: bluesky"]
 
 
-def test_new_destination_skips_old_news(outbox_store, slack):
+def test_new_destination_skips_old_notices(outbox_store, slack):
     deliver(outbox_store, [notice(time_ms=now_ms() - HOUR_MS), notice("resolved"), notice(alert_id="fresh")])
     assert titles(slack) == [OPENED]
 
 
-def test_returning_destination_gets_what_it_was_owed_and_no_flood(outbox_store, slack):
+def test_returning_destination_gets_its_pending_notices_and_no_flood(outbox_store, slack):
     outbox.subscribe(outbox_store, [SLACK], now_ms() - 9 * HOUR_MS)
     outbox.subscribe(outbox_store, [], now_ms() - 5 * HOUR_MS)
     owed = notice(time_ms=now_ms() - 6 * HOUR_MS)
@@ -257,12 +256,12 @@ def test_returning_destination_gets_what_it_was_owed_and_no_flood(outbox_store, 
 
 def test_old_notices_and_receipts_expire(outbox_store, slack, caplog):
     outbox.subscribe(outbox_store, [SLACK], 0)
-    stale = notice(time_ms=now_ms() - outbox.NOTICE_LIFE_MS - 1)
+    stale = notice(time_ms=now_ms() - outbox.NOTICE_TTL_MS - 1)
     deliver(outbox_store, [stale, outbox.Receipt(key="old", time_ms=0, outcome="sent")])
-    assert (slack.requests, list(outbox_store.scan(Notice)), list(outbox_store.scan(outbox.Receipt))) == (
-        [],
-    ) * 3
+    assert not [*outbox_store.scan(Notice), *outbox_store.scan(outbox.Receipt)]
     assert "gave up on" in caplog.text
+    deliver(outbox_store, [notice(alert_id="a2", kind="notable_post", time_ms=stale.time_ms + HOUR_MS)])
+    assert titles(slack) == ["Warning · Acme: notable post"]
 
 
 def test_no_destination_expires_notices_and_imports_no_http_client(tmp_path):
@@ -270,11 +269,11 @@ def test_no_destination_expires_notices_and_imports_no_http_client(tmp_path):
         store.write([notice(time_ms=0)])
         script = f"""
 import pathlib, sys
-from goodword.notify.dispatcher import Courier
+from goodword.notify.dispatcher import Dispatcher
 from goodword.config import Config
 from goodword.store.sqlite import SqliteStore
-with Courier(SqliteStore(pathlib.Path({str(tmp_path)!r})), Config()) as courier:
-    courier.wake()
+with Dispatcher(SqliteStore(pathlib.Path({str(tmp_path)!r})), Config()) as dispatcher:
+    dispatcher.wake()
 assert "httpx" not in sys.modules
 """
         subprocess.run([sys.executable, "-c", script], check=True)

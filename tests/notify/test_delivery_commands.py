@@ -17,7 +17,7 @@ from tests.support import GOODWORD, export, free_port, goodword, posts_with_cris
 
 OUTAGE_S = float(os.environ.get("GOODWORD_TEST_OUTAGE_SECONDS", 0))
 
-pytestmark = pytest.mark.usefixtures("quick_lanes")
+pytestmark = pytest.mark.usefixtures("quick_workers")
 
 
 @contextmanager

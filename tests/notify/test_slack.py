@@ -1,4 +1,4 @@
-"""What a Slack message says, and what hostile text can't make it do."""
+"""Tests what a Slack message says, and what hostile text can't make it do."""
 
 from datetime import UTC
 from zoneinfo import ZoneInfo
@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from goodword.config.wall import Wall
 from goodword.domain.alerts import Notice
-from goodword.notify import blocks
+from goodword.notify.channels import slack_blocks
+from goodword.notify.channels.slack import slack_message
 from goodword.notify.notification import notification_of, wall_url
-from goodword.notify.slack import slack_message
 from tests.notify.delivery_support import mention, notice
 from tests.slack_stand_in import contract_error, live_parts, text_of
 
@@ -21,16 +21,16 @@ HOSTILE = (
 )
 
 
-def worded(store, posts=(), zone=UTC, **about):
+def formatted(store, posts=(), zone=UTC, **about):
     store.write(posts)
-    news = notification_of(store, notice(examples=tuple(post.key for post in posts), **about), Wall())
-    return slack_message(news, zone)
+    notification = notification_of(store, notice(examples=tuple(post.key for post in posts), **about), Wall())
+    return slack_message(notification, zone)
 
 
 def test_message_holds_the_whole_explanation(outbox_store):
     post = mention("Acme lost my parcel", "pat", url="https://social.example/@pat/1?a=1&b=2")
     why = {"authors": 31, "phrases": ("lost parcel", "no refund"), "aspects": ("delivery",)}
-    message = worded(outbox_store, [post], ZoneInfo("Europe/London"), **why)
+    message = formatted(outbox_store, [post], ZoneInfo("Europe/London"), **why)
     assert text_of(message).splitlines()[1:] == [
         "Warning · Acme: spike in negative posts",
         "42 negative posts since 1 Sep 2026, 12:48 BST, against 7.1 expected (5.9× normal).",
@@ -56,8 +56,8 @@ def test_message_holds_the_whole_explanation(outbox_store):
         ({"change": "resolved"}, "posts from 1 Sep 2026, 11:48 UTC to 1 Sep 2026, 12:01 UTC, against"),
     ],
 )
-def test_each_kind_says_its_piece(outbox_store, about, said):
-    assert said in text_of(worded(outbox_store, **about))
+def test_each_kind_has_its_own_details(outbox_store, about, said):
+    assert said in text_of(formatted(outbox_store, **about))
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_each_kind_says_its_piece(outbox_store, about, said):
 def test_no_field_can_ping_link_or_overflow(outbox_store, text):
     posts = [mention(text, text + str(number), url=text) for number in range(3)]
     why = {"brand": text, "phrases": (text,) * 9, "aspects": (text,), "reason": text}
-    message = worded(outbox_store, posts, **why)
+    message = formatted(outbox_store, posts, **why)
     assert (contract_error(message), live_parts(message)) == (None, [WALL_LINK])
 
     down = Notice(key="n", time_ms=0, change="opened", source=text)
@@ -91,14 +91,16 @@ def test_no_field_can_ping_link_or_overflow(outbox_store, text):
     ids=range(7),
 )
 def test_link_to_a_post_shows_where_it_leads(outbox_store, url, links):
-    assert live_parts(worded(outbox_store, [mention("Acme", "pat", url=url)])) == [*links, WALL_LINK]
+    assert live_parts(formatted(outbox_store, [mention("Acme", "pat", url=url)])) == [*links, WALL_LINK]
 
 
 @settings(deadline=None, max_examples=60)
 @given(st.text(st.sampled_from("<>&@!|:/. \n\0abé😡"), max_size=30), st.integers(1, 400))
 def test_any_text_makes_valid_and_inert_blocks(piece, repeats):
     text = piece * repeats
-    message = blocks.message(f"Title {text}", [blocks.section("Line", text, text), blocks.footnote(text)])
+    message = slack_blocks.message(
+        f"Title {text}", [slack_blocks.section("Line", text, text), slack_blocks.footnote(text)]
+    )
     assert (contract_error(message), live_parts(message)) == (None, [])
 
 

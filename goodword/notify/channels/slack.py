@@ -1,9 +1,12 @@
-"""Words each piece of news for the person on call."""
+"""The Slack channel: formats each notification as a message for an incoming webhook."""
 
 from datetime import datetime, tzinfo
 
+import msgspec
+
 from goodword.analytics.results import Row
-from goodword.notify.blocks import MAX_BLOCKS, Block, footnote, message, section
+from goodword.config.delivery import Route
+from goodword.notify.channels.slack_blocks import MAX_BLOCKS, Block, footnote, message, section
 from goodword.notify.notification import Notification
 
 _KINDS = {
@@ -17,9 +20,19 @@ _QUOTE_LENGTH = 600
 _NAME_LENGTH = 80
 
 
-def slack_message(news: Notification, zone: tzinfo) -> Block:
-    topic, _, change = news.type.partition(".")
-    data = news.data
+class SlackChannel:
+    default_route = Route(slack_env="GOODWORD_SLACK_WEBHOOK")
+
+    def __init__(self, route: Route) -> None:
+        """Read nothing from the route: the URL is Slack's only secret."""
+
+    def encode(self, notification: Notification, zone: tzinfo) -> tuple[bytes, dict[str, str]]:
+        return msgspec.json.encode(slack_message(notification, zone)), {}
+
+
+def slack_message(notification: Notification, zone: tzinfo) -> Block:
+    topic, _, change = notification.type.partition(".")
+    data = notification.data
     if topic == "alert":
         return _alert(data, change, zone)
     if topic == "digest":
@@ -34,7 +47,7 @@ def slack_message(news: Notification, zone: tzinfo) -> Block:
         title = f"Source back: {data['source']}"
         text = "Posts are coming from this source again."
     return message(
-        title, [section(text), footnote(_time(news.timestamp, zone), data["url"], "Open the wall")]
+        title, [section(text), footnote(_time(notification.timestamp, zone), data["url"], "Open the wall")]
     )
 
 
@@ -106,7 +119,7 @@ def _quote(post: Row, zone: tzinfo) -> list[Block]:
 def _digest(digest: Row, zone: tzinfo) -> Block:
     # The header and the footnote take a block each. Those that moved most are first, so they stay.
     shown = digest["brands"][: MAX_BLOCKS - 2]
-    blocks = [_brand_day(brand) for brand in shown] or [section("No brand has been mentioned yet.")]
+    blocks = [_brand_summary(brand) for brand in shown] or [section("No brand has been mentioned yet.")]
     note = f"Since {_time(digest['since'], zone)}"
     if left_out := len(digest["brands"]) - len(shown):
         note += f". The wall has {_counted(left_out, 'more brand')}"
@@ -115,13 +128,13 @@ def _digest(digest: Row, zone: tzinfo) -> Block:
     )
 
 
-def _brand_day(brand: Row) -> Block:
+def _brand_summary(brand: Row) -> Block:
     change = brand["change"]
     trend = f"{'up' if change > 0 else 'down'} {abs(change)}" if change else "unchanged"
-    moods = f"{brand['positive']:,} positive, {brand['negative']:,} negative"
+    sentiment = f"{brand['positive']:,} positive, {brand['negative']:,} negative"
     return section(
         f"{_short(brand['brand'], _NAME_LENGTH)}: {brand['image_score']} out of 1,000, {trend}",
-        f"{_counted(brand['mentions'], 'post')}: {moods}" if brand["mentions"] else "No posts",
+        f"{_counted(brand['mentions'], 'post')}: {sentiment}" if brand["mentions"] else "No posts",
         _listed("What moved it", _quoted(brand["phrases"])),
         _listed("Aspects", brand["aspects"]),
         _listed("New advocates", [f"{a['author']} ({a['score']})" for a in brand["new_advocates"]]),

@@ -4,11 +4,11 @@ import pytest
 
 from goodword.config.delivery import Delivery
 from goodword.domain.times import DAY_MS, HOUR_MS, to_ms
-from goodword.notify import channel_worker as lane
+from goodword.notify import channel_worker
+from goodword.notify.channels.slack import slack_message
 from goodword.notify.digest import day_due, digest_notification
-from goodword.notify.slack import slack_message
 from tests.notify.delivery_support import NOON_MS, config, deliver, mention, titles
-from tests.slack_stand_in import contract_error, text_of
+from tests.slack_stand_in import SlackStandIn, contract_error, text_of
 
 SLACK = "GOODWORD_SLACK_WEBHOOK"
 
@@ -33,18 +33,22 @@ def test_digest_is_due_by_local_time(digest_at, utc, day):
 
 def test_digest_comes_once_a_day_across_restarts(outbox_store, slack, monkeypatch):
     for hours in (-5, 0, 1, 18, 24, 25):
-        monkeypatch.setattr(lane, "now_ms", lambda hours=hours: NOON_MS + hours * HOUR_MS)
-        # The courier's own clock must not expire receipts from the made-up one.
-        monkeypatch.setattr("goodword.notify.dispatcher.now_ms", lane.now_ms)
+        monkeypatch.setattr(channel_worker, "now_ms", lambda hours=hours: NOON_MS + hours * HOUR_MS)
+        # The dispatcher's own clock must not expire receipts from the made-up one.
+        monkeypatch.setattr("goodword.notify.dispatcher.now_ms", channel_worker.now_ms)
         deliver(outbox_store, [], delivery={"digest_at": "08:00"})
     assert titles(slack) == ["Goodword digest for 2026-09-01", "Goodword digest for 2026-09-02"]
 
 
 @pytest.mark.parametrize(("route", "brands"), [({"brands": ["Rival"]}, ["Rival"]), ({"kinds": []}, [])])
-def test_routes_narrow_the_digest(outbox_store, slack, route, brands):
-    deliver(outbox_store, [], delivery={"digest_at": "00:00", "routes": [{"slack_env": SLACK, **route}]})
+def test_routes_narrow_the_digest(outbox_store, slack, monkeypatch, route, brands):
+    routes = [{"slack_env": SLACK, **route}, {"slack_env": "EVERYTHING"}]
+    with SlackStandIn() as everything:
+        monkeypatch.setenv("EVERYTHING", everything.url)
+        deliver(outbox_store, [], delivery={"digest_at": "00:00", "routes": routes})
     said = "".join(map(text_of, slack.messages))
     assert [brand for brand in ("Acme", "Rival") if brand in said] == brands
+    assert len(everything.messages) == 1
 
 
 def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
@@ -63,8 +67,8 @@ def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
             ),
         ]
     )
-    news = digest_notification(outbox_store, config(), ["Rival", "Acme"], date(2026, 9, 1), NOON_MS)
-    assert text_of(slack_message(news, UTC)).splitlines()[2:-1] == [
+    notification = digest_notification(outbox_store, config(), ["Rival", "Acme"], date(2026, 9, 1), NOON_MS)
+    assert text_of(slack_message(notification, UTC)).splitlines()[2:-1] == [
         "Acme: 765 out of 1,000, down 167",
         "12 posts: 3 positive, 9 negative",
         "What moved it: “lost parcel”",
@@ -78,7 +82,9 @@ def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
 
 @pytest.mark.parametrize("count", [0, 60])
 def test_any_number_of_brands_fits(outbox_store, count):
-    news = digest_notification(outbox_store, config(), map(str, range(count)), date(2026, 9, 1), NOON_MS)
-    message = slack_message(news, UTC)
+    notification = digest_notification(
+        outbox_store, config(), map(str, range(count)), date(2026, 9, 1), NOON_MS
+    )
+    message = slack_message(notification, UTC)
     assert contract_error(message) is None
     assert ("12 more brands" if count else "No brand") in text_of(message)

@@ -1,4 +1,4 @@
-"""Slack's blocks, within its size limits. Whatever text goes in can ping nobody and forge no link.
+"""Builds Slack blocks within Slack's size limits, in which no text can ping anyone or forge a link.
 
 Escaping alone is not enough, as Slack finds links and bare mentions in mrkdwn. So text is always
 `plain_text`, and the only mrkdwn is a link whose label we wrote.
@@ -15,9 +15,9 @@ MAX_BLOCKS = 50
 _SECTION_LENGTH = 3000
 _HEADER_LENGTH = 150
 _NOTIFICATION_LENGTH = 300
-_LONGEST_URL = 2000
+_MAX_URL_LENGTH = 2000
 # Control characters, and those that reverse the direction of the text after them.
-_UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def _escaped(text: str) -> str:
@@ -25,8 +25,8 @@ def _escaped(text: str) -> str:
 
 
 def _line(text: str, length: int) -> str:
-    """One escaped line. Its length is in UTF-16 units, the stricter way to count."""
-    line = _escaped(" ".join(_UNSEEN.sub(" ", text).split()))
+    """Escape the text and cut it to one line of `length` UTF-16 units, the stricter way to count."""
+    line = _escaped(" ".join(_INVISIBLE.sub(" ", text).split()))
     units = line.encode("utf-16-le", "replace")
     if len(units) <= 2 * length:
         return units.decode("utf-16-le")
@@ -43,25 +43,25 @@ def header(text: str) -> Block:
 
 
 def section(*lines: str) -> Block:
-    """Empty lines are left out. The rest share the room, so that a long one can't push out another."""
+    """Build a section from the non-empty lines. They share its room, so none pushes out another."""
     kept = [line for line in lines if line]
     text = "\n".join(_line(line, _SECTION_LENGTH // len(kept) - 1) for line in kept)
     return {"type": "section", "text": _plain(text)}
 
 
 def footnote(text: str, url: str | None = None, label: str = "") -> Block:
-    """Small print and a link. `{host}` in the label shows the reader where the link really leads."""
+    """Build a context block with a link. `{host}` in the label shows where the link really leads."""
     elements = [_plain(_line(text, _NOTIFICATION_LENGTH))]
     if url and (host := _host(url)):
         target = _escaped(quote(url, safe="%/:?#[]@!$&'()*+,;="))
-        if len(target) <= _LONGEST_URL:
+        if len(target) <= _MAX_URL_LENGTH:
             link = f"<{target}|{label.format(host=host)}>"
             elements.append({"type": "mrkdwn", "verbatim": True, "text": link})
     return {"type": "context", "elements": elements}
 
 
 def _host(url: str) -> str | None:
-    """None for all but a plain web address."""
+    """Return the host of a plain http or https URL, or else None."""
     if not re.match(r"https?://[\w.:\[\]-]{1,260}([/?#]|\Z)", url, re.ASCII | re.IGNORECASE):
         return None
     try:
