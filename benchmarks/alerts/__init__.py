@@ -1,1 +1,1 @@
-"""How early and how rarely wrong the count detectors are: `python -m benchmarks.alerts`."""
+"""Measures the count detectors' delays and false alerts: `python -m benchmarks.alerts`."""

@@ -13,9 +13,7 @@ from benchmarks.alerts.datasets import read_drills, score_nab
 from benchmarks.alerts.drills import DrillScore, alert_minutes, score_drills
 from benchmarks.alerts.elastalert import score_grid
 from benchmarks.alerts.simulator import DAY_MINUTES, START_MS, Series, simulate
-from goodword.detection.counts import Counts
 from goodword.detection.detectors import Detectors
-from goodword.domain.times import MINUTE_MS
 
 CHECKOUT = Path(__file__).parents[2]
 PARTS = ("drills", "nab", "simulated", "drift", "launches", "cost")
@@ -82,10 +80,13 @@ def report_nab(folder: Path) -> None:
 def report_simulated() -> None:
     print_header("Posts an hour", "Usual share", "Crises", *DRILL_HEADINGS)
     for volume in VOLUMES_AN_HOUR:
-        for share, rough in ((0.25, False), (0.25, True), (0.65, False)):
-            brands = [simulate(FIRST_SEED + volume + seed, volume, share, rough=rough) for seed in range(6)]
+        for share, overdispersed in ((0.25, False), (0.25, True), (0.65, False)):
+            brands = [
+                simulate(FIRST_SEED + volume + seed, volume, share, overdispersed=overdispersed)
+                for seed in range(6)
+            ]
             score = score_drills((series, alert_minutes(series)["negative_spike"]) for series in brands)
-            label = f"{share:.0%}" + ", overdispersed" * rough
+            label = f"{share:.0%}" + ", overdispersed" * overdispersed
             print_row(f"{volume:,}", label, len(score.delays_minutes), *drill_cells(score))
 
 
@@ -104,7 +105,7 @@ def report_drift(runs: int = 20, drift_day: int = 7) -> None:
 
 
 def launch_raises_spike(seed: int, volume: int, share: float) -> bool:
-    """Whether five calm days, then three hours of ten times the volume at the same mood, end in a spike."""
+    """Return whether three hours of ten times the volume, at the usual share, raise a spike."""
     random, launch_minute = np.random.default_rng(seed), 5 * DAY_MINUTES
     total = random.poisson(np.repeat([volume / 60, volume / 6], [launch_minute, 180]))
     series = Series("launch", START_MS, total.tolist(), random.binomial(total, share).tolist(), [])
@@ -122,11 +123,7 @@ def report_launches(runs: int = 50) -> None:
 def report_cost() -> None:
     print_header("Posts an hour", "CPU microseconds a step", "State, kB of JSON")
     for volume in (1, 60_000):
-        series, detectors = simulate(FIRST_SEED, volume, 0.25), Detectors()
-        intervals = [
-            Counts(series.start_ms + minute * MINUTE_MS, MINUTE_MS, total, total, negative)
-            for minute, (total, negative) in enumerate(zip(series.total, series.negative, strict=True))
-        ]
+        intervals, detectors = list(simulate(FIRST_SEED, volume, 0.25).intervals()), Detectors()
         started = time.process_time()
         for counts in intervals:
             detectors.step(counts)

@@ -1,4 +1,4 @@
-"""Delay, and crises caught, against false alerts."""
+"""Plots delay, and crises caught, against false alerts."""
 
 import math
 from pathlib import Path
@@ -12,7 +12,7 @@ _MIN_FALSE_A_WEEK = 0.02  # a logarithmic axis has no zero
 
 
 def draw(ours: dict[float, DrillScore], theirs: list[DrillScore], path: Path) -> None:
-    """`ours` is by sensitivity."""
+    """Save the chart. `ours` is keyed by sensitivity."""
     figure = Figure(figsize=(11, 4.4), layout="constrained")
     delay, caught = figure.subplots(1, 2, sharex=True)
     for scores, style, colour, label in (

@@ -1,4 +1,4 @@
-"""The crisis drills and NAB's tweet volumes, from the folder of data sets."""
+"""Reads the crisis drills and NAB's tweet volumes from the folder of data sets."""
 
 import json
 from pathlib import Path

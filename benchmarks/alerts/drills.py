@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from benchmarks.alerts.simulator import DAY_MINUTES, Series
-from goodword.detection.counts import Counts, Kind
+from goodword.detection.backtest import backtest
+from goodword.detection.counts import Kind
 from goodword.detection.detectors import Detectors
 from goodword.domain.times import MINUTE_MS
 
@@ -36,14 +37,10 @@ class DrillScore:
 
 
 def alert_minutes(series: Series, sensitivity: float = 1.0) -> dict[Kind, list[int]]:
-    """The minutes of `series` that opened an incident, by kind."""
-    detectors = Detectors()
+    """List the minutes of `series` that opened an incident, by kind."""
     opened: dict[Kind, list[int]] = {"negative_spike": [], "reputation_dip": [], "volume_surge": []}
-    for minute, (total, negative) in enumerate(zip(series.total, series.negative, strict=True)):
-        counts = Counts(series.start_ms + minute * MINUTE_MS, MINUTE_MS, total, total, negative)
-        for signal in detectors.step(counts, sensitivity):
-            if signal.change == "opened":
-                opened[signal.kind].append(minute)
+    for signal, _ in backtest(series.intervals(), Detectors(), sensitivity):
+        opened[signal.kind].append((signal.at_ms - series.start_ms) // MINUTE_MS)
     return opened
 
 

@@ -1,4 +1,4 @@
-"""ElastAlert 2's spike rule on the negative counts, over a grid of its settings."""
+"""Scores ElastAlert 2's spike rule on the negative counts, over a grid of its settings."""
 
 import itertools
 import json
@@ -9,8 +9,8 @@ from benchmarks.alerts.drills import DrillScore, score_drills
 from benchmarks.alerts.simulator import Series
 
 GRID = [
-    {"timeframe": minutes, "spike_height": height, "threshold_cur": least}
-    for minutes, height, least in itertools.product((15, 30, 60, 120), (2, 3, 4, 6), (10, 20, 40))
+    {"timeframe": minutes, "spike_height": height, "threshold_cur": min_count}
+    for minutes, height, min_count in itertools.product((15, 30, 60, 120), (2, 3, 4, 6), (10, 20, 40))
 ]
 
 

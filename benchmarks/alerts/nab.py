@@ -18,7 +18,7 @@ class NabScore:
 
     @property
     def normalised(self) -> float:
-        """0 for a detector that never fires, 100 for one that fires on each window's first row."""
+        """The score, from 0 for never firing to 100 for firing on each window's first row."""
         return 100 * (self.raw + self.windows) / (2 * self.windows)
 
     def __add__(self, other: "NabScore") -> "NabScore":

@@ -6,13 +6,13 @@ from goodword.domain.times import MINUTE_MS
 from tests.support import START_MS, made_up_mention
 
 
-def heard(mentions):
+def counted(mentions):
     return list(map(People().admit, mentions))
 
 
-def test_an_author_is_heard_once_and_again_on_turning_negative():
+def test_an_author_counts_once_and_again_on_turning_negative():
     labels = ["neutral", "positive", "negative", "negative"]
-    assert heard(made_up_mention(n, label, author="Pat") for n, label in enumerate(labels)) == [
+    assert counted(made_up_mention(n, label, author="Pat") for n, label in enumerate(labels)) == [
         True,
         False,
         True,
@@ -20,14 +20,14 @@ def test_an_author_is_heard_once_and_again_on_turning_negative():
     ]
 
 
-def test_pasted_copies_are_one_voice_but_reposters_and_short_posts_are_many():
-    def voices(text, **fields):
-        return sum(heard(made_up_mention(n, text=text.format(n), **fields) for n in range(5)))
+def test_pasted_copies_count_once_but_reposters_and_short_posts_are_many():
+    def people(text, **fields):
+        return sum(counted(made_up_mention(n, text=text.format(n), **fields) for n in range(5)))
 
-    assert voices("@friend{0} Boycott Acme, they LIE to you https://example.com/{0}") == 1
-    assert voices("RT @pat: Boycott Acme, they lie to you") == 5
-    assert voices("Boycott Acme, they lie to you", repost_of="7") == 5
-    assert voices("Acme is down") == 5
+    assert people("@friend{0} Boycott Acme, they LIE to you https://example.com/{0}") == 1
+    assert people("RT @pat: Boycott Acme, they lie to you") == 5
+    assert people("Boycott Acme, they lie to you", repost_of="7") == 5
+    assert people("Acme is down") == 5
 
 
 def test_old_state_is_gone_after_an_hour():
@@ -47,5 +47,5 @@ def test_the_last_hour_is_all_that_it_takes_to_rebuild(posts):
     ]
     restart_ms = START_MS + 120 * MINUTE_MS
     later = sum(mention.time_ms >= restart_ms for mention in mentions)
-    rebuilt = heard(mention for mention in mentions if mention.time_ms >= restart_ms - WINDOW_MS)
-    assert rebuilt[::-1][:later] == heard(mentions)[::-1][:later]
+    rebuilt = counted(mention for mention in mentions if mention.time_ms >= restart_ms - WINDOW_MS)
+    assert rebuilt[::-1][:later] == counted(mentions)[::-1][:later]

@@ -1,4 +1,4 @@
-"""Timelines of stored mentions. Two calm days come first, at 15 posts an hour, a tenth of them negative."""
+"""Tests detection on stored mentions. Two calm days come first: 15 posts an hour, a tenth negative."""
 
 from itertools import count
 
@@ -36,7 +36,7 @@ def calm(since_ms=START_MS, until_ms=END_MS, negative_in=10, **fields):
     ]
 
 
-def crisis(**fields):
+def crisis(since_ms=CRISIS_MS, **fields):
     return [
         replace(
             made_up_mention(
@@ -44,7 +44,7 @@ def crisis(**fields):
             ),
             aspects=("parcel",),
         )
-        for step, ms in enumerate(range(CRISIS_MS, CRISIS_MS + 30 * MINUTE_MS, 20_000))
+        for step, ms in enumerate(range(since_ms, since_ms + 30 * MINUTE_MS, 20_000))
     ]
 
 
@@ -55,6 +55,14 @@ def watch(store, mentions, until_ms=END_MS, config=CONFIG, now_ms=START_MS + 365
 
 def of_kind(store, kind="negative_spike"):
     return [alert for alert in store.scan(Alert) if alert.kind == kind]
+
+
+def assert_a_later_crisis_is_raised(store, closed_ms, **fields):
+    """Check that the detector is alive, so that its silence before `closed_ms` means something."""
+    onset_ms = closed_ms + 6 * HOUR_MS
+    watch(store, calm(closed_ms, onset_ms, **fields) + crisis(onset_ms, **fields), onset_ms + HOUR_MS)
+    (spike,) = of_kind(store)
+    assert spike.time_ms >= onset_ms
 
 
 def test_a_crisis_is_one_incident_that_explains_itself(store):
@@ -77,6 +85,7 @@ def test_a_crisis_is_one_incident_that_explains_itself(store):
 )
 def test_what_is_no_crowd_raises_nothing(store, fields):
     assert watch(store, calm() + crisis(**fields)) == []
+    assert_a_later_crisis_is_raised(store, END_MS)
 
 
 def test_reposters_are_a_crowd_and_their_post_is_notable_once(store):
@@ -87,14 +96,18 @@ def test_reposters_are_a_crowd_and_their_post_is_notable_once(store):
     ]
 
 
-def test_a_cold_start_raises_nothing(store):
+def test_a_cold_start_raises_nothing(store, tmp_path):
     assert watch(store, crisis(), CRISIS_MS + HOUR_MS) == []
     assert store.get(DetectorState, ["Acme"])["Acme"].learning
+    with SqliteStore(tmp_path / "warmed up") as control:
+        watch(control, calm(until_ms=CRISIS_MS) + crisis(), CRISIS_MS + HOUR_MS)
+        assert len(of_kind(control)) == 1
 
 
 def test_late_posts_raise_nothing(store):
     watch(store, calm())
     assert watch(store, crisis(), END_MS + HOUR_MS) == []
+    assert_a_later_crisis_is_raised(store, END_MS + HOUR_MS)
 
 
 def test_an_archive_that_is_imported_later_seeds_the_baseline(store):
@@ -103,8 +116,16 @@ def test_an_archive_that_is_imported_later_seeds_the_baseline(store):
     assert len(of_kind(store)) == 1
 
 
-def test_a_change_of_model_raises_nothing(store):
+def test_a_change_of_model_raises_nothing(store, tmp_path):
     assert watch(store, calm(until_ms=CRISIS_MS) + calm(CRISIS_MS, negative_in=1, model="harsher")) == []
+    with SqliteStore(tmp_path / "same model") as control:
+        watch(control, calm(until_ms=CRISIS_MS) + calm(CRISIS_MS, negative_in=1))
+        assert len(of_kind(control)) == 1
+
+
+def test_a_crisis_after_a_change_of_model_is_raised(store):
+    watch(store, calm(until_ms=CRISIS_MS) + calm(CRISIS_MS, negative_in=4, model="harsher"))
+    assert_a_later_crisis_is_raised(store, END_MS, model="harsher")
 
 
 def test_notable_posts_are_rate_limited(store):
@@ -174,6 +195,7 @@ def test_a_replay_pages_nobody_unless_asked(store, now_ms, page_on_replay, paged
         Config(alerts=Alerts(page_on_replay=page_on_replay)),
         now_ms,
     )
+    assert of_kind(store)
     assert any(store.scan(Notice)) == paged
 
 
