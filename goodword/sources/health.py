@@ -15,7 +15,7 @@ class HealthReporter:
     def __init__(self) -> None:
         self._reported: tuple[str, bool, str | None] | None = None
         # An earlier run may have reported the source down, so the first healthy state says that it is back.
-        # That notice goes only to the destinations that got the first.
+        # That notice goes only to the destinations that were notified of the outage.
         self.reported_down: bool | None = None
 
     def updates(self, health: SourceHealth, down: bool | None, now_ms: int) -> HealthUpdates:
@@ -73,6 +73,5 @@ class NetworkHealth:
             reason=self.failure,
         )
         down = self._is_down(now_ms)
-        return self._reporter.updates(
-            health, down if down or self._failing_since_ms is None else None, now_ms
-        )
+        in_grace = self._failing_since_ms is not None and not down
+        return self._reporter.updates(health, None if in_grace else down, now_ms)

@@ -66,3 +66,7 @@ def text_of_html(html: str) -> str:
 
 def paragraphs(*texts: str | None) -> str:
     return "\n".join(filter(None, texts))
+
+
+def deletion_row(network: str, post_id: str) -> Json:
+    return {"network": network, "id": post_id, "deleted": "post"}

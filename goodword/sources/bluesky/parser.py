@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 
 from goodword.domain.times import to_ms
-from goodword.sources.parsing import Json, Parser
+from goodword.sources.parsing import Json, Parser, deletion_row
 
 POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 _NETWORK = "bluesky"
@@ -103,7 +103,7 @@ class BlueskyParser(Parser):
         uri = f"at://{did}/{commit['collection']}/{commit['rkey']}"
         if commit["operation"] == "delete":
             self.forget(uri)
-            return [{"network": _NETWORK, "id": uri, "deleted": "post"}]
+            return [deletion_row(_NETWORK, uri)]
         record = commit["record"]
         if commit["collection"] == REPOST:
             if not (original := self._originals.get(subject := record["subject"]["uri"])):

@@ -34,6 +34,10 @@ def _json_rows(texts: Iterable[tuple[int, str]], columns: Mapping[str, str]) -> 
     return chain.from_iterable(starmap(new_unpacker(columns).rows, texts))
 
 
+def _numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
 def _header_test(columns: Mapping[str, str]) -> Callable[[list[str]], bool]:
     names = {column_name(columns["text"])} if "text" in columns else set(USUAL_COLUMNS["text"])
     return lambda cells: not names.isdisjoint(cells)
@@ -46,11 +50,8 @@ def _table_rows(table: Table, name: str, columns: Mapping[str, str]) -> Iterator
             raise GoodwordError(f"{name} has no column {heading!r}: it has {', '.join(header)[:300]}")
     for line, cells, raw in table.rows:
         if any(map(str.strip, cells[len(header) :])):
-            yield (
-                line,
-                raw,
-                BadRowError(f"has {len(cells)} cells under {len(header)} headings: is a quote missing?"),
-            )
+            reason = f"has {len(cells)} cells under {len(header)} headings: is a quote missing?"
+            yield line, raw, BadRowError(reason)
         else:
             yield line, raw, dict(reversed(list(zip_longest(header, cells[: len(header)]))))
 
@@ -96,8 +97,7 @@ def _text_rows(lines: Iterator[str], name: str, columns: Mapping[str, str]) -> I
         )
     if not may_be_prose or not _is_prose([*seen, first]):
         raise _no_text_column(name, columns, first)
-    numbered = enumerate(chain(seen, lines), 1)
-    return ((number, line, {"text": line.strip()}) for number, line in numbered if line.strip())
+    return ((number, line, {"text": line.strip()}) for number, line in _numbered(chain(seen, lines)))
 
 
 def raw_rows(pieces: Iterable[str], name: str, columns: Mapping[str, str]) -> Iterator[RawRow]:
@@ -115,7 +115,7 @@ def raw_rows(pieces: Iterable[str], name: str, columns: Mapping[str, str]) -> It
         return _json_rows(json_values(chain(top, pieces), name), columns)
     lines = whole_lines(chain(top, pieces), name)
     if first[0] == "{" or is_named_lines:
-        return _json_rows(((number, line) for number, line in enumerate(lines, 1) if line.strip()), columns)
+        return _json_rows(_numbered(lines), columns)
     return _text_rows(lines, name, columns)
 
 

@@ -71,9 +71,8 @@ class Mastodon(Source):
         # A parent is not worth stalling the stream until a rate limit ends.
         if time.monotonic() >= self._paused_until_s:
             with suppress(httpx.HTTPError):
-                if (
-                    response := self._get(f"/api/v1/statuses/{quote(post.reply_to or '', safe='')}")
-                ).is_success:
+                response = self._get(f"/api/v1/statuses/{quote(post.reply_to or '', safe='')}")
+                if response.is_success:
                     return self.rows_in(response.content)
         return []
 

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from goodword.sources.parsing import Json, Parser, paragraphs, text_of_html
+from goodword.sources.parsing import Json, Parser, deletion_row, paragraphs, text_of_html
 
 _NETWORK = "mastodon"
 
@@ -49,9 +49,5 @@ class MastodonParser(Parser):
         if "event" in value and isinstance(value.get("stream"), list):
             if value["event"] in ("update", "status.update"):
                 return [status_row(msgspec.json.decode(value["payload"]))]
-            return (
-                [{"network": _NETWORK, "id": value["payload"], "deleted": "post"}]
-                if value["event"] == "delete"
-                else []
-            )
+            return [deletion_row(_NETWORK, value["payload"])] if value["event"] == "delete" else []
         return None

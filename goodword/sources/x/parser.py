@@ -2,9 +2,12 @@
 
 import re
 
-from goodword.sources.parsing import Json, Parser
+from goodword.sources.parsing import Json, Parser, deletion_row
 
 _REPOST_PREFIX = re.compile(r"RT @\w+: ")
+_EDIT_HISTORY = ("edit_history_tweet_ids", "edit_history_post_ids")
+_REFERENCES = ("referenced_tweets", "referenced_posts")
+_V2_KEYS = (*_EDIT_HISTORY, *_REFERENCES, "public_metrics")
 
 
 def _first_of(value: Json, *names: str) -> Json:
@@ -54,14 +57,14 @@ def v2_rows(posts: list[Json], page: Json) -> list[Json]:
 
 
 def _v2_row(post: Json, users: Json, included: Json) -> Json:
-    listed: list[Json] = list(_first_of(post, "referenced_tweets", "referenced_posts"))  # type: ignore[arg-type]
+    listed: list[Json] = list(_first_of(post, *_REFERENCES))  # type: ignore[arg-type]
     references = {each["type"]: included.get(each["id"], {}) | each for each in listed}
     original, parent = _first_of(references, "retweeted", "reposted"), references.get("replied_to", {})
     author = post.get("author") or users.get(post.get("author_id", ""), {})
     parent_author_id = post.get("in_reply_to_user_id") or parent.get("author_id", "")
     parent_author = post.get("in_reply_to_user") or users.get(parent_author_id, {})
     # Each edit has a new id, and the first names the post.
-    history = list(_first_of(post, "edit_history_tweet_ids", "edit_history_post_ids")) or [post["id"]]
+    history = list(_first_of(post, *_EDIT_HISTORY)) or [post["id"]]
     metrics, text = post.get("public_metrics", {}), _v2_text(post)
     return {
         "network": "x",
@@ -73,27 +76,14 @@ def _v2_row(post: Json, users: Json, included: Json) -> Json:
         "author_name": author.get("name"),
         "followers": author.get("public_metrics", {}).get("followers_count"),
         "reposts": metrics.get("retweet_count", metrics.get("repost_count")),
-        "reply_to": next(
-            iter(_first_of(parent, "edit_history_tweet_ids", "edit_history_post_ids")), parent.get("id")
-        ),
+        "reply_to": next(iter(_first_of(parent, *_EDIT_HISTORY)), parent.get("id")),
         "reply_to_author": parent_author.get("username"),
         "repost_of": original.get("id"),
     }
 
 
 def _is_v2(post: object) -> bool:
-    keys = (
-        "edit_history_tweet_ids",
-        "edit_history_post_ids",
-        "referenced_tweets",
-        "referenced_posts",
-        "public_metrics",
-    )
-    return isinstance(post, dict) and "text" in post and any(key in post for key in keys)
-
-
-def _deletion(post_id: str) -> list[Json]:
-    return [{"network": "x", "id": post_id, "deleted": "post"}]
+    return isinstance(post, dict) and "text" in post and any(key in post for key in _V2_KEYS)
 
 
 class XParser(Parser):
@@ -109,7 +99,7 @@ class XParser(Parser):
         elif "meta" in value and "result_count" in value["meta"]:
             return []
         if value.get("action") == "delete" and "reason" in value:
-            return _deletion(value["id"])
+            return [deletion_row("x", value["id"])]
         if isinstance(value.get("delete"), dict):
-            return _deletion(value["delete"]["status"]["id_str"])
+            return [deletion_row("x", value["delete"]["status"]["id_str"])]
         return [] if value.keys() <= {"limit", "errors"} and value else None
