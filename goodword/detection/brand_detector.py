@@ -114,9 +114,8 @@ class BrandDetector(Struct):
         self, since_ms: int, until_ms: int, rules: Rules
     ) -> Iterator[DetectionEvent | HourlyForecast]:
         if self.last_post_minute_ms is not None:
-            for minute_ms in range(
-                since_ms, min(until_ms, self.last_post_minute_ms + _MAX_SILENCE_MS), MINUTE_MS
-            ):
+            until_ms = min(until_ms, self.last_post_minute_ms + _MAX_SILENCE_MS)
+            for minute_ms in range(since_ms, until_ms, MINUTE_MS):
                 if self.open_notables:
                     yield from self._expire_notables(minute_ms)
                 if signals := self.detectors.step(Counts(minute_ms, MINUTE_MS, 0, 0, 0), rules.sensitivity):

@@ -175,9 +175,9 @@ def test_a_cold_start_raises_nothing_and_a_busy_brand_learns_in_hours():
 
 
 def test_stray_old_posts_do_not_set_the_level():
-    brand = Brand(0.05, rate=0.7).run(96).run(72, volume=2000)
-    assert brand.signals == []
+    brand = Brand(0.05, rate=0.7).run(96).run(4, volume=2000)
     assert brand.detectors.baseline.people_per_hour == pytest.approx(100, rel=0.2)
+    assert brand.run(68, volume=2000).signals == []
     assert brand.run(1, volume=2000, angry_per_hour=1000).changes(SPIKE) == ["opened"]
 
 
@@ -232,6 +232,7 @@ def test_a_lasting_new_volume_is_accepted(volume):
     brand = Brand(1000, row_minutes=5).run(7 * 24).run(14 * 24, volume=volume)
     assert brand.changes(SURGE) == (["opened", "resolved"] if volume > 1 else [])
     assert brand.detectors.baseline.people_per_hour == pytest.approx(1000 * volume, rel=0.4)
+    assert brand.run(1, volume=50 * volume).changes(SURGE)[-1:] == ["opened"]
 
 
 @pytest.mark.parametrize("posts_per_hour", HOURLY_VOLUMES)

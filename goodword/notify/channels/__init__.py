@@ -1,7 +1,7 @@
 """The registry of channels. A channel turns a notification into the body and headers of a POST."""
 
 from datetime import tzinfo
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from goodword.config.delivery import Route
 from goodword.notify.channels.slack import SlackChannel
@@ -11,7 +11,7 @@ from goodword.notify.notification import Notification
 
 class Channel(Protocol):
     # Used if the settings have no route and its variable is set.
-    default_route: ClassVar[Route]
+    default_route: Route
 
     def __init__(self, route: Route) -> None: ...
 
