@@ -1,15 +1,15 @@
-// Draws the view that the address names, inside the shell, whenever anything changes.
+// Draws the view that the URL names, inside the shell, whenever anything changes.
 
 import { worstOfEachBrand } from "./core/alerts.js";
-import { forgetUnasked, isAnyAwaited, isAnyDue } from "./core/answers.js";
+import { dropUnusedQueries, isAnyQueryPending, isAnyQueryDue } from "./core/queries.js";
 import { byId, h, render } from "./core/dom.js";
 import { setToday } from "./core/format.js";
-import { drawWith, redraw } from "./core/frames.js";
-import { followServer, live, presentMs } from "./core/live.js";
-import { stopReading } from "./core/reading.js";
+import { setRenderer, redraw } from "./core/redraw.js";
+import { subscribe, live, presentMs } from "./core/live.js";
+import { resumeLists } from "./core/pause.js";
 import { trimRevisions } from "./core/revisions.js";
 import { route } from "./core/router.js";
-import { onLoaded, onMove, rememberScrolling } from "./core/scrolling.js";
+import { onLoaded, onNavigate, rememberScrolling } from "./core/scrolling.js";
 import { theme } from "./core/theme.js";
 import { takeTokenFromLink } from "./core/token.js";
 import { banners } from "./parts/banners.js";
@@ -17,9 +17,9 @@ import { advanceFeed } from "./parts/feed.js";
 import { onKey } from "./parts/keys.js";
 import { masthead } from "./parts/masthead.js";
 import { empty, loading } from "./parts/panel.js";
-import { isCutOff, notices } from "./parts/standing.js";
+import { isDisconnected, notices } from "./parts/status.js";
 import { toast } from "./parts/toast.js";
-import { answerView } from "./views/answer.js";
+import { complaintsView } from "./views/complaints.js";
 import { authorView } from "./views/author.js";
 import { brandView } from "./views/brand.js";
 import { correctionsView } from "./views/corrections.js";
@@ -32,7 +32,6 @@ import { searchView } from "./views/search.js";
 // A feed that moved with every post could not be read.
 const TICK_MS = 800;
 
-// A view takes the route, and gives its `title` and `content`.
 const VIEWS = new Map([
   ["", overviewView],
   ["kiosk", kioskView],
@@ -40,25 +39,25 @@ const VIEWS = new Map([
   ["incidents", incidentsView],
   ["incident", incidentView],
   ["author", authorView],
-  ["answer", answerView],
+  ["answer", complaintsView],
   ["search", searchView],
   ["corrections", correctionsView],
 ]);
-const SEEN_FROM_AFAR = ["", "kiosk"];
+const LARGE_TYPE_VIEWS = ["", "kiosk"];
 
 const unknownView = () => ({
   title: "Not found",
   content: empty("There is no such view.", h("a.link", { href: "#/" }, "Go to the overview")),
 });
-const waitingView = () => ({ content: isCutOff() ? empty("Waiting for Goodword…") : loading() });
+const waitingView = () => ({ content: isDisconnected() ? empty("Waiting for Goodword…") : loading() });
 
 let drawnPath = null;
 
 function drawShell(at) {
   document.documentElement.style.colorScheme = theme();
-  document.body.classList.toggle("from-afar", SEEN_FROM_AFAR.includes(at.view));
+  document.body.classList.toggle("large-type", LARGE_TYPE_VIEWS.includes(at.view));
   document.body.classList.toggle("kiosk", at.view === "kiosk");
-  document.body.classList.toggle("out-of-date", isCutOff());
+  document.body.classList.toggle("out-of-date", isDisconnected());
   render(byId("masthead"), masthead(at));
   render(byId("notices"), notices());
   render(byId("banners"), banners(at));
@@ -78,10 +77,10 @@ function draw() {
     if (drawnPath) (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
     drawnPath = path;
   }
-  forgetUnasked();
+  dropUnusedQueries();
   trimRevisions(live.feed ?? []);
 
-  const isLoading = !live.status || isAnyAwaited();
+  const isLoading = !live.status || isAnyQueryPending();
   main.ariaBusy = String(isLoading);
   if (!isLoading) onLoaded();
   const incidents = worstOfEachBrand(live.alerts).length;
@@ -90,15 +89,15 @@ function draw() {
 
 addEventListener("hashchange", () => {
   if (takeTokenFromLink()) location.reload();
-  stopReading();
-  onMove();
+  resumeLists();
+  onNavigate();
   byId("view").ariaBusy = "true";
   redraw();
 });
 addEventListener("keydown", onKey);
 byId("skip").onclick = () => byId("view").focus();
-setInterval(() => (advanceFeed() || isAnyDue()) && redraw(), TICK_MS);
+setInterval(() => (advanceFeed() || isAnyQueryDue()) && redraw(), TICK_MS);
 takeTokenFromLink();
 rememberScrolling();
-drawWith(draw);
-followServer();
+setRenderer(draw);
+subscribe();

@@ -1,6 +1,6 @@
 // Which step of which chart is pointed at, by mouse, finger or keyboard.
 
-import { redraw } from "../core/frames.js";
+import { redraw } from "../core/redraw.js";
 
 let cursor = { chart: null, index: 0 };
 

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
-import { authorAddress, postsAddress } from "../core/router.js";
+import { authorUrl, postsUrl } from "../core/router.js";
 
 const SHAPES = { advocate: "person", detractor: "person", aspect: "aspect" };
 const KIND_ORDER = [
@@ -16,29 +16,29 @@ const KIND_ORDER = [
   "other",
   "aspect",
 ];
-const LEAST_TONE = 0.2;
-const LEAST_ROWS = 8;
+const MIN_TONE = 0.2;
+const MIN_ROWS = 8;
 
-const toneOf = ({ tone }) => (tone > LEAST_TONE ? "positive" : tone < -LEAST_TONE ? "negative" : "neutral");
+const toneOf = ({ tone }) => (tone > MIN_TONE ? "positive" : tone < -MIN_TONE ? "negative" : "neutral");
 const shapeOf = ({ kind }) => SHAPES[kind] ?? "name";
 
 // In percent of the picture.
 function placed(nodes, side) {
-  const rows = Math.max(nodes.length, LEAST_ROWS);
+  const rows = Math.max(nodes.length, MIN_ROWS);
   return nodes.map((node, row) => {
     const down = (row - (nodes.length - 1) / 2) / rows;
     return { ...node, side, x: 50 + side * 27 * Math.sqrt(1 - 2.6 * down ** 2), y: 50 + 100 * down };
   });
 }
 
-export function graphPicture({ nodes: [centre, ...others], edges }, posts) {
+export function graphChart({ nodes: [centre, ...others], edges }, posts) {
   if (!others.length) return null;
   const sorted = others.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || b.tone - a.tone);
   const half = Math.ceil(sorted.length / 2);
   const around = [...placed(sorted.slice(0, half), -1), ...placed(sorted.slice(half), 1)];
   const at = new Map([{ ...centre, x: 50, y: 50 }, ...around].map((node) => [node.id, node]));
-  const most = Math.max(...others.map((node) => node.posts));
-  const weight = (each) => Math.sqrt(Math.min(1, each.posts / most));
+  const max = Math.max(...others.map((node) => node.posts));
+  const weight = (each) => Math.sqrt(Math.min(1, each.posts / max));
 
   const line = (edge) => {
     const [from, to] = [at.get(edge.source), at.get(edge.target)].sort(
@@ -56,8 +56,8 @@ export function graphPicture({ nodes: [centre, ...others], edges }, posts) {
         class: [toneOf(node), node.side < 0 ? "left" : "right"],
         href:
           shapeOf(node) === "person"
-            ? authorAddress(posts.brand, node.filter.author)
-            : postsAddress({ ...posts, ...node.filter }),
+            ? authorUrl(posts.brand, node.filter.author)
+            : postsUrl({ ...posts, ...node.filter }),
         title: `${node.name}: ${node.kind}, ${count(node.posts, "post")}, mostly ${toneOf(node)}`,
         style: { "--x": `${node.x}%`, top: `${node.y}%`, "--weight": weight(node) },
       },
@@ -66,9 +66,9 @@ export function graphPicture({ nodes: [centre, ...others], edges }, posts) {
     );
   return h(
     "div.graph",
-    { style: { "--rows": Math.max(half, LEAST_ROWS) } },
+    { style: { "--rows": Math.max(half, MIN_ROWS) } },
     h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" }, edges.map(line)),
-    h("a.centre.clipped", { href: postsAddress(posts) }, h("bdi", centre.name)),
+    h("a.centre.clipped", { href: postsUrl(posts) }, h("bdi", centre.name)),
     around.map(link),
   );
 }
@@ -80,5 +80,5 @@ export const graphLegend = () =>
       ["person", "people"],
       ["name", "names"],
       ["aspect", "aspects"],
-    ].map(([shape, words]) => h("span", h("span.shape", { class: shape }), ` ${words}`)),
+    ].map(([shape, text]) => h("span", h("span.shape", { class: shape }), ` ${text}`)),
   );

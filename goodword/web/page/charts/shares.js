@@ -2,14 +2,14 @@
 
 import { h } from "../core/dom.js";
 import { number, percent, sum } from "../core/format.js";
-import { postsAddress } from "../core/router.js";
+import { postsUrl } from "../core/router.js";
 
 export const LABELS = ["negative", "neutral", "positive"];
 
 export const legend = (...keys) =>
   h(
     "p.legend",
-    keys.map(([tone, words = tone]) => h("span.key", { class: tone }, words)),
+    keys.map(([tone, text = tone]) => h("span.key", { class: tone }, text)),
   );
 export const sentimentLegend = () => legend(...LABELS.map((label) => [label]));
 
@@ -18,7 +18,7 @@ export function sentimentBar(counts, posts) {
   const part = (label) =>
     h("a", {
       class: label,
-      href: postsAddress({ ...posts, label }),
+      href: postsUrl({ ...posts, label }),
       title: `${number(counts[label])} ${label}`,
       tabindex: -1,
       style: { "flex-grow": counts[label] },
@@ -31,20 +31,19 @@ export function sentimentShares(counts, posts) {
   const share = (label) =>
     h(
       "a.figure",
-      { class: label, href: postsAddress({ ...posts, label }) },
+      { class: label, href: postsUrl({ ...posts, label }) },
       h("b", percent(counts[label] / scored)),
       h("span.word", ` ${label}`),
     );
   return scored > 0 && h("div.shares", sentimentBar(counts, posts), h("p", LABELS.map(share)));
 }
 
-// Rows have `words`, `value`, `shown`, `href`, and a `tone` or a `bar` of their own.
-export function ranking(rows, most = Math.max(...rows.map(({ value }) => value))) {
-  const row = ({ words, value, shown, href, tone, bar, title }) =>
+export function ranking(rows, max = Math.max(...rows.map(({ value }) => value))) {
+  const row = ({ text, value, shown, href, tone, bar, title }) =>
     h(
       "li",
-      h("a.name", { href, title }, h("bdi", words)),
-      h("div.track", h("div.fill", { class: tone, style: { width: `${(100 * value) / (most || 1)}%` } }, bar)),
+      h("a.name", { href, title }, h("bdi", text)),
+      h("div.track", h("div.fill", { class: tone, style: { width: `${(100 * value) / (max || 1)}%` } }, bar)),
       h("a.figure", { href, tabindex: -1 }, shown ?? number(value)),
     );
   return h("ol.ranking", rows.map(row));

@@ -1,25 +1,22 @@
 // The frame of every chart over time: axes, marked incidents, and a cursor that opens the posts under it.
-// The drawing is one unit wide for each step and 100 high, and is stretched. Words are HTML, so they are not.
+// The drawing is one unit wide for each step and 100 high, and is stretched. Labels are HTML, so they are not.
 
 import { h } from "../core/dom.js";
 import { compact, iso, span } from "../core/format.js";
-import { go, postsAddress } from "../core/router.js";
+import { navigate, postsUrl } from "../core/router.js";
 import { cursorControls, pointedStep } from "./cursor.js";
 import { timeTicks } from "./scales.js";
 
-// `steps` has `startMs`, `stepMs` and `length`. `posts` is the search that a step narrows.
-// `readings(index)` gives the cursor's rows: [words, value, tone]. `spans` are [fromMs, toMs] to shade.
-// `flags` have `ms`, `sign`, `words`, and an `href` or else a `row` of their own to stand in.
 export function timeChart({
   label,
   steps,
   scale,
   marks,
-  readings,
+  tooltipRows,
   posts,
   spans,
   flags,
-  mostTicks,
+  maxTicks,
   caption,
   className,
 }) {
@@ -31,7 +28,7 @@ export function timeChart({
   const chart = `${label} ${posts.brand}`;
   const open = (index) => {
     const [since, until] = bounds(index).map(iso);
-    go(postsAddress({ ...posts, since, until }));
+    navigate(postsUrl({ ...posts, since, until }));
   };
   const tip = (index) => [
     h("div.cursor", { style: across(...bounds(index)) }),
@@ -43,19 +40,19 @@ export function timeChart({
         style: { "--at": `${x(bounds(index + 0.5)[0])}%` },
       },
       h("strong", span(...bounds(index))),
-      readings(index).map(([words, value, tone]) =>
-        h("p", h("span", { class: tone && `key ${tone}` }, words), h("b", value)),
+      tooltipRows(index).map(([text, value, tone]) =>
+        h("p", h("span", { class: tone && `key ${tone}` }, text), h("b", value)),
       ),
     ),
   ];
-  const flag = ({ ms, sign, words, href, row = 0 }) =>
+  const flag = ({ ms, sign, text, href, row = 0 }) =>
     h(
       href ? "a.flag" : "span.flag.pin",
-      { href, title: words, "aria-label": words, style: { left: `${x(ms)}%`, "--row": row } },
+      { href, title: text, "aria-label": text, style: { left: `${x(ms)}%`, "--row": row } },
       sign,
     );
   const shownSpans = spans.filter(([fromMs, toMs]) => toMs > startMs && fromMs < endMs);
-  const ticks = timeTicks(startMs, endMs, mostTicks).filter(({ ms }) => x(ms) < 100 - 55 / mostTicks);
+  const ticks = timeTicks(startMs, endMs, maxTicks).filter(({ ms }) => x(ms) < 100 - 55 / maxTicks);
   return h(
     "figure.chart",
     { class: className },
@@ -85,7 +82,7 @@ export function timeChart({
     h(
       "div.x-axis",
       { "aria-hidden": "true" },
-      ticks.map(({ ms, words }) => h("span", { style: { left: `${x(ms)}%` } }, words)),
+      ticks.map(({ ms, text }) => h("span", { style: { left: `${x(ms)}%` } }, text)),
     ),
   );
 }

@@ -1,21 +1,21 @@
 // A brand's score and volume over time, from a timeline of the API.
 
-import { isTrouble, kindName } from "../core/alerts.js";
+import { isAdverse, kindName } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { HOUR_MS, MINUTE_MS, duration, iso, moment, number } from "../core/format.js";
-import { incidentAddress } from "../core/router.js";
+import { incidentUrl } from "../core/router.js";
 import { countScale, scoreScale } from "./scales.js";
 import { LABELS, legend } from "./shares.js";
 import { timeChart } from "./time-chart.js";
 
-const LEAST_STEPS = 24;
+const MIN_STEPS = 24;
 // A chart has as many ticks as it has room for. With more bars to a tick than this, it has none for gaps.
-const MOST_SPACED_BARS_A_TICK = 25;
+const MAX_SPACED_BARS_A_TICK = 25;
 const INTERVAL_ALLOWANCE = 0.75;
 
-// A brand's `trend`, in the shape of a timeline. A young one is padded, or its few bars would be slabs.
+// A brand's `trend`, in the shape of a timeline. A short one is padded, or its bars would be too wide.
 export function trendTimeline({ brand, trend }) {
-  const missing = Math.max(0, LEAST_STEPS - trend.mentions.length);
+  const missing = Math.max(0, MIN_STEPS - trend.mentions.length);
   const padded = (values, filler = 0) => [...Array(missing).fill(filler), ...values];
   const [mentions, negative, positive] = [trend.mentions, trend.negative, trend.positive].map((counts) =>
     padded(counts),
@@ -30,7 +30,7 @@ export function trendTimeline({ brand, trend }) {
 export function fromFirstMention(timeline) {
   const first = Math.min(
     timeline.scores.findIndex((score) => score !== null),
-    timeline.scores.length - LEAST_STEPS,
+    timeline.scores.length - MIN_STEPS,
   );
   if (first <= 0) return timeline;
   const cut = (lists) => Object.fromEntries(Object.entries(lists).map(([name, values]) => [name, values.slice(first)]));
@@ -65,9 +65,9 @@ const bandPath = (low, high, y) =>
     .map((run) => `M${[...points(run, high, y), ...points(run, low, y).reverse()].join("L")}z`)
     .join("");
 
-function stackedBars(timeline, labels, y, mostTicks) {
+function stackedBars(timeline, labels, y, maxTicks) {
   const heights = timeline.mentions.map(() => 0);
-  const gap = heights.length > MOST_SPACED_BARS_A_TICK * mostTicks ? 0 : 0.1;
+  const gap = heights.length > MAX_SPACED_BARS_A_TICK * maxTicks ? 0 : 0.1;
   const bar = (count, index) => {
     if (!count) return "";
     const bottom = y(heights[index]);
@@ -76,13 +76,13 @@ function stackedBars(timeline, labels, y, mostTicks) {
   return labels.map((label) => h("path", { class: label, d: timeline[label].map(bar).join("") }));
 }
 
-function frame(timeline, { hasFlags = true, incidents = timeline.incidents?.filter(isTrouble) ?? [], ...options }) {
+function chartFrame(timeline, { hasFlags = true, incidents = timeline.incidents?.filter(isAdverse) ?? [], ...options }) {
   const spans = incidents.map(({ since, resolved_at: end }) => [Date.parse(since), end ? Date.parse(end) : Infinity]);
   const flag = (incident) => ({
     ms: Date.parse(incident.since),
     sign: "!",
-    words: `${kindName(incident)}, ${moment(incident.opened_at)}`,
-    href: incidentAddress(incident.id),
+    text: `${kindName(incident)}, ${moment(incident.opened_at)}`,
+    href: incidentUrl(incident.id),
   });
   const steps = {
     startMs: Date.parse(timeline.start),
@@ -92,17 +92,17 @@ function frame(timeline, { hasFlags = true, incidents = timeline.incidents?.filt
   return { steps, spans, flags: hasFlags ? incidents.map(flag) : [], ...options };
 }
 
-export function scoreChart(timeline, { rules = 3, hasInterval = true, ...options } = {}) {
+export function scoreChart(timeline, { gridlines = 3, hasInterval = true, ...options } = {}) {
   const { brand, scores, low, high } = timeline;
   const last = scores.findLastIndex((score) => score !== null);
   if (last < 0) return null;
-  // A young brand's first intervals are too wide to set the scale, so no more is fitted than of the latest.
-  const reach = hasInterval ? INTERVAL_ALLOWANCE * (high[last] - low[last]) : 0;
+  // A new brand's first intervals are too wide to set the scale, so the latest one's width caps them.
+  const margin = hasInterval ? INTERVAL_ALLOWANCE * (high[last] - low[last]) : 0;
   const extent = (score, index) =>
-    score === null ? [] : [Math.max(low[index], score - reach), Math.min(high[index], score + reach)];
-  const scale = scoreScale(scores.flatMap(extent), rules);
+    score === null ? [] : [Math.max(low[index], score - margin), Math.min(high[index], score + margin)];
+  const scale = scoreScale(scores.flatMap(extent), gridlines);
   return timeChart({
-    ...frame(timeline, options),
+    ...chartFrame(timeline, options),
     label: "Image score",
     className: "score-chart",
     posts: { brand },
@@ -113,7 +113,7 @@ export function scoreChart(timeline, { rules = 3, hasInterval = true, ...options
       // A round cap on a line of no length is a dot that the stretching leaves round.
       h("path.now.line", { d: `M${last + 1} ${scale.y(scores[last])}h0` }),
     ],
-    readings: (index) =>
+    tooltipRows: (index) =>
       [
         ["Image score", scores[index] ?? "none yet"],
         low[index] !== null && ["95% interval", `${low[index]}–${high[index]}`],
@@ -129,25 +129,25 @@ export const volumeKey = (timeline, only) => [
 ];
 
 // `only` is "negative", or nothing for posts of every sentiment.
-export function volumeChart(timeline, { only, rules = 3, ...options } = {}) {
+export function volumeChart(timeline, { only, gridlines = 3, ...options } = {}) {
   if (!timeline.start) return null;
   const [series, labels] = only ? [only, [only]] : ["mentions", LABELS];
   const [expected, low, high] = ["", "_low", "_high"].map((part) => timeline.expected?.[series + part] ?? []);
-  const scale = countScale([...timeline[series], ...high], rules);
+  const scale = countScale([...timeline[series], ...high], gridlines);
   const isForecast = (index) => (expected[index] ?? null) !== null;
   return timeChart({
-    ...frame(timeline, options),
+    ...chartFrame(timeline, options),
     label: "Volume",
     className: "volume-chart",
     posts: { brand: timeline.brand, label: only },
     scale,
     marks: [
       h("path.expected", { d: bandPath(low, high, scale.y) }),
-      stackedBars(timeline, labels, scale.y, options.mostTicks),
+      stackedBars(timeline, labels, scale.y, options.maxTicks),
       h("path.expected-edge", { d: linePath(high, scale.y) }),
       h("path.expected-line", { d: linePath(expected, scale.y) }),
     ],
-    readings: (index) =>
+    tooltipRows: (index) =>
       [
         ...labels.toReversed().map((label) => [label, number(timeline[label][index]), label]),
         isForecast(index) && [

@@ -11,11 +11,11 @@ const KINDS = {
 
 export const kindName = ({ kind }) => KINDS[kind] ?? kind;
 export const isOpen = ({ state }) => state !== "resolved";
-// Volume of any mood is news, but it is not trouble.
-export const isTrouble = ({ kind }) => kind !== "volume_surge";
-export const isIncident = (alert) => isOpen(alert) && isTrouble(alert);
+// A volume surge can be of any sentiment.
+export const isAdverse = ({ kind }) => kind !== "volume_surge";
+export const isIncident = (alert) => isOpen(alert) && isAdverse(alert);
 export const hasScores = (alert) => alert.score_before !== null && alert.score_after !== null;
-// A resolved alert's figures leave out the calm that closed it.
+// A resolved alert's figures exclude the quiet period that resolved it.
 export const endOfFigures = (alert) => (isOpen(alert) ? null : (alert.until ?? alert.resolved_at));
 
 export function summary(alert) {
@@ -23,7 +23,7 @@ export function summary(alert) {
   const end = endOfFigures(alert);
   const when = end ? span(alert.since, end) : `since ${moment(alert.since)}`;
   if (hasScores(alert)) return `Score from ${alert.score_before} to ${alert.score_after}, ${when}`;
-  return `${number(alert.observed)} ${isTrouble(alert) ? "negative" : "people"} against ${number(alert.expected)} expected, ${when}`;
+  return `${number(alert.observed)} ${isAdverse(alert) ? "negative" : "people"} against ${number(alert.expected)} expected, ${when}`;
 }
 
 // In order of precedence.

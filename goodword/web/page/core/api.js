@@ -1,10 +1,10 @@
 // Calls to the server, which carry the token. Addresses are relative, for a proxy that adds a prefix.
 
-import { askForToken, token } from "./token.js";
+import { promptForToken, token } from "./token.js";
 
 const TIMEOUT_MS = 30_000;
 
-async function refusal(response) {
+async function httpError(response) {
   const { detail } = await response.json().catch(() => ({}));
   const problems = Array.isArray(detail) && detail.map(({ loc, msg }) => `${loc.at(-1)}: ${msg}`).join("; ");
   return Object.assign(new Error(problems || detail || response.statusText), { status: response.status });
@@ -12,15 +12,15 @@ async function refusal(response) {
 
 async function request(path, { headers, timeoutMs, signal, ...options } = {}) {
   for (;;) {
-    const offered = token();
+    const sentToken = token();
     const response = await fetch(`api/${path}`, {
       ...options,
-      headers: { ...headers, ...(offered && { Authorization: `Bearer ${offered}` }) },
+      headers: { ...headers, ...(sentToken && { Authorization: `Bearer ${sentToken}` }) },
       signal: AbortSignal.any([signal, timeoutMs && AbortSignal.timeout(timeoutMs)].filter(Boolean)),
     });
     if (response.ok) return response;
-    if (response.status !== 401) throw await refusal(response);
-    if (token() === offered) await askForToken({ wasRefused: Boolean(offered) });
+    if (response.status !== 401) throw await httpError(response);
+    if (token() === sentToken) await promptForToken({ wasRefused: Boolean(sentToken) });
   }
 }
 

@@ -1,71 +1,71 @@
-// Keeps the websocket open, and catches up on whatever happened while it was not.
+// Keeps the websocket open, and resyncs after each reconnection.
 
 import { get, openSocket } from "./api.js";
 import { token } from "./token.js";
 
 // The server sends a heartbeat every 10 seconds.
-const LONGEST_SILENCE_MS = 25_000;
+const HEARTBEAT_TIMEOUT_MS = 25_000;
 const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 5_000;
+const MAX_RETRY_MS = 5_000;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // Ends only by throwing, when the connection is lost.
-async function follow({ catchUp, onMessage, onConnected }) {
-  const [socket, offered] = [openSocket(), token()];
+async function connect({ resync, onMessage, onConnected }) {
+  const [socket, sentToken] = [openSocket(), token()];
   const [opened, lost] = [Promise.withResolvers(), Promise.withResolvers()];
-  let held = [];
-  let silence;
-  const expectMore = () => {
-    clearTimeout(silence);
-    silence = setTimeout(lost.reject, LONGEST_SILENCE_MS, { isSilent: true });
+  let buffered = [];
+  let timeout;
+  const resetTimeout = () => {
+    clearTimeout(timeout);
+    timeout = setTimeout(lost.reject, HEARTBEAT_TIMEOUT_MS, { isTimeout: true });
   };
   socket.onopen = opened.resolve;
   socket.onclose = lost.reject;
   socket.onmessage = ({ data }) => {
-    expectMore();
+    resetTimeout();
     const message = JSON.parse(data);
-    if (held) held.push(message);
+    if (buffered) buffered.push(message);
     else onMessage(message);
   };
-  expectMore();
+  resetTimeout();
   try {
     await Promise.race([opened.promise, lost.promise]).catch(async (error) => {
       // A refused websocket gives no reason, so this call is the one that asks for the token.
       await get("access");
-      throw token() === offered ? error : { hasNewToken: true };
+      throw token() === sentToken ? error : { hasNewToken: true };
     });
     // Awaited even if the socket closes meanwhile, since a failed request says why and a socket does not.
-    await catchUp();
+    await resync();
     // What came meanwhile may be newer than what was fetched, so it goes on top.
-    held.forEach(onMessage);
-    held = null;
+    buffered.forEach(onMessage);
+    buffered = null;
     if (socket.readyState === WebSocket.OPEN) onConnected();
     await lost.promise;
   } finally {
     socket.onmessage = null;
-    clearTimeout(silence);
+    clearTimeout(timeout);
     socket.close();
   }
 }
 
-function trouble({ isSilent, status }) {
-  if (isSilent) return "stale";
+function failureState({ isTimeout, status }) {
+  if (isTimeout) return "stale";
   return status >= 500 ? "unavailable" : "disconnected";
 }
 
-export async function stayConnected({ catchUp, onMessage, onState }) {
+export async function stayConnected({ resync, onMessage, onState }) {
   let retryMs = FIRST_RETRY_MS;
   const onConnected = () => {
     retryMs = FIRST_RETRY_MS;
     onState("connected");
   };
   for (;;) {
-    const error = await follow({ catchUp, onMessage, onConnected }).catch((thrown) => thrown);
+    const error = await connect({ resync, onMessage, onConnected }).catch((thrown) => thrown);
     if (error.hasNewToken) continue;
-    onState(trouble(error));
-    // Jitter keeps a building full of screens from returning in one instant.
+    onState(failureState(error));
+    // Jitter keeps many screens from reconnecting at once.
     await sleep(retryMs * (0.5 + Math.random() / 2));
-    retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+    retryMs = Math.min(2 * retryMs, MAX_RETRY_MS);
   }
 }

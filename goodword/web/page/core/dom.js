@@ -2,7 +2,7 @@
 // selection and scrolling outlive an update. Strings only ever become text nodes: no post can become markup.
 
 const SVG = "http://www.w3.org/2000/svg";
-const described = new WeakMap();
+const vnodes = new WeakMap();
 
 export const byId = (id) => document.getElementById(id);
 
@@ -37,18 +37,18 @@ function setProp(element, name, value, before) {
   }
 }
 
-function update(node, description) {
-  if (!description.tag) {
-    if (node.data !== description) node.data = description;
+function update(node, vnode) {
+  if (!vnode.tag) {
+    if (node.data !== vnode) node.data = vnode;
     return;
   }
-  const { tag, key, props, children } = description;
-  const before = described.get(node)?.props ?? {};
+  const { tag, key, props, children } = vnode;
+  const before = vnodes.get(node)?.props ?? {};
   // Children first, since a select takes a value only from among its options.
   updateChildren(node, children);
   for (const name in before) if (!(name in props)) setProp(node, name, null, before[name]);
   for (const name in props) if (props[name] !== before[name]) setProp(node, name, props[name], before[name]);
-  described.set(node, { tag, key, props });
+  vnodes.set(node, { tag, key, props });
 }
 
 function create(parent, { tag }) {
@@ -67,9 +67,9 @@ function updateChildren(parent, wanted) {
     for (const child of wanted) update(parent.appendChild(create(parent, child)), child);
     return;
   }
-  const spare = Map.groupBy([...parent.childNodes], (node) => identity(described.get(node)));
-  const nodes = wanted.map((child) => spare.get(identity(child))?.shift() ?? create(parent, child));
-  for (const unused of spare.values()) unused.forEach((node) => node.remove());
+  const reusable = Map.groupBy([...parent.childNodes], (node) => identity(vnodes.get(node)));
+  const nodes = wanted.map((child) => reusable.get(identity(child))?.shift() ?? create(parent, child));
+  for (const unused of reusable.values()) unused.forEach((node) => node.remove());
   nodes.forEach((node, index) => {
     update(node, wanted[index]);
     if (parent.childNodes[index] === node) return;

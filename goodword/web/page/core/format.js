@@ -16,7 +16,7 @@ export const compact = numbers({ notation: "compact" });
 export const signed = numbers({ signDisplay: "exceptZero", maximumFractionDigits: 2 });
 export const percent = numbers({ style: "percent" });
 export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
-export const capitalised = (words) => words.replace(/^./, (first) => first.toUpperCase());
+export const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 export const clock = times(CLOCK);

@@ -1,23 +1,23 @@
 // What every view shares, kept current by the websocket.
 
 import { byUrgency } from "./alerts.js";
-import { askAgain, markOutdated } from "./answers.js";
+import { refetchQueries, markQueriesStale } from "./queries.js";
 import { get } from "./api.js";
 import { stayConnected } from "./connection.js";
 import { MINUTE_MS } from "./format.js";
-import { redraw } from "./frames.js";
-import { stopReading } from "./reading.js";
-import { forgetRevisions, revise } from "./revisions.js";
+import { redraw } from "./redraw.js";
+import { resumeLists } from "./pause.js";
+import { clearRevisions, revise } from "./revisions.js";
 
 export const ALERTS_KEPT = 200;
 const FEED_LENGTH = 30;
-// The word of missed alerts goes by itself, since a kiosk has nobody to dismiss it.
+// The notice of missed alerts expires, since nobody dismisses it on a kiosk.
 const MISSED_SHOWN_MS = 15 * MINUTE_MS;
 
 export const live = {
   connection: "connecting",
   isReadOnly: true,
-  // What is asked for before this could change with no word of it.
+  // Data fetched before this could change without a message.
   hasSocketOpened: false,
   // null until all of these have loaded, which must not look like nothing to report.
   status: null,
@@ -26,9 +26,9 @@ export const live = {
   alerts: [],
   // The newest first.
   feed: null,
-  // Alerts that were raised while the page was cut off.
+  // Alerts that were raised while the page was disconnected.
   missed: [],
-  clockErrorMs: 0,
+  clockSkewMs: 0,
 };
 let missedTimer;
 
@@ -38,28 +38,28 @@ function update(changes) {
 }
 
 export const dismissMissed = () => update({ missed: [] });
-export const brandNamed = (name) => live.brands.find(({ brand }) => brand === name);
-export const serverNowMs = () => Date.now() - live.clockErrorMs;
+export const findBrand = (name) => live.brands.find(({ brand }) => brand === name);
+export const serverNowMs = () => Date.now() - live.clockSkewMs;
 // Ages are measured from here, so that a replay looks as the live run did.
 export const presentMs = () => (live.status?.replay && Date.parse(live.status.newest_post_at)) || serverNowMs();
 
 const fetchFeed = () => get(`mentions?limit=${FEED_LENGTH}`);
 
-// Nobody is told which posts an erasure took, so all that is shown is read again.
-async function forgetErased() {
-  stopReading();
-  askAgain({ evenHeld: true });
+// The server does not say which posts were erased, so everything is refetched.
+async function reloadAfterErasure() {
+  resumeLists();
+  refetchQueries({ evenPaused: true });
   update({ feed: await fetchFeed().catch(() => []) });
 }
 
-const RECEIVERS = {
-  heartbeat: (time) => update({ clockErrorMs: Date.now() - Date.parse(time) }),
+const MESSAGE_HANDLERS = {
+  heartbeat: (time) => update({ clockSkewMs: Date.now() - Date.parse(time) }),
   status(status) {
-    if (status.erased_at !== live.status.erased_at) forgetErased();
+    if (status.erased_at !== live.status.erased_at) reloadAfterErasure();
     update({ status });
   },
   brands(brands) {
-    markOutdated();
+    markQueriesStale();
     update({ brands });
   },
   // No redraw: the feed moves at its own pace.
@@ -70,17 +70,17 @@ const RECEIVERS = {
   },
   changed(mentions) {
     mentions.forEach((mention) => revise(mention.key, mention));
-    markOutdated();
+    markQueriesStale();
     redraw();
   },
   removed(keys) {
     keys.forEach((key) => revise(key, null));
-    markOutdated();
+    markQueriesStale();
     redraw();
   },
   alert(alert) {
     const others = live.alerts.filter(({ id }) => id !== alert.id);
-    markOutdated();
+    markQueriesStale();
     update({ alerts: [alert, ...others].sort(byUrgency).slice(0, ALERTS_KEPT) });
   },
 };
@@ -94,7 +94,7 @@ function noteMissed(alerts) {
   missedTimer = setTimeout(dismissMissed, MISSED_SHOWN_MS);
 }
 
-async function catchUp() {
+async function resync() {
   update({ hasSocketOpened: true });
   const [brands, alerts, feed, status, access] = await Promise.all([
     get("brands"),
@@ -106,16 +106,16 @@ async function catchUp() {
   alerts.sort(byUrgency);
   if (live.status) {
     noteMissed(alerts);
-    stopReading();
-    forgetRevisions();
-    askAgain({ evenHeld: true });
+    resumeLists();
+    clearRevisions();
+    refetchQueries({ evenPaused: true });
   }
   update({ alerts, feed, brands, status, isReadOnly: access.read_only });
 }
 
-export const followServer = () =>
+export const subscribe = () =>
   stayConnected({
-    catchUp,
-    onMessage: (message) => RECEIVERS[message.type]?.(message[message.type]),
+    resync,
+    onMessage: (message) => MESSAGE_HANDLERS[message.type]?.(message[message.type]),
     onState: (connection) => update({ connection }),
   });

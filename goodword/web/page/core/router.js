@@ -1,4 +1,4 @@
-// Addresses: #/view/part/part?name=value. All that a view shows follows from its address.
+// Hash routing: #/view/part/part?name=value. The URL holds all of a view's state.
 
 function decoded(part) {
   try {
@@ -23,17 +23,17 @@ export function withQuery(path, query = {}) {
   return search ? `${path}?${search}` : path;
 }
 
-export const address = (path, query) => withQuery(`#/${path.map(encodeURIComponent).join("/")}`, query);
+export const viewUrl = (path, query) => withQuery(`#/${path.map(encodeURIComponent).join("/")}`, query);
 
-// The present address, with some of its query changed.
-export function amended(changes) {
+// The current URL, with some of its query changed.
+export function currentUrlWith(changes) {
   const { view, parts, query } = route();
-  return address([view, ...parts], { ...query, ...changes });
+  return viewUrl([view, ...parts], { ...query, ...changes });
 }
 
-export const go = (href) => location.assign(href);
+export const navigate = (href) => location.assign(href);
 
-export const brandAddress = (brand, period) => address(["brand", brand], period);
-export const authorAddress = (brand, author) => address(["author", brand, author]);
-export const incidentAddress = (id) => address(["incident", id]);
-export const postsAddress = (filters) => address(["search"], filters);
+export const brandUrl = (brand, period) => viewUrl(["brand", brand], period);
+export const authorUrl = (brand, author) => viewUrl(["author", brand, author]);
+export const incidentUrl = (id) => viewUrl(["incident", id]);
+export const postsUrl = (filters) => viewUrl(["search"], filters);

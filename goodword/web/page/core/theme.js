@@ -1,6 +1,6 @@
 // Light or dark: the system's choice, until someone makes their own.
 
-import { redraw } from "./frames.js";
+import { redraw } from "./redraw.js";
 
 const THEME_KEY = "goodword-theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");

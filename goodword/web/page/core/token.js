@@ -3,22 +3,22 @@
 import { byId } from "./dom.js";
 
 const TOKEN_KEY = "goodword-token";
-const IN_ADDRESS = /(?<=^#|[?&])token=([^&]*)&?/;
+const TOKEN_IN_URL = /(?<=^#|[?&])token=([^&]*)&?/;
 let entered = null;
 
 export const token = () => localStorage.getItem(TOKEN_KEY);
 
 // A link carries it in the fragment, which browsers send to no server.
 export function takeTokenFromLink() {
-  const [pair] = location.hash.match(IN_ADDRESS) ?? [];
+  const [pair] = location.hash.match(TOKEN_IN_URL) ?? [];
   if (!pair) return false;
-  const offered = new URLSearchParams(pair.replaceAll("+", "%2B")).get("token");
-  if (/^[ -~]+$/.test(offered)) localStorage.setItem(TOKEN_KEY, offered);
-  history.replaceState(null, "", location.pathname + location.hash.replace(IN_ADDRESS, "").replace(/[#?&]$/, ""));
+  const linked = new URLSearchParams(pair.replaceAll("+", "%2B")).get("token");
+  if (/^[ -~]+$/.test(linked)) localStorage.setItem(TOKEN_KEY, linked);
+  history.replaceState(null, "", location.pathname + location.hash.replace(TOKEN_IN_URL, "").replace(/[#?&]$/, ""));
   return true;
 }
 
-export function askForToken({ wasRefused }) {
+export function promptForToken({ wasRefused }) {
   entered ??= new Promise((resolve) => {
     const [dialog, form] = [byId("token-dialog"), byId("token-form")];
     byId("token-refused").hidden = !wasRefused;

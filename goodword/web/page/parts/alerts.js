@@ -1,16 +1,16 @@
 // The parts of an alert that several views show, and the buttons that handle it.
 
 import { isIncident, isOpen, kindName, summary } from "../core/alerts.js";
-import { askAgain } from "../core/answers.js";
+import { refetchQueries } from "../core/queries.js";
 import { patch } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, moment } from "../core/format.js";
 import { live } from "../core/live.js";
-import { incidentAddress } from "../core/router.js";
-import { act } from "./toast.js";
+import { incidentUrl } from "../core/router.js";
+import { saveWithToast } from "./toast.js";
 
 // For each flag, the button and the toast that set it, and those that clear it.
-const WORDS = {
+const FLAG_TEXTS = {
   acknowledged: [
     ["Acknowledge", "Acknowledged: its escalation pages nobody."],
     ["Unacknowledge", "No longer acknowledged."],
@@ -22,19 +22,19 @@ const WORDS = {
 };
 
 export const alertName = (alert) => [h("bdi", alert.brand), `: ${kindName(alert).toLowerCase()}`];
-export const alertLink = (alert) => h("a", { href: incidentAddress(alert.id) }, alertName(alert));
+export const alertLink = (alert) => h("a", { href: incidentUrl(alert.id) }, alertName(alert));
 
-export function summaryWithPhrases(alert, mostPhrases) {
-  const phrases = alert.phrases.slice(0, mostPhrases).map((phrase) => `“${phrase}”`);
+export function summaryWithPhrases(alert, maxPhrases) {
+  const phrases = alert.phrases.slice(0, maxPhrases).map((phrase) => `“${phrase}”`);
   return [summary(alert), phrases.length > 0 && [" · ", h("bdi", phrases.join(" "))]];
 }
 
 export function flagButton(alert, flag) {
-  const [words, done] = WORDS[flag][+alert[flag]];
-  const set = (value) => () => patch("alerts", alert.id, { [flag]: value }).then(() => askAgain());
+  const [text, done] = FLAG_TEXTS[flag][+alert[flag]];
+  const set = (value) => () => patch("alerts", alert.id, { [flag]: value }).then(() => refetchQueries());
   const isUrgent = flag === "acknowledged" && isOpen(alert) && !alert.acknowledged;
-  const onclick = () => act(done, set(!alert[flag]), set(alert[flag]));
-  return !live.isReadOnly && h("button", { key: flag, class: isUrgent && "primary", onclick }, words);
+  const onclick = () => saveWithToast(done, set(!alert[flag]), set(alert[flag]));
+  return !live.isReadOnly && h("button", { key: flag, class: isUrgent && "primary", onclick }, text);
 }
 
 const stateTag = (alert) =>
@@ -54,7 +54,7 @@ export function briefAlerts(alerts, name = alertName) {
       { key: alert.id },
       h(
         "a",
-        { href: incidentAddress(alert.id), title: alert.brand && summary(alert) },
+        { href: incidentUrl(alert.id), title: alert.brand && summary(alert) },
         h("strong.clipped", name(alert)),
         stateTag(alert),
         h("span.quiet", moment(alert.opened_at)),

@@ -3,12 +3,12 @@
 import { worstOfEachBrand } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { live } from "../core/live.js";
-import { incidentAddress } from "../core/router.js";
+import { incidentUrl } from "../core/router.js";
 import { alertName, flagButton, summaryWithPhrases } from "./alerts.js";
 import { icon } from "./icons.js";
 
-const MOST_BANNERS = 2;
-const MOST_PHRASES = 3;
+const MAX_BANNERS = 2;
+const MAX_PHRASES = 3;
 
 function banner(alert, view) {
   return h(
@@ -16,14 +16,14 @@ function banner(alert, view) {
     { key: alert.id, class: alert.acknowledged ? "acknowledged" : alert.severity },
     icon("warning"),
     h(
-      "div.banner-words",
+      "div.banner-text",
       h("strong", alertName(alert)),
-      h("span", summaryWithPhrases(alert, MOST_PHRASES)),
+      h("span", summaryWithPhrases(alert, MAX_PHRASES)),
     ),
     h(
       "div.controls",
       alert.acknowledged && h("span", "Acknowledged"),
-      view !== "kiosk" && h("a.button", { href: incidentAddress(alert.id) }, "Details"),
+      view !== "kiosk" && h("a.button", { href: incidentUrl(alert.id) }, "Details"),
       // Beside another incident's own button, this one would be pressed by mistake.
       !["kiosk", "incident"].includes(view) && !alert.acknowledged && flagButton(alert, "acknowledged"),
     ),
@@ -32,9 +32,9 @@ function banner(alert, view) {
 
 export function banners({ view, parts }) {
   const worst = worstOfEachBrand(live.alerts).filter(({ id }) => view !== "incident" || id !== parts.join("/"));
-  const link = (alert) => h("a", { href: incidentAddress(alert.id) }, h("bdi", alert.brand));
+  const link = (alert) => h("a", { href: incidentUrl(alert.id) }, h("bdi", alert.brand));
   return [
-    worst.slice(0, MOST_BANNERS).map((alert) => banner(alert, view)),
-    worst.length > MOST_BANNERS && h("p.notice", "More open incidents:", worst.slice(MOST_BANNERS).map(link)),
+    worst.slice(0, MAX_BANNERS).map((alert) => banner(alert, view)),
+    worst.length > MAX_BANNERS && h("p.notice", "More open incidents:", worst.slice(MAX_BANNERS).map(link)),
   ];
 }

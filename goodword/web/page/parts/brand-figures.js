@@ -2,11 +2,11 @@
 
 import { sentimentShares } from "../charts/shares.js";
 import { scoreChart, trendTimeline, volumeChart } from "../charts/timelines.js";
-import { isIncident, isTrouble, kindName } from "../core/alerts.js";
+import { isIncident, isAdverse, kindName } from "../core/alerts.js";
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { live } from "../core/live.js";
-import { incidentAddress, postsAddress } from "../core/router.js";
+import { incidentUrl, postsUrl } from "../core/router.js";
 import { icon } from "./icons.js";
 import { change, empty, select } from "./panel.js";
 
@@ -19,7 +19,7 @@ export function brandTags({ brand, competitor, learning }) {
     incident &&
       h(
         "a.tag",
-        { class: incident.severity, href: incidentAddress(incident.id), title: kindName(incident) },
+        { class: incident.severity, href: incidentUrl(incident.id), title: kindName(incident) },
         icon("warning"),
         h("span.word", " Incident"),
       ),
@@ -30,17 +30,17 @@ export function brandTags({ brand, competitor, learning }) {
 
 function headline(row) {
   const { brand, image_score: score, image_low: low, image_high: high, last_day: day } = row;
-  const dayPosts = postsAddress(lastDayPosts(row));
+  const dayPosts = postsUrl(lastDayPosts(row));
   return h(
     "div.headline",
-    h("a.score", { href: postsAddress({ brand }), title: "The image score, out of 1,000" }, score),
+    h("a.score", { href: postsUrl({ brand }), title: "The image score, out of 1,000" }, score),
     h(
       "div.beside",
       day.score_change !== null &&
         h("a.day-change", { href: dayPosts }, change(day.score_change), h("span.word", " in 24 h")),
       h(
         "a.likely",
-        { href: postsAddress({ brand }), title: "The 95% interval" },
+        { href: postsUrl({ brand }), title: "The 95% interval" },
         h("span.word", "likely "),
         `${low}–${high}`,
       ),
@@ -49,31 +49,31 @@ function headline(row) {
   );
 }
 
-// `scoreRules` and `volumeRules` are about how many rules each chart has. With no `volumeRules` there is no such chart.
-export function brandWeek(row, { scoreRules, volumeRules, hasCaptions, ...detail }) {
+// Without `volumeGridlines` there is no volume chart.
+export function brandWeek(row, { scoreGridlines, volumeGridlines, hasCaptions, ...detail }) {
   if (row.mentions === 0) return empty("No mentions yet");
   const timeline = trendTimeline(row);
-  const incidents = live.alerts.filter((alert) => alert.brand === row.brand && isTrouble(alert));
-  const options = (rules, caption) => ({
+  const incidents = live.alerts.filter((alert) => alert.brand === row.brand && isAdverse(alert));
+  const options = (gridlines, caption) => ({
     incidents,
     hasFlags: false,
     ...detail,
-    rules,
+    gridlines,
     caption: hasCaptions && caption,
   });
   return [
     headline(row),
     h(
       "div.charts",
-      scoreChart(timeline, options(scoreRules, "Image score")),
-      volumeRules > 0 && volumeChart(timeline, options(volumeRules, "Posts an hour")),
+      scoreChart(timeline, options(scoreGridlines, "Image score")),
+      volumeGridlines > 0 && volumeChart(timeline, options(volumeGridlines, "Posts an hour")),
     ),
     sentimentShares(row.last_day, lastDayPosts(row)) || h("p.shares.quiet", "No post in 24 h"),
   ];
 }
 
-export const brandSelect = (value, onchange, allWords) =>
+export const brandSelect = (value, onchange, allText) =>
   select({ "aria-label": "Brand", value, onchange: ({ target }) => onchange(target.value) }, [
-    ...(allWords ? [["", allWords]] : []),
+    ...(allText ? [["", allText]] : []),
     ...live.brands.map(({ brand }) => [brand, brand]),
   ]);

@@ -1,21 +1,21 @@
 // The buttons that change a mention: its sentiment, whether it is about the brand, and whether it is handled.
 
 import { LABELS } from "../charts/shares.js";
-import { askAgain } from "../core/answers.js";
+import { refetchQueries } from "../core/queries.js";
 import { patch } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { live } from "../core/live.js";
 import { icon } from "./icons.js";
-import { act } from "./toast.js";
+import { saveWithToast } from "./toast.js";
 
 const saving =
   ({ key }, change) =>
   () =>
-    patch("mentions", key, change).then(() => askAgain());
+    patch("mentions", key, change).then(() => refetchQueries());
 
-function correct(mention, correction, words) {
+function correct(mention, correction, text) {
   const before = mention.corrected ? mention.label : null;
-  act(words, saving(mention, { correction }), saving(mention, { correction: before }));
+  saveWithToast(text, saving(mention, { correction }), saving(mention, { correction: before }));
 }
 
 export const uncorrect = (mention) => correct(mention, null, "The correction is undone.");
@@ -60,12 +60,12 @@ export const correctedTag = (mention) =>
   );
 
 export function handledButton(mention) {
-  const [words, done] = mention.handled
+  const [text, done] = mention.handled
     ? ["Put back", "Back on the list to answer."]
     : ["Mark handled", "Marked as handled."];
   const onclick = () =>
-    act(done, saving(mention, { handled: !mention.handled }), saving(mention, { handled: mention.handled }));
+    saveWithToast(done, saving(mention, { handled: !mention.handled }), saving(mention, { handled: mention.handled }));
   return (
-    !live.isReadOnly && h("button", { onclick, "aria-keyshortcuts": "h" }, !mention.handled && icon("done"), words)
+    !live.isReadOnly && h("button", { onclick, "aria-keyshortcuts": "h" }, !mention.handled && icon("done"), text)
   );
 }

@@ -1,30 +1,30 @@
-// The live feed. It shows the newest mentions a step at a time, and holds still while it is read.
+// The live feed. It shows the newest mentions a step at a time, and pauses while it is read.
 
 import { h } from "../core/dom.js";
 import { live } from "../core/live.js";
-import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
+import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
 import { empty, panel } from "./panel.js";
 import { postList } from "./posts.js";
 
 let shown = null;
-let wasHeld = false;
+let wasPaused = false;
 
 // Gives whether there is anything new to draw.
 export function advanceFeed() {
-  const isHeld = shown?.length > 0 && isBeingRead();
-  const hasChanged = isHeld !== wasHeld || (!isHeld && shown !== live.feed);
-  if (!isHeld) shown = live.feed;
-  wasHeld = isHeld;
+  const isPaused = shown?.length > 0 && isListPaused();
+  const hasChanged = isPaused !== wasPaused || (!isPaused && shown !== live.feed);
+  if (!isPaused) shown = live.feed;
+  wasPaused = isPaused;
   return hasChanged;
 }
 
 export function feed() {
   shown ??= live.feed;
   return panel(
-    { title: "Live feed", note: wasHeld && h("span", "Paused while you read"), className: "feed flush" },
+    { title: "Live feed", note: wasPaused && h("span", "Paused while you read"), className: "feed flush" },
     h(
       "div.scrolls",
-      HOLDS_STILL,
+      PAUSE_ON_INTERACTION,
       postList(shown, { isBrief: true }) || empty("No posts yet. They appear here as they arrive."),
     ),
   );

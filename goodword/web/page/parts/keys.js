@@ -3,16 +3,16 @@
 import { byId } from "../core/dom.js";
 import { undoLast } from "./toast.js";
 
-let last = { post: null, index: 0, address: null };
+let last = { post: null, index: 0, hash: null };
 
 function focusPost(step) {
   const posts = [...document.querySelectorAll(".post")];
   const focused = document.activeElement.closest(".post");
   // A post that was just corrected away took the focus with it, and the next has moved into its place.
-  const wasRemoved = !focused && last.address === location.hash && !last.post?.isConnected;
+  const wasRemoved = !focused && last.hash === location.hash && !last.post?.isConnected;
   const from = wasRemoved ? last.index - (step > 0) : posts.indexOf(focused);
   const index = Math.max(0, Math.min(posts.length - 1, from + step));
-  last = { post: posts[index], index, address: location.hash };
+  last = { post: posts[index], index, hash: location.hash };
   last.post?.focus();
 }
 

@@ -1,26 +1,26 @@
 // A brand's cognitive labels: what people praise, and what they criticise.
 
 import { ranking } from "../charts/shares.js";
-import { ask } from "../core/answers.js";
-import { postsAddress } from "../core/router.js";
+import { useQuery } from "../core/queries.js";
+import { postsUrl } from "../core/router.js";
 
-// As many as the server keeps ready, so that the rarer mood has some too.
-const LABELS_ASKED = 100;
+// As many as the server keeps ready, so that the rarer sentiment has some too.
+const LABELS_LIMIT = 100;
 
-export const askLabels = (posts) => ask("labels", { ...posts, limit: LABELS_ASKED });
+export const useLabels = (posts) => useQuery("labels", { ...posts, limit: LABELS_LIMIT });
 
-// Both moods share one scale, so that they can be compared.
-export function labelRanking(labels, sentiment, posts, most) {
+// Both sentiments share one scale, so that they can be compared.
+export function labelRanking(labels, sentiment, posts, max) {
   const rows = labels
     .filter((label) => label.sentiment === sentiment)
-    .slice(0, most)
+    .slice(0, max)
     .sort((a, b) => b.posts - a.posts)
     .map(({ label, wordings, posts: value }) => ({
-      words: label,
+      text: label,
       value,
       tone: sentiment,
       title: wordings.join(", "),
-      href: postsAddress({ ...posts, says: label }),
+      href: postsUrl({ ...posts, says: label }),
     }));
   return rows.length > 0 && ranking(rows, Math.max(...labels.map((label) => label.posts)));
 }

@@ -1,15 +1,15 @@
-// The way to each view, the wall's standing, and the tools.
+// The navigation tabs, the status indicator and the toolbar.
 
 import { isOpen } from "../core/alerts.js";
 import { byId, h } from "../core/dom.js";
 import { live } from "../core/live.js";
 import { otherTheme, switchTheme } from "../core/theme.js";
-import { askForToken } from "../core/token.js";
+import { promptForToken } from "../core/token.js";
 import { icon } from "./icons.js";
-import { standing } from "./standing.js";
+import { statusIndicator } from "./status.js";
 
 const LOGO = import.meta.resolve("../icon.svg");
-// The words, the key, the view that the tab opens, and others that count as under it.
+// The label, the key, the view that the tab opens, and others that count as under it.
 const TABS = [
   ["Overview", "o", ""],
   ["Brand", "b", "brand", "author"],
@@ -20,24 +20,24 @@ const TABS = [
 
 function tabs(shown) {
   const open = live.alerts.filter(isOpen).length;
-  const tab = ([words, key, ...views]) =>
+  const tab = ([text, key, ...views]) =>
     h(
       "a",
       { href: `#/${views[0]}`, "aria-current": views.includes(shown) && "page", "aria-keyshortcuts": key },
-      words,
+      text,
       views[0] === "incidents" && open > 0 && h("span.tag.warning", { title: `${open} open` }, open),
     );
   return h("nav", { "aria-label": "Views" }, TABS.map(tab));
 }
 
-const tool = (selector, name, words, key, props) =>
+const tool = (selector, name, text, key, props) =>
   h(
     selector,
-    { ...props, key: words.split(" ").at(-1), title: words, "aria-label": words, "aria-keyshortcuts": key },
+    { ...props, key: text.split(" ").at(-1), title: text, "aria-label": text, "aria-keyshortcuts": key },
     icon(name),
   );
 
-const changeToken = () => askForToken({ wasRefused: false }).then(() => location.reload());
+const changeToken = () => promptForToken({ wasRefused: false }).then(() => location.reload());
 
 export function masthead({ view }) {
   const logo = h(
@@ -50,14 +50,14 @@ export function masthead({ view }) {
   if (view === "kiosk") {
     return [
       logo,
-      standing(),
+      statusIndicator(),
       h("div.tools", themeTool, tool("a.button.plain", "close", "Leave the kiosk", "Escape", { href: "#/" })),
     ];
   }
   return [
     logo,
     tabs(view),
-    standing(),
+    statusIndicator(),
     h(
       "div.tools",
       live.status &&

@@ -1,4 +1,4 @@
-// A titled card, and the words that stand in for what is loading, empty or failed.
+// A titled card, its loading, empty and error states, and small controls.
 
 import { h } from "../core/dom.js";
 import { capitalised, number } from "../core/format.js";
@@ -6,7 +6,7 @@ import { capitalised, number } from "../core/format.js";
 export const panel = ({ title, key = title, note, className }, ...children) =>
   h("section.card.panel", { key, class: className, "aria-label": title }, h("header", h("h2", title), note), children);
 
-export const empty = (...words) => h("div.state", words);
+export const empty = (...text) => h("div.state", text);
 export const loading = () => h("div.state.loading", "Loading…");
 
 function failure({ status, message }) {
@@ -14,9 +14,9 @@ function failure({ status, message }) {
 }
 
 // `draw` gets the data, and gives nothing if there is nothing to show.
-export function answered({ data, error }, draw, emptyWords = "Nothing in this period.") {
+export function whenLoaded({ data, error }, draw, emptyText = "Nothing in this period.") {
   if (data === undefined) return error ? failure(error) : loading();
-  return draw(data) || empty(emptyWords);
+  return draw(data) || empty(emptyText);
 }
 
 export const stat = ({ name, value, note, href }) =>
@@ -29,28 +29,27 @@ export function change(points) {
   return h("span.change", { class: tone }, arrow, number(Math.abs(points)));
 }
 
-// Each option is [words, address, whether it is the one chosen].
 export const choices = (label, options) =>
   h(
     "nav.choices",
     { "aria-label": label },
-    options.map(([words, href, isChosen]) => h("a", { href, "aria-current": isChosen && "true" }, words)),
+    options.map(([text, href, isChosen]) => h("a", { href, "aria-current": isChosen && "true" }, text)),
   );
 
-export const field = (words, control) => h("label.field", h("span", words), control);
+export const field = (text, control) => h("label.field", h("span", text), control);
 
-// Each option is [value, words]. An address can name a value that is not among them.
+// A URL can name a value that is not among the options.
 export function select(props, options) {
   const value = props.value ?? "";
   const all = options.some(([each]) => each === value) ? options : [...options, [value, value]];
   return h(
     "select",
     { ...props, value },
-    all.map(([each, words]) => h("option", { key: each, value: each }, words)),
+    all.map(([each, text]) => h("option", { key: each, value: each }, text)),
   );
 }
 
-// Each is an address, or false for none.
+// Each is a URL, or false for none.
 export const pager = (first, next) =>
   (first || next) &&
   h(

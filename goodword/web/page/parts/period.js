@@ -2,10 +2,10 @@
 
 import { h } from "../core/dom.js";
 import { HOUR_MS, count, fromField, iso, moment, toField } from "../core/format.js";
-import { amended, go } from "../core/router.js";
+import { currentUrlWith, navigate } from "../core/router.js";
 import { choices, field } from "./panel.js";
 
-const USUAL = [
+const PRESETS = [
   ["24 h", "1"],
   ["7 days", "7"],
   ["30 days", "30"],
@@ -15,10 +15,10 @@ const USUAL = [
 const CLEARED = { days: null, since: null, until: null, after: null, offset: null };
 
 // The API's parameters for it.
-export function periodOf({ days, since, until }, usualDays) {
+export function periodOf({ days, since, until }, defaultDays) {
   if (since || (until && !days)) return { since, until };
   if (until) return { days, until };
-  return (days ?? usualDays) === "all" ? {} : { days: days ?? usualDays };
+  return (days ?? defaultDays) === "all" ? {} : { days: days ?? defaultDays };
 }
 
 // Scores are kept by the hour. Widening a period to match makes each figure agree with the posts that it opens.
@@ -30,7 +30,7 @@ export function inWholeHours(period) {
 // The query of an address that shows it.
 export const periodQuery = (period) => (period.days || period.since || period.until ? period : { days: "all" });
 
-function rangeWords({ since, until, days }) {
+function rangeText({ since, until, days }) {
   if (days) return count(+days, "day") + (toField(until) && ` before ${moment(until)}`);
   const [from, to] = [since, until].map((time) => toField(time) && moment(time));
   return from && to ? `${from} – ${to}` : from ? `Since ${from}` : `Before ${to}`;
@@ -41,13 +41,13 @@ function rangePicker(period, isChosen) {
     event.preventDefault();
     const { since, until } = event.target.elements;
     event.target.closest("details").open = false;
-    go(amended({ ...CLEARED, since: fromField(since.value), until: fromField(until.value) }));
+    navigate(currentUrlWith({ ...CLEARED, since: fromField(since.value), until: fromField(until.value) }));
   };
   const input = (name) =>
     h("input", { type: "datetime-local", name, max: "9999-01-01T00:00", value: toField(period[name]) });
   return h(
     "details.range",
-    h("summary.button", { class: isChosen && "primary" }, isChosen ? rangeWords(period) : "Dates"),
+    h("summary.button", { class: isChosen && "primary" }, isChosen ? rangeText(period) : "Dates"),
     h(
       "form.card",
       { onsubmit },
@@ -63,8 +63,8 @@ export function periodPicker(period) {
   return [
     choices(
       "Period",
-      USUAL.map(([words, days]) => [words, amended({ ...CLEARED, days }), days === chosen]),
+      PRESETS.map(([text, days]) => [text, currentUrlWith({ ...CLEARED, days }), days === chosen]),
     ),
-    rangePicker(period, !USUAL.some(([, days]) => days === chosen)),
+    rangePicker(period, !PRESETS.some(([, days]) => days === chosen)),
   ];
 }

@@ -2,12 +2,12 @@
 
 import { h } from "../core/dom.js";
 import { compact, fullTime, moment } from "../core/format.js";
-import { current } from "../core/revisions.js";
-import { authorAddress, brandAddress } from "../core/router.js";
+import { withRevisions } from "../core/revisions.js";
+import { authorUrl, brandUrl } from "../core/router.js";
 import { correctedTag, correctionButtons } from "./corrections.js";
 import { icon } from "./icons.js";
 
-const LONGEST_TEXT = 1_500;
+const MAX_TEXT_LENGTH = 1_500;
 // Exports from X have these where the author typed the character.
 const X_ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", other: "Other" };
@@ -20,12 +20,12 @@ export const STANCES = {
 export const sourceName = (source) => (Object.hasOwn(SOURCES, source) ? SOURCES[source] : source);
 
 // `dir` here, and bdi elsewhere, keep right-to-left text from rearranging what stands beside it.
-function text(post, sought = "") {
-  const whole = post.source === "x" ? post.text.replace(/&(amp|lt|gt);/g, (escape) => X_ESCAPES[escape]) : post.text;
-  const shown = whole.length > LONGEST_TEXT ? `${whole.slice(0, LONGEST_TEXT)}…` : whole;
-  const words = sought.match(/[\p{L}\p{N}]+/gu);
-  const pieces = words
-    ? shown.split(new RegExp(`(?<![\\p{L}\\p{N}])(${words.join("|")})(?![\\p{L}\\p{N}])`, "iu"))
+function postText(quoted, highlight = "") {
+  const whole = quoted.source === "x" ? quoted.text.replace(/&(amp|lt|gt);/g, (escape) => X_ESCAPES[escape]) : quoted.text;
+  const shown = whole.length > MAX_TEXT_LENGTH ? `${whole.slice(0, MAX_TEXT_LENGTH)}…` : whole;
+  const terms = highlight.match(/[\p{L}\p{N}]+/gu);
+  const pieces = terms
+    ? shown.split(new RegExp(`(?<![\\p{L}\\p{N}])(${terms.join("|")})(?![\\p{L}\\p{N}])`, "iu"))
     : [shown];
   return h(
     "p.text",
@@ -41,24 +41,24 @@ function time({ created_at: at, url }) {
   return h("a.when", { href: url, target: "_blank", rel: "noopener noreferrer" }, shown, icon("outside"));
 }
 
-function author(post, brand) {
-  const name = h("bdi", post.handle ?? "Unknown author");
-  return post.author && brand
-    ? h("a.author", { href: authorAddress(brand, post.author), title: post.author_name }, name)
+function author(quoted, brand) {
+  const name = h("bdi", quoted.handle ?? "Unknown author");
+  return quoted.author && brand
+    ? h("a.author", { href: authorUrl(brand, quoted.author), title: quoted.author_name }, name)
     : h("span.author", name);
 }
 
 // With `brand`, the author's name leads to their page.
-export const quote = (post, brand, ...tags) =>
-  h("blockquote", h("p.byline", author(post, brand), time(post), tags), text(post));
+export const quote = (quoted, brand, ...tags) =>
+  h("blockquote", h("p.byline", author(quoted, brand), time(quoted), tags), postText(quoted));
 
 function stanceTag({ stance }) {
-  const [tone, words] = STANCES[stance?.label] ?? [];
-  return tone && h("span.tag", { class: tone }, words);
+  const [tone, terms] = STANCES[stance?.label] ?? [];
+  return tone && h("span.tag", { class: tone }, terms);
 }
 
-// `isBrief` leaves out what a narrow column has no room for. `sought` is words to mark.
-export function post(mention, { isBrief, sought, before, action, tag = "li" } = {}) {
+// `isBrief` leaves out what a narrow column has no room for. `highlight` is words to mark.
+export function post(mention, { isBrief, highlight, before, action, tag = "li" } = {}) {
   const { brand, followers, source } = mention;
   const label = mention.label ?? "unscored";
   return h(
@@ -71,7 +71,7 @@ export function post(mention, { isBrief, sought, before, action, tag = "li" } = 
       "div.body",
       h(
         "p.byline",
-        h("a.about", { href: brandAddress(brand) }, h("bdi", brand)),
+        h("a.about", { href: brandUrl(brand) }, h("bdi", brand)),
         author(mention, brand),
         !isBrief && [
           followers !== null && h("span", `${compact(followers)} followers`),
@@ -85,14 +85,14 @@ export function post(mention, { isBrief, sought, before, action, tag = "li" } = 
         ],
         correctedTag(mention),
       ),
-      text(mention, sought),
+      postText(mention, highlight),
     ),
     h("div.actions", correctionButtons(mention), action),
   );
 }
 
 export function postList(mentions, options) {
-  const shown = current(mentions);
+  const shown = withRevisions(mentions);
   return (
     shown.length > 0 &&
     h(

@@ -1,7 +1,7 @@
 // Says what a click did, and offers to undo it.
 
 import { h } from "../core/dom.js";
-import { redraw } from "../core/frames.js";
+import { redraw } from "../core/redraw.js";
 import { icon } from "./icons.js";
 
 const SHOWN_MS = 30_000;
@@ -15,22 +15,22 @@ function show(next) {
   redraw();
 }
 
-const showFailure = (words, error) =>
-  show({ words: `${words}: ${error.status ? error.message : "Goodword can't be reached"}.` });
+const showFailure = (text, error) =>
+  show({ text: `${text}: ${error.status ? error.message : "Goodword can't be reached"}.` });
 
 // `save` and `undo` send a change to the server. The page shows a change only once the server has it.
-export const act = (words, save, undo) =>
+export const saveWithToast = (text, save, undo) =>
   save().then(
-    () => show({ words, undo }),
+    () => show({ text, undo }),
     (error) => showFailure("Not saved", error),
   );
 
 // For slow work that changes nothing.
-export function attempt(words, failureWords, work) {
-  show({ words });
+export function runWithToast(text, failureText, work) {
+  show({ text });
   work().then(
     () => show(null),
-    (error) => showFailure(failureWords, error),
+    (error) => showFailure(failureText, error),
   );
 }
 
@@ -38,14 +38,14 @@ export function undoLast() {
   const undo = shown?.undo;
   if (!undo) return;
   show(null);
-  act("Undone.", undo);
+  saveWithToast("Undone.", undo);
 }
 
 export const toast = () =>
   shown &&
   h(
     "div.toast",
-    h("span", shown.words),
+    h("span", shown.text),
     shown.undo && h("button", { onclick: undoLast }, "Undo"),
     h("button.plain", { onclick: () => show(null), "aria-label": "Dismiss" }, icon("close")),
   );

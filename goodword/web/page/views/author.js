@@ -1,17 +1,16 @@
 // One person and one brand: the parts of their advocate score, and their conversations.
 
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { capitalised, compact, count, moment, number, percent, signed } from "../core/format.js";
-import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
-import { latest } from "../core/revisions.js";
-import { authorAddress, brandAddress, postsAddress } from "../core/router.js";
-import { answered, choices, empty, panel, stat } from "../parts/panel.js";
+import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
+import { withRevision } from "../core/revisions.js";
+import { authorUrl, brandUrl, postsUrl } from "../core/router.js";
+import { whenLoaded, choices, empty, panel, stat } from "../parts/panel.js";
 import { post, quote } from "../parts/posts.js";
 
-const MOST_CONVERSATIONS = 50;
+const MAX_CONVERSATIONS = 50;
 const STANDING_TONES = { advocate: "positive", detractor: "negative", turning: "warning" };
-// The field, the words, the least value, what it means, and the filter that gives its posts.
 const PARTS = [
   ["sentiment", "Sentiment", -1, "Toward the brand, over all their posts", () => ({})],
   [
@@ -25,24 +24,24 @@ const PARTS = [
   ["regularity", "Regularity", 0, "Posts on many days count for more than one burst", () => ({})],
 ];
 
-function part(row, posts, [name, words, least, meaning, filter]) {
+function part(row, posts, [name, text, min, meaning, filter]) {
   const value = row[name];
-  const across = (each) => (100 * (each - least)) / (1 - least);
+  const across = (each) => (100 * (each - min)) / (1 - min);
   const bar = { left: `${across(Math.min(0, value))}%`, width: `${across(Math.abs(value)) - across(0)}%` };
   const tone = name === "regularity" ? "neutral" : value < 0 ? "negative" : "positive";
   return h(
     "li",
-    h("strong", words),
+    h("strong", text),
     value === null
       ? h("span.quiet", "No replies")
-      : h("a.figure", { href: postsAddress({ ...posts, ...filter(value) }) }, (least ? signed : percent)(value)),
-    h("div.meter", { class: least < 0 && "two-sided" }, value !== null && h("div.fill", { class: tone, style: bar })),
+      : h("a.figure", { href: postsUrl({ ...posts, ...filter(value) }) }, (min ? signed : percent)(value)),
+    h("div.meter", { class: min < 0 && "two-sided" }, value !== null && h("div.fill", { class: tone, style: bar })),
     h("span.quiet", meaning),
   );
 }
 
 function conversation({ parent, mention, reply }) {
-  const shown = latest(mention);
+  const shown = withRevision(mention);
   return (
     shown &&
     h(
@@ -56,24 +55,24 @@ function conversation({ parent, mention, reply }) {
 }
 
 function conversationsPanel(posts, total) {
-  const answer = ask("author", { ...posts, limit: MOST_CONVERSATIONS }, { isHeld: isBeingRead });
+  const result = useQuery("author", { ...posts, limit: MAX_CONVERSATIONS }, { isPaused: isListPaused });
   const note =
-    total > MOST_CONVERSATIONS
-      ? h("a.link", { href: postsAddress(posts) }, `All ${count(total, "post")}`)
+    total > MAX_CONVERSATIONS
+      ? h("a.link", { href: postsUrl(posts) }, `All ${count(total, "post")}`)
       : h("span", "Newest first");
   return panel(
     { title: "Conversations", note, className: "flush" },
-    answered(answer, ({ conversations }) => h("ul.posts", HOLDS_STILL, conversations.map(conversation))),
+    whenLoaded(result, ({ conversations }) => h("ul.posts", PAUSE_ON_INTERACTION, conversations.map(conversation))),
   );
 }
 
 function profile({ author, handle, name, scores }, brand) {
   const row = scores.find((each) => each.brand === brand);
   const posts = { brand, author };
-  const href = postsAddress(posts);
+  const href = postsUrl(posts);
   const brands = scores.map((each) => [
     [h("bdi", each.brand), ` ${each.score}`],
-    authorAddress(each.brand, author),
+    authorUrl(each.brand, author),
     each === row,
   ]);
   return [
@@ -83,7 +82,7 @@ function profile({ author, handle, name, scores }, brand) {
         "h1",
         h("bdi", handle),
         name && name !== handle && h("bdi.quiet.aside", name),
-        h("span.quiet.aside", "on ", h("a", { href: brandAddress(brand) }, h("bdi", brand))),
+        h("span.quiet.aside", "on ", h("a", { href: brandUrl(brand) }, h("bdi", brand))),
         row && h("span.tag", { class: STANDING_TONES[row.standing] }, capitalised(row.standing)),
       ),
       (scores.length > 1 || !row) && choices("Brands", brands),
@@ -119,6 +118,6 @@ function profile({ author, handle, name, scores }, brand) {
 
 export function authorView({ parts: [brand, author] }) {
   if (!author) return { title: "Author", content: empty("This address names no author.") };
-  const answer = ask("author", { author, limit: 1 });
-  return { title: answer.data?.handle ?? "Author", content: answered(answer, (person) => profile(person, brand)) };
+  const result = useQuery("author", { author, limit: 1 });
+  return { title: result.data?.handle ?? "Author", content: whenLoaded(result, (person) => profile(person, brand)) };
 }

@@ -1,30 +1,30 @@
 // A brand's aspects beside its competitors', as a table whose colours repeat its figures.
 
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { capitalised, compact, count, percent } from "../core/format.js";
 import { live } from "../core/live.js";
-import { brandAddress, postsAddress } from "../core/router.js";
-import { answered, panel } from "../parts/panel.js";
+import { brandUrl, postsUrl } from "../core/router.js";
+import { whenLoaded, panel } from "../parts/panel.js";
 import { periodQuery } from "../parts/period.js";
 
-const MOST_RIVALS = 5;
-const MOST_TERMS = 12;
+const MAX_COMPETITORS = 5;
+const MAX_TERMS = 12;
 // Fewer posts than this get no colour.
-const LEAST_POSTS = 5;
+const MIN_POSTS = 5;
 
 // Those marked as competitors first, and then the most talked of.
-const rivalsOf = (name) =>
+const competitorsOf = (name) =>
   live.brands
     .filter(({ brand }) => brand !== name)
     .sort((a, b) => b.competitor - a.competitor || b.mentions - a.mentions)
-    .slice(0, MOST_RIVALS)
+    .slice(0, MAX_COMPETITORS)
     .map(({ brand }) => brand);
 
 const toneOf = ({ posts, positive_share: share }) =>
-  posts < LEAST_POSTS ? "thin" : share < 0.5 ? "negative" : "positive";
+  posts < MIN_POSTS ? "thin" : share < 0.5 ? "negative" : "positive";
 const strength = ({ positive_share: share }) => ({ "--strength": `${Math.abs(share - 0.5) * 110}%` });
-const postsOf = ({ brand, aspect }, period) => postsAddress({ brand, ...period, aspect });
+const postsOf = ({ brand, aspect }, period) => postsUrl({ brand, ...period, aspect });
 
 function table(rows, brands, period) {
   const cell = (row) => {
@@ -47,12 +47,12 @@ function table(rows, brands, period) {
       brands.map((brand) => cell(rows.find((row) => row.brand === brand && row.aspect === aspect))),
     );
   const heading = (brand) =>
-    h("th", { scope: "col" }, h("a", { href: brandAddress(brand, periodQuery(period)) }, h("bdi", brand)));
+    h("th", { scope: "col" }, h("a", { href: brandUrl(brand, periodQuery(period)) }, h("bdi", brand)));
   const own = rows.filter(({ brand, aspect }) => brand === brands[0] && aspect !== "other");
   return (
     own.length > 0 &&
     h(
-      "div.sideways",
+      "div.scrolls-x",
       h(
         "table.aspects",
         { style: { "--brands": brands.length } },
@@ -64,8 +64,8 @@ function table(rows, brands, period) {
 }
 
 export function aspectsPanel(brand, period) {
-  const brands = [brand, ...rivalsOf(brand)];
-  const terms = ask("aspects", { brand, ...period, kind: "term", limit: MOST_TERMS }).data ?? [];
+  const brands = [brand, ...competitorsOf(brand)];
+  const terms = useQuery("aspects", { brand, ...period, kind: "term", limit: MAX_TERMS }).data ?? [];
   const term = (row) =>
     h(
       "a.chip",
@@ -80,7 +80,7 @@ export function aspectsPanel(brand, period) {
       className: "half",
       note: h("span", "Share of opinions in favour, and posts"),
     },
-    answered(ask("aspects", { brand: brands.toSorted(), ...period, kind: "category" }), (rows) => table(rows, brands, period)),
+    whenLoaded(useQuery("aspects", { brand: brands.toSorted(), ...period, kind: "category" }), (rows) => table(rows, brands, period)),
     terms.length > 0 && [h("h3", "Most discussed"), h("p.chips.terms", terms.map(term))],
   );
 }

@@ -1,23 +1,23 @@
 // One brand over a period: how it stands, and why.
 
-import { graphLegend, graphPicture } from "../charts/graph.js";
+import { graphLegend, graphChart } from "../charts/graph.js";
 import { legend, ranking } from "../charts/shares.js";
 import { fromFirstMention, scoreChart, volumeChart, volumeKey } from "../charts/timelines.js";
 import { kindName } from "../core/alerts.js";
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { capitalised, count, number, percent, signed } from "../core/format.js";
-import { brandNamed, live } from "../core/live.js";
-import { address, amended, brandAddress, go, postsAddress } from "../core/router.js";
+import { findBrand, live } from "../core/live.js";
+import { viewUrl, currentUrlWith, brandUrl, navigate, postsUrl } from "../core/router.js";
 import { briefAlerts } from "../parts/alerts.js";
 import { brandSelect, brandTags } from "../parts/brand-figures.js";
-import { askLabels, labelRanking } from "../parts/labels.js";
-import { answered, change, choices, empty, panel, stat } from "../parts/panel.js";
+import { useLabels, labelRanking } from "../parts/labels.js";
+import { whenLoaded, change, choices, empty, panel, stat } from "../parts/panel.js";
 import { inWholeHours, periodOf, periodPicker, periodQuery } from "../parts/period.js";
 import { aspectsPanel } from "./brand-aspects.js";
 import { peoplePanels } from "./brand-people.js";
 
-const MOST_LABELS = 8;
+const MAX_LABELS = 8;
 const EMOTION_TONES = { joy: "positive", neutral: "neutral", surprise: "neutral" };
 
 // The Brand tab returns to the one last seen.
@@ -25,8 +25,8 @@ let lastSeen = null;
 
 function stats(scores, posts, period) {
   const [row] = scores.data ?? [];
-  const waiting = ask("complaints", { ...posts, limit: 1 }).data?.total;
-  const href = postsAddress(posts);
+  const waiting = useQuery("complaints", { ...posts, limit: 1 }).data?.total;
+  const href = postsUrl(posts);
   const figure = (name, link, draw) =>
     stat({ name, href: link, ...(row?.mentions ? draw() : { value: "–", note: " " }) });
   const share = (label) => () => ({
@@ -43,8 +43,8 @@ function stats(scores, posts, period) {
       value: number(row.mentions),
       note: `Net sentiment ${signed(row.net_sentiment ?? 0)}`,
     })),
-    figure("Positive", postsAddress({ ...posts, label: "positive" }), share("positive")),
-    figure("Negative", postsAddress({ ...posts, label: "negative" }), share("negative")),
+    figure("Positive", postsUrl({ ...posts, label: "positive" }), share("positive")),
+    figure("Negative", postsUrl({ ...posts, label: "negative" }), share("negative")),
     live.brands.length > 1 &&
       figure("Share of voice", href, () => ({
         value: percent(row.share_of_voice),
@@ -54,15 +54,15 @@ function stats(scores, posts, period) {
       name: "To answer",
       value: waiting === undefined ? "–" : number(waiting),
       note: "complaints with no reply",
-      href: address(["answer"], { brand: posts.brand, ...periodQuery(period) }),
+      href: viewUrl(["answer"], { brand: posts.brand, ...periodQuery(period) }),
     }),
   );
 }
 
 function timelinePanels(timeline, only) {
   const kinds = choices("Posts counted", [
-    ["All", amended({ only: null }), !only],
-    ["Negative", amended({ only: "negative" }), only],
+    ["All", currentUrlWith({ only: null }), !only],
+    ["Negative", currentUrlWith({ only: "negative" }), only],
   ]);
   return [
     panel(
@@ -71,7 +71,7 @@ function timelinePanels(timeline, only) {
         className: "wide timeline",
         note: legend(["interval", "95% interval"], ["in-incident", "incident"]),
       },
-      answered(timeline, (data) => scoreChart(fromFirstMention(data), { rules: 4, mostTicks: 8 })),
+      whenLoaded(timeline, (data) => scoreChart(fromFirstMention(data), { gridlines: 4, maxTicks: 8 })),
     ),
     panel(
       {
@@ -79,8 +79,8 @@ function timelinePanels(timeline, only) {
         className: "wide timeline",
         note: h("div.controls", volumeKey(timeline.data, only), kinds),
       },
-      answered(timeline, (data) =>
-        volumeChart(fromFirstMention(data), { only, rules: 4, mostTicks: 8, hasFlags: false }),
+      whenLoaded(timeline, (data) =>
+        volumeChart(fromFirstMention(data), { only, gridlines: 4, maxTicks: 8, hasFlags: false }),
       ),
     ),
   ];
@@ -91,17 +91,17 @@ function moversPanel(scores, posts) {
   const isLastDay = !(posts.days || posts.since) || scores.data?.[0]?.change === null;
   const compared = isLastDay ? { brand: posts.brand, until: posts.until, days: "1" } : posts;
   const mover = ({ label, points }) => ({
-    words: label,
+    text: label,
     value: Math.abs(points),
     shown: signed(points),
     tone: points < 0 ? "negative" : "positive",
-    href: postsAddress({ ...compared, says: label }),
+    href: postsUrl({ ...compared, says: label }),
   });
   const draw = ([row]) =>
     row?.moved_by.length > 0 && [
       h(
         "a.lead",
-        { href: postsAddress(compared) },
+        { href: postsUrl(compared) },
         change(row.change),
         isLastDay ? " points in the last day" : " points in this period",
       ),
@@ -109,31 +109,31 @@ function moversPanel(scores, posts) {
     ];
   return panel(
     { title: "What moved the score", note: h("span", "Points") },
-    answered(ask("scores", compared), draw, "Nothing stands out."),
+    whenLoaded(useQuery("scores", compared), draw, "Nothing stands out."),
   );
 }
 
 function emotionsPanel(posts) {
   const row = ({ emotion, share }) => ({
-    words: capitalised(emotion),
+    text: capitalised(emotion),
     value: share,
     shown: percent(share),
     tone: EMOTION_TONES[emotion] ?? "negative",
-    href: postsAddress({ ...posts, emotion }),
+    href: postsUrl({ ...posts, emotion }),
   });
   return panel(
     { title: "Emotions", note: h("span", "Share of posts") },
-    answered(ask("emotions", posts), (rows) => rows.length > 0 && ranking(rows.map(row))),
+    whenLoaded(useQuery("emotions", posts), (rows) => rows.length > 0 && ranking(rows.map(row))),
   );
 }
 
 function panels(posts, period, only) {
-  const [scores, timeline] = [ask("scores", posts), ask("timeline", posts)];
+  const [scores, timeline] = [useQuery("scores", posts), useQuery("timeline", posts)];
   const [scorePanel, volumePanel] = timelinePanels(timeline, only);
   const labelsPanel = (title, sentiment) =>
     panel(
-      { title, note: h("span", "Posts"), className: "sayings-panel" },
-      answered(askLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MOST_LABELS)),
+      { title, note: h("span", "Posts"), className: "labels-panel" },
+      whenLoaded(useLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MAX_LABELS)),
     );
   return [
     stats(scores, posts, period),
@@ -144,7 +144,7 @@ function panels(posts, period, only) {
       volumePanel,
       panel(
         { title: "Incidents", className: "timeline" },
-        answered(timeline, ({ incidents }) => briefAlerts(incidents.toReversed(), kindName), "None in this period."),
+        whenLoaded(timeline, ({ incidents }) => briefAlerts(incidents.toReversed(), kindName), "None in this period."),
       ),
       labelsPanel("Praised for", "positive"),
       labelsPanel("Criticised for", "negative"),
@@ -152,7 +152,7 @@ function panels(posts, period, only) {
       aspectsPanel(posts.brand, period),
       panel(
         { title: "Around the brand", className: "half", note: graphLegend() },
-        answered(ask("neighbourhood", posts), (graph) => graphPicture(graph, posts)),
+        whenLoaded(useQuery("neighbourhood", posts), (graph) => graphChart(graph, posts)),
       ),
       peoplePanels(posts),
     ),
@@ -160,16 +160,16 @@ function panels(posts, period, only) {
 }
 
 export function brandView({ parts: [named], query }) {
-  // Until the brands have loaded, the address is believed.
-  const believed = !live.status && { brand: named };
-  const row = named ? (brandNamed(named) ?? believed) : (brandNamed(lastSeen) ?? live.brands[0]);
+  // Until the brands have loaded, the URL's brand is assumed to exist.
+  const assumed = !live.status && { brand: named };
+  const row = named ? (findBrand(named) ?? assumed) : (findBrand(lastSeen) ?? live.brands[0]);
   if (!row) return { title: "Brand", content: empty(named ? "There is no such brand." : "No brands yet.") };
   const { brand } = row;
   const period = inWholeHours(periodOf(query, "7"));
   lastSeen = brand;
   // So that a copied address shows others the same brand.
-  if (!named) location.replace(brandAddress(brand, query));
-  const chooser = live.brands.length > 1 && brandSelect(brand, (other) => go(brandAddress(other, query)));
+  if (!named) location.replace(brandUrl(brand, query));
+  const chooser = live.brands.length > 1 && brandSelect(brand, (other) => navigate(brandUrl(other, query)));
   return {
     title: brand,
     content: [

@@ -1,16 +1,16 @@
 // The corrections that people made, where any can be undone, even of a post that no other list shows.
 
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { moment } from "../core/format.js";
 import { live } from "../core/live.js";
-import { amended, go } from "../core/router.js";
+import { currentUrlWith, navigate } from "../core/router.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { uncorrect } from "../parts/corrections.js";
-import { answered, panel } from "../parts/panel.js";
+import { whenLoaded, panel } from "../parts/panel.js";
 import { quote } from "../parts/posts.js";
 
-const MOST_SHOWN = 200;
+const MAX_SHOWN = 200;
 
 function row(correction) {
   const { brand, label, was } = correction;
@@ -36,7 +36,7 @@ export function correctionsView({ query: { brand } }) {
       h(
         "header.title",
         h("h1", "Corrections"),
-        brandSelect(brand, (chosen) => go(amended({ brand: chosen })), "All brands"),
+        brandSelect(brand, (chosen) => navigate(currentUrlWith({ brand: chosen })), "All brands"),
       ),
       panel(
         {
@@ -44,8 +44,8 @@ export function correctionsView({ query: { brand } }) {
           className: "flush",
           note: h("span", "goodword export corrections gives them all, to train on"),
         },
-        answered(
-          ask("corrections", { brand, limit: MOST_SHOWN }),
+        whenLoaded(
+          useQuery("corrections", { brand, limit: MAX_SHOWN }),
           draw,
           "None yet. Each post has buttons that correct it.",
         ),

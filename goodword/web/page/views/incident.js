@@ -1,18 +1,18 @@
 // One alert: what happened, how it went, and the posts behind it.
 
 import { scoreChart, volumeChart, volumeKey } from "../charts/timelines.js";
-import { endOfFigures, hasScores, isIncident, isOpen, isTrouble, summary } from "../core/alerts.js";
-import { ask } from "../core/answers.js";
+import { endOfFigures, hasScores, isIncident, isOpen, isAdverse, summary } from "../core/alerts.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { MINUTE_MS, count, duration, iso, moment, number } from "../core/format.js";
 import { presentMs } from "../core/live.js";
-import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
-import { brandAddress, postsAddress } from "../core/router.js";
+import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
+import { brandUrl, postsUrl } from "../core/router.js";
 import { alertName, alertTags, flagButton } from "../parts/alerts.js";
-import { answered, change, panel, stat } from "../parts/panel.js";
+import { whenLoaded, change, panel, stat } from "../parts/panel.js";
 import { postList } from "../parts/posts.js";
 
-const MOST_POSTS = 20;
+const MAX_POSTS = 20;
 const MEANINGS = {
   negative_spike: "Far more people were negative than the hour, the weekday and the volume explain.",
   reputation_dip: "The negative share stood above that of recent weeks, with no single spike.",
@@ -28,7 +28,7 @@ function postsOf(alert) {
     const at = Date.parse(post?.created_at ?? since);
     return { brand, author: post?.author, since: iso(at), until: iso(at + MINUTE_MS) };
   }
-  return { brand, since, until: endOfFigures(alert), label: isTrouble(alert) ? "negative" : null };
+  return { brand, since, until: endOfFigures(alert), label: isAdverse(alert) ? "negative" : null };
 }
 
 function stats(alert, href) {
@@ -37,7 +37,7 @@ function stats(alert, href) {
   return h(
     "div.stats",
     stat({
-      name: isTrouble(alert) ? "Negative voices" : "Voices",
+      name: isAdverse(alert) ? "Negative voices" : "Voices",
       value: number(alert.observed),
       note: "an author counts once an hour",
       href,
@@ -66,7 +66,7 @@ function explanation(alert, posts) {
       h("h3", title),
       h(
         "p.chips",
-        values.map((value) => h("a.chip", { href: postsAddress({ ...posts, [filter]: value }) }, h("bdi", value))),
+        values.map((value) => h("a.chip", { href: postsUrl({ ...posts, [filter]: value }) }, h("bdi", value))),
       ),
     ];
   return panel(
@@ -82,8 +82,8 @@ function explanation(alert, posts) {
 }
 
 function timelinePanel(alert, path) {
-  const timeline = ask(`${path}/timeline`);
-  const only = isTrouble(alert) ? "negative" : undefined;
+  const timeline = useQuery(`${path}/timeline`);
+  const only = isAdverse(alert) ? "negative" : undefined;
   const flags = [
     ["Began", !isOnePost(alert) && alert.since],
     ["Alert raised", alert.opened_at],
@@ -91,15 +91,15 @@ function timelinePanel(alert, path) {
     ["Resolved", alert.resolved_at],
   ]
     .filter(([, at]) => at)
-    .map(([words, at], row) => ({ words, row, sign: row + 1, ms: Date.parse(at) }));
-  const options = { incidents: [alert], rules: 4, mostTicks: 8 };
+    .map(([text, at], row) => ({ text, row, sign: row + 1, ms: Date.parse(at) }));
+  const options = { incidents: [alert], gridlines: 4, maxTicks: 8 };
   return panel(
     {
       title: "Timeline",
-      className: "course",
+      className: "incident-timeline",
       note: h("div.controls", volumeKey(timeline.data, only)),
     },
-    answered(
+    whenLoaded(
       timeline,
       (data) =>
         data.start && [
@@ -109,22 +109,22 @@ function timelinePanel(alert, path) {
     ),
     h(
       "ol.events",
-      flags.map(({ sign, words, ms }) => h("li", h("span.pin", sign), h("strong", words), h("span.quiet", moment(ms)))),
+      flags.map(({ sign, text, ms }) => h("li", h("span.pin", sign), h("strong", text), h("span.quiet", moment(ms)))),
     ),
   );
 }
 
 function postsPanel(posts) {
-  const found = ask("search", { ...posts, limit: MOST_POSTS }, { isHeld: isBeingRead });
+  const found = useQuery("search", { ...posts, limit: MAX_POSTS }, { isPaused: isListPaused });
   const note =
     found.data?.total > 0 &&
-    h("a.link", { href: postsAddress(posts) }, `Search the ${count(found.data.total, "post")}`);
+    h("a.link", { href: postsUrl(posts) }, `Search the ${count(found.data.total, "post")}`);
   return panel(
     { title: "Posts", note, className: "flush" },
     h(
       "div",
-      HOLDS_STILL,
-      answered(found, ({ mentions }) => postList(mentions), "Its posts are no longer stored."),
+      PAUSE_ON_INTERACTION,
+      whenLoaded(found, ({ mentions }) => postList(mentions), "Its posts are no longer stored."),
     ),
   );
 }
@@ -140,19 +140,19 @@ export function incidentView({ parts }) {
         h("h1", h("span", alertName(alert)), alertTags(alert)),
         h(
           "div.controls",
-          h("a.button", { href: brandAddress(alert.brand) }, "See the brand"),
+          h("a.button", { href: brandUrl(alert.brand) }, "See the brand"),
           flagButton(alert, "muted"),
           flagButton(alert, "acknowledged"),
         ),
       ),
-      !isOnePost(alert) && stats(alert, postsAddress(posts)),
+      !isOnePost(alert) && stats(alert, postsUrl(posts)),
       h("div.columns", explanation(alert, posts), h("div.stack", timelinePanel(alert, path), postsPanel(posts))),
     ];
   };
   return {
     title: "Incident",
-    content: answered(
-      parts[0] ? ask(path) : { data: null },
+    content: whenLoaded(
+      parts[0] ? useQuery(path) : { data: null },
       (alert) => alert && draw(alert),
       "There is no such alert.",
     ),

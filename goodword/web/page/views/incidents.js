@@ -1,14 +1,14 @@
 // Every recent alert, the most urgent first.
 
 import { isIncident, isOpen } from "../core/alerts.js";
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { duration, moment } from "../core/format.js";
 import { ALERTS_KEPT, live, presentMs } from "../core/live.js";
-import { amended, go } from "../core/router.js";
+import { currentUrlWith, navigate } from "../core/router.js";
 import { alertLink, alertTags, flagButton, summaryWithPhrases } from "../parts/alerts.js";
 import { brandSelect } from "../parts/brand-figures.js";
-import { answered, panel } from "../parts/panel.js";
+import { whenLoaded, panel } from "../parts/panel.js";
 
 function row(alert) {
   const lasted = duration((isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at)) - Date.parse(alert.opened_at));
@@ -30,11 +30,11 @@ function row(alert) {
 }
 
 export function incidentsView({ query: { brand } }) {
-  const alerts = brand ? ask("alerts", { brand, limit: ALERTS_KEPT }) : { data: live.alerts };
-  const group = (title, isIn, emptyWords) =>
+  const alerts = brand ? useQuery("alerts", { brand, limit: ALERTS_KEPT }) : { data: live.alerts };
+  const group = (title, isIn, emptyText) =>
     panel(
       { title, className: "flush" },
-      answered(alerts, (rows) => rows.some(isIn) && h("ul.rows", rows.filter(isIn).map(row)), emptyWords),
+      whenLoaded(alerts, (rows) => rows.some(isIn) && h("ul.rows", rows.filter(isIn).map(row)), emptyText),
     );
   return {
     title: "Incidents",
@@ -42,7 +42,7 @@ export function incidentsView({ query: { brand } }) {
       h(
         "header.title",
         h("h1", "Incidents"),
-        brandSelect(brand, (chosen) => go(amended({ brand: chosen })), "All brands"),
+        brandSelect(brand, (chosen) => navigate(currentUrlWith({ brand: chosen })), "All brands"),
       ),
       group("Open", isOpen, "Nothing is open."),
       group("Resolved", (alert) => !isOpen(alert), "None so far."),

@@ -5,14 +5,13 @@ import { trendTimeline, volumeChart } from "../charts/timelines.js";
 import { h } from "../core/dom.js";
 import { percent, sum } from "../core/format.js";
 import { live } from "../core/live.js";
-import { brandAddress, postsAddress } from "../core/router.js";
+import { brandUrl, postsUrl } from "../core/router.js";
 import { briefAlerts } from "../parts/alerts.js";
 import { brandTags, brandWeek, incidentOf, lastDayPosts } from "../parts/brand-figures.js";
 import { feed } from "../parts/feed.js";
-import { askLabels, labelRanking } from "../parts/labels.js";
-import { answered, empty, panel } from "../parts/panel.js";
+import { useLabels, labelRanking } from "../parts/labels.js";
+import { whenLoaded, empty, panel } from "../parts/panel.js";
 
-// Up to so many brands get so many columns.
 const COLUMNS = [
   [1, 1],
   [2, 2],
@@ -23,21 +22,20 @@ const COLUMNS = [
   [20, 5],
   [Infinity, 6],
 ];
-// And so much detail.
 const DENSITIES = [
-  [2, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 7, hasCaptions: true }],
-  [3, "few", { scoreRules: 4, volumeRules: 2, mostTicks: 4, hasCaptions: true }],
-  [6, "several", { scoreRules: 2, volumeRules: 1, mostTicks: 4 }],
-  [Infinity, "many", { scoreRules: 1, mostTicks: 1, hasInterval: false }],
+  [2, "few", { scoreGridlines: 4, volumeGridlines: 2, maxTicks: 7, hasCaptions: true }],
+  [3, "few", { scoreGridlines: 4, volumeGridlines: 2, maxTicks: 4, hasCaptions: true }],
+  [6, "several", { scoreGridlines: 2, volumeGridlines: 1, maxTicks: 4 }],
+  [Infinity, "many", { scoreGridlines: 1, maxTicks: 1, hasInterval: false }],
 ];
-const MOST_ALERTS = 20;
-const MOST_LABELS = 6;
+const MAX_ALERTS = 20;
+const MAX_LABELS = 6;
 
 const brandCard = (row, detail) =>
   h(
     "li.card.brand",
     { key: row.brand, class: incidentOf(row.brand) && "in-incident" },
-    h("h2", h("a.clipped", { href: brandAddress(row.brand), title: row.brand }, h("bdi", row.brand)), brandTags(row)),
+    h("h2", h("a.clipped", { href: brandUrl(row.brand), title: row.brand }, h("bdi", row.brand)), brandTags(row)),
     brandWeek(row, detail),
   );
 
@@ -52,7 +50,7 @@ function volumePanel(brands) {
   };
   return panel(
     { title: "Posts an hour", note: sentimentLegend(), className: "volume" },
-    volumeChart(all, { mostTicks: 5 }) || empty("No posts yet."),
+    volumeChart(all, { maxTicks: 5 }) || empty("No posts yet."),
   );
 }
 
@@ -61,10 +59,10 @@ function voicePanel(brands) {
     .filter(({ last_day: day }) => day.mentions > 0)
     .sort((a, b) => b.last_day.mentions - a.last_day.mentions)
     .map((row) => ({
-      words: row.brand,
+      text: row.brand,
       value: row.last_day.mentions,
       shown: percent(row.last_day.share_of_voice),
-      href: postsAddress(lastDayPosts(row)),
+      href: postsUrl(lastDayPosts(row)),
       bar: sentimentBar(row.last_day, lastDayPosts(row)),
     }));
   return panel(
@@ -73,30 +71,30 @@ function voicePanel(brands) {
   );
 }
 
-// One brand has all the voice, and its card shows its volume, so the room goes to what is said of it.
-function sayingsPanels({ brand }) {
+// With one brand, its labels replace the volume and share-of-voice panels.
+function labelPanels({ brand }) {
   const posts = { brand, days: 7 };
-  const sayings = (title, sentiment) =>
+  const labelRankings = (title, sentiment) =>
     panel(
       { title, note: h("span", "7 days") },
-      answered(askLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MOST_LABELS), "Nothing yet."),
+      whenLoaded(useLabels(posts), (labels) => labelRanking(labels, sentiment, posts, MAX_LABELS), "Nothing yet."),
     );
-  return [sayings("Praised for", "positive"), sayings("Criticised for", "negative")];
+  return [labelRankings("Praised for", "positive"), labelRankings("Criticised for", "negative")];
 }
 
 function alertsPanel() {
   const note = h("a.link", { href: "#/incidents" }, "All");
   return panel(
     { title: "Incidents", note, className: "recent" },
-    briefAlerts(live.alerts.slice(0, MOST_ALERTS)) || empty("No alerts so far."),
+    briefAlerts(live.alerts.slice(0, MAX_ALERTS)) || empty("No alerts so far."),
   );
 }
 
 export function overviewView() {
   const { brands } = live;
   if (!brands.length) return { content: empty("No brands yet. Name one with --brand, or in goodword.toml.") };
-  const [, columns] = COLUMNS.find(([most]) => brands.length <= most);
-  const [, density, detail] = DENSITIES.find(([most]) => brands.length <= most);
+  const [, columns] = COLUMNS.find(([max]) => brands.length <= max);
+  const [, density, detail] = DENSITIES.find(([max]) => brands.length <= max);
   return {
     content: [
       h(
@@ -106,7 +104,7 @@ export function overviewView() {
       ),
       h(
         "div.summaries",
-        brands.length === 1 ? sayingsPanels(brands[0]) : [volumePanel(brands), voicePanel(brands)],
+        brands.length === 1 ? labelPanels(brands[0]) : [volumePanel(brands), voicePanel(brands)],
         alertsPanel(),
       ),
       feed(),

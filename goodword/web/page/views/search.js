@@ -1,22 +1,22 @@
 // Posts by text, brand, sentiment, source and time. Every figure elsewhere leads here.
 
 import { LABELS } from "../charts/shares.js";
-import { ask, askAgain } from "../core/answers.js";
+import { useQuery, refetchQueries } from "../core/queries.js";
 import { download } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, count } from "../core/format.js";
-import { current } from "../core/revisions.js";
-import { amended, go, withQuery } from "../core/router.js";
+import { withRevisions } from "../core/revisions.js";
+import { currentUrlWith, navigate, withQuery } from "../core/router.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { icon } from "../parts/icons.js";
-import { answered, pager, panel, select } from "../parts/panel.js";
+import { whenLoaded, pager, panel, select } from "../parts/panel.js";
 import { periodOf, periodPicker } from "../parts/period.js";
 import { STANCES, postList, sourceName } from "../parts/posts.js";
-import { attempt } from "../parts/toast.js";
+import { runWithToast } from "../parts/toast.js";
 
 const PAGE_LENGTH = 50;
 const IN_FORM = ["q", "brand", "label", "source"];
-// The filters that only a link can set, and their words.
+// The filters that only a link can set, and their labels.
 const LINKED = {
   author: "Author",
   stance: "Stance",
@@ -26,29 +26,29 @@ const LINKED = {
   entity: "Names",
 };
 
-const narrowed = (changes) => amended({ ...changes, after: null });
+const narrowed = (changes) => currentUrlWith({ ...changes, after: null });
 
 // Some of those found may have gone since.
-const standing = ({ total, mentions }) => total - mentions.length + current(mentions).length;
+const remainingTotal = ({ total, mentions }) => total - mentions.length + withRevisions(mentions).length;
 
 function form(filters, period) {
   const search = (changes) => {
     const href = narrowed({ q: document.forms.search.elements.q.value.trim(), ...changes });
-    // The results hold still, so searching again is how to see newer posts.
-    if (href === location.hash) askAgain({ evenHeld: true });
-    go(href);
+    // The results are paused, so searching again is how to see newer posts.
+    if (href === location.hash) refetchQueries({ evenPaused: true });
+    navigate(href);
   };
   const onsubmit = (event) => {
     event.preventDefault();
     search();
   };
-  const chooser = (name, words, options) =>
-    select({ "aria-label": words, value: filters[name], onchange: ({ target }) => search({ [name]: target.value }) }, [
-      ["", `Any ${words.toLowerCase()}`],
+  const chooser = (name, text, options) =>
+    select({ "aria-label": text, value: filters[name], onchange: ({ target }) => search({ [name]: target.value }) }, [
+      ["", `Any ${text.toLowerCase()}`],
       ...options,
     ]);
-  const sources = ask("sources").data ?? [];
-  const words = {
+  const sources = useQuery("sources").data ?? [];
+  const inputProps = {
     type: "search",
     name: "q",
     value: filters.q ?? "",
@@ -61,7 +61,7 @@ function form(filters, period) {
     h(
       "form.controls",
       { name: "search", role: "search", onsubmit },
-      h("input", { ...words, "data-focus": !location.hash.includes("?") }),
+      h("input", { ...inputProps, "data-focus": !location.hash.includes("?") }),
       h("button.primary", "Search"),
     ),
     h(
@@ -84,12 +84,12 @@ function form(filters, period) {
 }
 
 function linkedFilters(filters) {
-  const chip = ([name, words]) => {
+  const chip = ([name, text]) => {
     const value = (name === "stance" && STANCES[filters.stance]?.[1]) || filters[name];
     return h(
       "a.chip",
       { href: narrowed({ [name]: null }), title: "Remove this filter" },
-      h("span.quiet", `${words} `),
+      h("span.quiet", `${text} `),
       h("bdi", value),
       " ",
       icon("close"),
@@ -105,9 +105,9 @@ export function searchView({ query }) {
     ...Object.fromEntries([...IN_FORM, ...Object.keys(LINKED)].map((name) => [name, query[name]])),
     ...period,
   };
-  const found = ask("search", { ...filters, after: query.after, limit: PAGE_LENGTH }, { isHeld: () => true });
+  const found = useQuery("search", { ...filters, after: query.after, limit: PAGE_LENGTH }, { isPaused: () => true });
   const onclick = () =>
-    attempt("Preparing the CSV…", "Not downloaded", () =>
+    runWithToast("Preparing the CSV…", "Not downloaded", () =>
       download(withQuery("mentions.csv", filters), "goodword-mentions.csv"),
     );
   const note = found.data?.total > 0 && h("button", { onclick }, icon("download"), "Download CSV");
@@ -117,10 +117,10 @@ export function searchView({ query }) {
       h("header.title", h("h1", "Search"), h("a.link", { href: "#/corrections" }, "Corrections made")),
       form(filters, period),
       panel(
-        { key: "results", title: found.data ? count(standing(found.data), "post") : "Posts", note, className: "flush" },
-        answered(found, ({ mentions }) => postList(mentions, { sought: query.q }), "No post matches."),
+        { key: "results", title: found.data ? count(remainingTotal(found.data), "post") : "Posts", note, className: "flush" },
+        whenLoaded(found, ({ mentions }) => postList(mentions, { highlight: query.q }), "No post matches."),
       ),
-      pager(Boolean(query.after) && narrowed({}), found.data?.next && amended({ after: found.data.next })),
+      pager(Boolean(query.after) && narrowed({}), found.data?.next && currentUrlWith({ after: found.data.next })),
     ],
   };
 }

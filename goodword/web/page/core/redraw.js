@@ -3,7 +3,7 @@
 let draw = () => {};
 let isDue = false;
 
-export function drawWith(drawing) {
+export function setRenderer(drawing) {
   draw = drawing;
   redraw();
 }

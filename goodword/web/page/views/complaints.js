@@ -1,15 +1,15 @@
 // The complaints that wait for a reply.
 
-import { ask } from "../core/answers.js";
+import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { compact, count, duration } from "../core/format.js";
 import { presentMs } from "../core/live.js";
-import { HOLDS_STILL, isBeingRead } from "../core/reading.js";
-import { current } from "../core/revisions.js";
-import { amended, go } from "../core/router.js";
+import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
+import { withRevisions } from "../core/revisions.js";
+import { currentUrlWith, navigate } from "../core/router.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { handledButton } from "../parts/corrections.js";
-import { answered, choices, pager, panel } from "../parts/panel.js";
+import { whenLoaded, choices, pager, panel } from "../parts/panel.js";
 import { periodOf, periodPicker } from "../parts/period.js";
 import { post } from "../parts/posts.js";
 
@@ -22,7 +22,7 @@ const ORDERS = [
 
 function complaint(mention, _, listed) {
   const isReachKnown = listed.some(({ followers }) => followers !== null);
-  const measure = (value, words) => h("p.measure", h("strong", value), h("span", words));
+  const measure = (value, text) => h("p.measure", h("strong", value), h("span", text));
   const before = h(
     "div.measures",
     isReachKnown && measure(mention.followers === null ? "–" : compact(mention.followers), "reach"),
@@ -31,23 +31,23 @@ function complaint(mention, _, listed) {
   return post(mention, { before, action: handledButton(mention) });
 }
 
-export function answerView({ query }) {
+export function complaintsView({ query }) {
   const { brand, order = "reach" } = query;
   const [period, handled, offset] = [
     periodOf(query, "7"),
     query.handled === "true",
     Math.max(0, parseInt(query.offset) || 0),
   ];
-  const found = ask(
+  const found = useQuery(
     "complaints",
     { brand, ...period, order, handled, offset, limit: PAGE_LENGTH },
-    { isHeld: isBeingRead },
+    { isPaused: isListPaused },
   );
   const { total = 0, mentions = [] } = found.data ?? {};
-  // While the list holds still, what was settled stays in view, but the server has it on no page.
-  const shown = current(mentions);
+  // While the list is paused, a handled complaint stays in view, but the server has it on no page.
+  const shown = withRevisions(mentions);
   const left = shown.filter((mention) => mention.handled === handled && (handled || !mention.replied)).length;
-  const changed = (changes) => amended({ ...changes, offset: null });
+  const changed = (changes) => currentUrlWith({ ...changes, offset: null });
   const title = found.data
     ? `${count(total - mentions.length + left, "complaint")} ${handled ? "handled" : "with no reply"}`
     : "Complaints";
@@ -63,7 +63,7 @@ export function answerView({ query }) {
             ["Waiting", changed({ handled: null }), !handled],
             ["Handled", changed({ handled: true }), handled],
           ]),
-          brandSelect(brand, (chosen) => go(changed({ brand: chosen })), "All brands"),
+          brandSelect(brand, (chosen) => navigate(changed({ brand: chosen })), "All brands"),
           periodPicker(period),
         ),
       ),
@@ -74,16 +74,16 @@ export function answerView({ query }) {
           className: "flush",
           note: choices(
             "Order",
-            ORDERS.map(([words, each]) => [words, changed({ order: each }), each === order]),
+            ORDERS.map(([text, each]) => [text, changed({ order: each }), each === order]),
           ),
         },
-        answered(
+        whenLoaded(
           found,
-          () => shown.length > 0 && h("ul.posts.complaints", HOLDS_STILL, shown.map(complaint)),
+          () => shown.length > 0 && h("ul.posts.complaints", PAUSE_ON_INTERACTION, shown.map(complaint)),
           handled ? "None is marked as handled." : "Nothing waits for an answer.",
         ),
       ),
-      pager(offset > 0 && changed({}), offset + mentions.length < total && amended({ offset: offset + left })),
+      pager(offset > 0 && changed({}), offset + mentions.length < total && currentUrlWith({ offset: offset + left })),
     ],
   };
 }

@@ -1,4 +1,4 @@
-// Says how far the wall can be trusted: connected or not, live or a replay, and which sources are down.
+// The status indicator and notices: connected or not, live or a replay, and which sources are down.
 
 import { h } from "../core/dom.js";
 import { HOUR_MS, count, duration, moment, sum } from "../core/format.js";
@@ -6,18 +6,18 @@ import { dismissMissed, live, serverNowMs } from "../core/live.js";
 import { alertLink } from "./alerts.js";
 import { icon } from "./icons.js";
 
-const TROUBLES = {
+const CONNECTION_ERRORS = {
   disconnected: ["Disconnected", "The connection to Goodword is lost."],
   unavailable: ["Disconnected", "Goodword can't reach its store."],
   stale: ["Stale", "Goodword has stopped answering."],
 };
-// A silence is suspect once it lasts an hour, and the week's rate would have brought this many posts.
+// Sources count as stalled after an hour without posts, if the week's rate predicts this many.
 const POSTS_OVERDUE = 30;
-const MOST_MISSED_NAMED = 3;
+const MAX_MISSED_NAMED = 3;
 
-export const isCutOff = () => live.connection in TROUBLES;
+export const isDisconnected = () => live.connection in CONNECTION_ERRORS;
 
-function suspectSilenceMs() {
+function stalledForMs() {
   const { replay, sources, newest_post_at: newest } = live.status;
   // Posts that come through the API have no source to list.
   const arePostsDue = !sources.length || sources.some(({ state }) => state === "reading");
@@ -28,37 +28,37 @@ function suspectSilenceMs() {
 }
 
 function mode() {
-  if (isCutOff()) return ["warning", TROUBLES[live.connection][0]];
+  if (isDisconnected()) return ["warning", CONNECTION_ERRORS[live.connection][0]];
   if (!live.status) return [null, "Connecting…"];
   const states = live.status.sources.map(({ state }) => state);
   const hasEnded = states.length > 0 && states.every((state) => state === "ended");
   if (live.status.replay) return ["replay", hasEnded ? "Replay ended" : "Replay"];
   if (hasEnded) return [null, "Sources ended"];
   if (states.includes("down") && !states.includes("reading")) return ["warning", "No source"];
-  return suspectSilenceMs() ? ["warning", "Stale"] : ["live", "Live"];
+  return stalledForMs() ? ["warning", "Stale"] : ["live", "Live"];
 }
 
-export function standing() {
-  const [sign, words] = mode();
+export function statusIndicator() {
+  const [sign, text] = mode();
   const newest = live.status?.newest_post_at;
   return h(
-    "div.standing",
+    "div.status-indicator",
     newest && h("span.newest.quiet", h("span.word", "Newest post "), moment(newest, Date.now())),
-    h("span.pill", { id: "mode", role: "status", class: sign === "warning" && "trouble" }, sign && icon(sign), words),
+    h("span.pill", { id: "mode", role: "status", class: sign === "warning" && "degraded" }, sign && icon(sign), text),
   );
 }
 
 function missedAlerts() {
   return [
     `${count(live.missed.length, "alert")} came while this page was cut off.`,
-    live.missed.slice(0, MOST_MISSED_NAMED).map(alertLink),
-    live.missed.length > MOST_MISSED_NAMED && h("a", { href: "#/incidents" }, "See all"),
+    live.missed.slice(0, MAX_MISSED_NAMED).map(alertLink),
+    live.missed.length > MAX_MISSED_NAMED && h("a", { href: "#/incidents" }, "See all"),
     h("button.plain", { onclick: dismissMissed, "aria-label": "Dismiss" }, icon("close")),
   ];
 }
 
 function warnings() {
-  if (isCutOff()) return [`${TROUBLES[live.connection][1]} What you see may be out of date. Trying again…`];
+  if (isDisconnected()) return [`${CONNECTION_ERRORS[live.connection][1]} What you see may be out of date. Trying again…`];
   if (!live.status) return [];
   const outages = live.status.sources
     .filter(({ state }) => state === "down")
@@ -66,7 +66,7 @@ function warnings() {
       ({ name, since, reason }) =>
         `${name} has been down since ${moment(since, Date.now())}${reason ? `: ${reason}` : ""}.`,
     );
-  const silenceMs = suspectSilenceMs();
+  const silenceMs = stalledForMs();
   return [
     outages.length > 0 && `${outages.join(" ")} Posts are missing here.`,
     silenceMs > 0 && `No post has come for ${duration(silenceMs)}, which is unusual. A source may have stalled.`,
@@ -77,4 +77,4 @@ function warnings() {
 export const notices = () =>
   warnings()
     .filter(Boolean)
-    .map((words) => h("p.notice", words));
+    .map((text) => h("p.notice", text));
