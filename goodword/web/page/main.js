@@ -32,27 +32,33 @@ import { searchView } from "./views/search.js";
 // A feed that moved with every post could not be read.
 const TICK_MS = 800;
 
-const VIEWS = new Map([
-  ["", overviewView],
-  ["kiosk", kioskView],
-  ["brand", brandView],
-  ["incidents", incidentsView],
-  ["incident", incidentView],
-  ["author", authorView],
-  ["answer", complaintsView],
-  ["search", searchView],
-  ["corrections", correctionsView],
-]);
+/** @type {Map<string, View>} */
+const VIEWS = new Map(
+  Object.entries({
+    "": overviewView,
+    kiosk: kioskView,
+    brand: brandView,
+    incidents: incidentsView,
+    incident: incidentView,
+    author: authorView,
+    answer: complaintsView,
+    search: searchView,
+    corrections: correctionsView,
+  }),
+);
 const LARGE_TYPE_VIEWS = ["", "kiosk"];
 
 const unknownView = () => ({
   title: "Not found",
   content: empty("There is no such view.", h("a.link", { href: "#/" }, "Go to the overview")),
 });
+/** @type {() => ReturnType<View>} */
 const waitingView = () => ({ content: isDisconnected() ? empty("Waiting for Goodword…") : loading() });
 
+/** @type {string | null} */
 let drawnPath = null;
 
+/** @param {Route} at */
 function drawShell(at) {
   document.documentElement.style.colorScheme = theme();
   document.body.classList.toggle("large-type", LARGE_TYPE_VIEWS.includes(at.view));
@@ -71,10 +77,11 @@ function draw() {
   drawShell(at);
   // A view is made even before it can be shown, so that it asks for its own data without waiting for the shared.
   const view = live.hasSocketOpened && (VIEWS.get(at.view) ?? unknownView)(at);
-  const { title, content } = live.status ? view : waitingView();
+  const { title, content } = live.status && view ? view : waitingView();
   render(main, h("div.view", { key: path, class: `${at.view || "overview"}-view`.replace(/\W/g, "-") }, content));
   if (live.status && path !== drawnPath) {
-    if (drawnPath) (main.querySelector("[data-focus]") ?? main).focus({ preventScroll: true });
+    const target = /** @type {HTMLElement | null} */ (main.querySelector("[data-focus]")) ?? main;
+    if (drawnPath) target.focus({ preventScroll: true });
     drawnPath = path;
   }
   dropUnusedQueries();

@@ -4,6 +4,7 @@ import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
 import { authorUrl, postsUrl } from "../core/router.js";
 
+/** @type {Record<string, string>} */
 const SHAPES = { advocate: "person", detractor: "person", aspect: "aspect" };
 const KIND_ORDER = [
   "advocate",
@@ -19,10 +20,16 @@ const KIND_ORDER = [
 const MIN_TONE = 0.2;
 const MIN_ROWS = 8;
 
+/** @param {Api.GraphNode} node */
 const toneOf = ({ tone }) => (tone > MIN_TONE ? "positive" : tone < -MIN_TONE ? "negative" : "neutral");
+/** @param {Api.GraphNode} node */
 const shapeOf = ({ kind }) => SHAPES[kind] ?? "name";
 
-// In percent of the picture.
+/**
+ * In percent of the picture.
+ * @param {Api.GraphNode[]} nodes
+ * @param {number} side
+ */
 function placed(nodes, side) {
   const rows = Math.max(nodes.length, MIN_ROWS);
   return nodes.map((node, row) => {
@@ -31,6 +38,7 @@ function placed(nodes, side) {
   });
 }
 
+/** @param {Api.Neighbourhood} neighbourhood @param {BrandFilter} posts */
 export function graphChart({ nodes: [centre, ...others], edges }, posts) {
   if (!others.length) return null;
   const sorted = others.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind) || b.tone - a.tone);
@@ -38,16 +46,19 @@ export function graphChart({ nodes: [centre, ...others], edges }, posts) {
   const around = [...placed(sorted.slice(0, half), -1), ...placed(sorted.slice(half), 1)];
   const at = new Map([{ ...centre, x: 50, y: 50 }, ...around].map((node) => [node.id, node]));
   const max = Math.max(...others.map((node) => node.posts));
+  /** @param {{ posts: number }} each */
   const weight = (each) => Math.sqrt(Math.min(1, each.posts / max));
 
+  /** @param {Api.GraphEdge} edge */
   const line = (edge) => {
-    const [from, to] = [at.get(edge.source), at.get(edge.target)].sort(
-      (a, b) => Math.abs(a.x - 50) - Math.abs(b.x - 50),
-    );
+    const [from, to] = [edge.source, edge.target]
+      .flatMap((id) => at.get(id) ?? [])
+      .sort((a, b) => Math.abs(a.x - 50) - Math.abs(b.x - 50));
     const bend = from.id === centre.id ? (from.x + to.x) / 2 : 50;
     const d = `M${from.x} ${from.y}C${bend} ${from.y} ${bend} ${to.y} ${to.x} ${to.y}`;
     return h("path", { class: toneOf(to), d, "stroke-width": 1 + 5 * weight(edge) });
   };
+  /** @param {(typeof around)[number]} node */
   const link = (node) =>
     h(
       "a.node",

@@ -4,8 +4,10 @@ import { h } from "../core/dom.js";
 import { number, percent, sum } from "../core/format.js";
 import { postsUrl } from "../core/router.js";
 
+/** @type {Api.Label[]} */
 export const LABELS = ["negative", "neutral", "positive"];
 
+/** @param {...string[]} keys */
 export const legend = (...keys) =>
   h(
     "p.legend",
@@ -13,8 +15,13 @@ export const legend = (...keys) =>
   );
 export const sentimentLegend = () => legend(...LABELS.map((label) => [label]));
 
-// The links repeat those beside the bar, so the keyboard passes over them.
+/**
+ * The links repeat those beside the bar, so the keyboard passes over them.
+ * @param {Api.Counts} counts
+ * @param {Query} posts
+ */
 export function sentimentBar(counts, posts) {
+  /** @param {Api.Label} label */
   const part = (label) =>
     h("a", {
       class: label,
@@ -26,8 +33,10 @@ export function sentimentBar(counts, posts) {
   return h("div.mix", { "aria-hidden": "true" }, LABELS.filter((label) => counts[label]).map(part));
 }
 
+/** @param {Api.Counts} counts @param {Query} posts */
 export function sentimentShares(counts, posts) {
   const scored = sum(LABELS.map((label) => counts[label]));
+  /** @param {Api.Label} label */
   const share = (label) =>
     h(
       "a.figure",
@@ -38,7 +47,9 @@ export function sentimentShares(counts, posts) {
   return scored > 0 && h("div.shares", sentimentBar(counts, posts), h("p", LABELS.map(share)));
 }
 
+/** @param {RankingRow[]} rows @param {number} [max] */
 export function ranking(rows, max = Math.max(...rows.map(({ value }) => value))) {
+  /** @param {RankingRow} row */
   const row = ({ text, value, shown, href, tone, bar, title }) =>
     h(
       "li",

@@ -7,6 +7,20 @@ import { navigate, postsUrl } from "../core/router.js";
 import { cursorControls, pointedStep } from "./cursor.js";
 import { timeTicks } from "./scales.js";
 
+/**
+ * @param {object} options
+ * @param {string} options.label
+ * @param {{ startMs: number, stepMs: number, length: number }} options.steps
+ * @param {Scale} options.scale
+ * @param {Child} options.marks
+ * @param {(index: number) => TooltipRow[]} options.tooltipRows
+ * @param {Query} options.posts The search that a step narrows.
+ * @param {number[][]} options.spans Each [fromMs, toMs] to shade.
+ * @param {ChartFlag[]} options.flags
+ * @param {number} options.maxTicks
+ * @param {string | false} [options.caption]
+ * @param {string} options.className
+ */
 export function timeChart({
   label,
   steps,
@@ -22,14 +36,19 @@ export function timeChart({
 }) {
   const { startMs, stepMs, length } = steps;
   const endMs = startMs + length * stepMs;
+  /** @param {number} ms */
   const x = (ms) => (100 * (Math.max(startMs, Math.min(endMs, ms)) - startMs)) / (endMs - startMs);
+  /** @param {number} index @returns {[fromMs: number, toMs: number]} */
   const bounds = (index) => [startMs + index * stepMs, startMs + (index + 1) * stepMs];
+  /** @param {number} fromMs @param {number} toMs */
   const across = (fromMs, toMs) => ({ left: `${x(fromMs)}%`, width: `${x(toMs) - x(fromMs)}%` });
   const chart = `${label} ${posts.brand}`;
+  /** @param {number} index */
   const open = (index) => {
     const [since, until] = bounds(index).map(iso);
     navigate(postsUrl({ ...posts, since, until }));
   };
+  /** @param {number} index */
   const tip = (index) => [
     h("div.cursor", { style: across(...bounds(index)) }),
     h(
@@ -45,6 +64,7 @@ export function timeChart({
       ),
     ),
   ];
+  /** @param {ChartFlag} flag */
   const flag = ({ ms, sign, text, href, row = 0 }) =>
     h(
       href ? "a.flag" : "span.flag.pin",

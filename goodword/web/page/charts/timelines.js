@@ -13,12 +13,22 @@ const MIN_STEPS = 24;
 const MAX_SPACED_BARS_A_TICK = 25;
 const INTERVAL_ALLOWANCE = 0.75;
 
-// A brand's `trend`, in the shape of a timeline. A short one is padded, or its bars would be too wide.
+/**
+ * A brand's `trend`, in the shape of a timeline. A short one is padded, or its bars would be too wide.
+ * @param {Api.BrandOverview} overview
+ * @returns {ChartTimeline}
+ */
 export function trendTimeline({ brand, trend }) {
   const missing = Math.max(0, MIN_STEPS - trend.mentions.length);
-  const padded = (values, filler = 0) => [...Array(missing).fill(filler), ...values];
+  /**
+   * @template T
+   * @param {T[]} values
+   * @param {T} filler
+   * @returns {T[]}
+   */
+  const padded = (values, filler) => [...Array(missing).fill(filler), ...values];
   const [mentions, negative, positive] = [trend.mentions, trend.negative, trend.positive].map((counts) =>
-    padded(counts),
+    padded(counts, 0),
   );
   const neutral = mentions.map((all, hour) => all - negative[hour] - positive[hour]);
   const start = trend.start && iso(Date.parse(trend.start) - missing * HOUR_MS);
@@ -26,48 +36,74 @@ export function trendTimeline({ brand, trend }) {
   return { brand, start, minutes: 60, mentions, negative, neutral, positive, scores, low, high };
 }
 
-// A period that reaches back before a brand's first mention would be mostly blank.
+/**
+ * A period that reaches back before a brand's first mention would be mostly blank.
+ * @param {Api.Timeline} timeline
+ * @returns {ChartTimeline}
+ */
 export function fromFirstMention(timeline) {
   const first = Math.min(
     timeline.scores.findIndex((score) => score !== null),
     timeline.scores.length - MIN_STEPS,
   );
   if (first <= 0) return timeline;
-  const cut = (lists) => Object.fromEntries(Object.entries(lists).map(([name, values]) => [name, values.slice(first)]));
+  /** @type {<Lists extends Record<string, unknown[]>>(lists: Lists) => Lists} */
+  const cut = (all) =>
+    /** @type {typeof all} */ (
+      Object.fromEntries(Object.entries(all).map(([name, list]) => [name, list.slice(first)]))
+    );
   const { brand, start, minutes, incidents, expected, ...lists } = timeline;
-  const later = iso(Date.parse(start) + first * minutes * MINUTE_MS);
+  const later = iso(Date.parse(start ?? "") + first * minutes * MINUTE_MS);
   return { brand, start: later, minutes, incidents, expected: cut(expected), ...cut(lists) };
 }
 
-// The indexes of each unbroken run of known values.
+/**
+ * The indexes of each unbroken run of known values.
+ * @param {Api.Series} values
+ */
 function runs(values) {
+  /** @type {number[][]} */
   const found = [];
   values.forEach((value, index) => {
     if (value === null) return;
-    if (found.at(-1)?.at(-1) !== index - 1) found.push([]);
-    found.at(-1).push(index);
+    const run = found.at(-1);
+    if (run?.at(-1) === index - 1) run.push(index);
+    else found.push([index]);
   });
   return found;
 }
 
-// The points of a run, which reach the outer edges of its first and last steps.
-const points = (run, values, y) => [
-  `${run[0]} ${y(values[run[0]])}`,
-  ...run.map((index) => `${index + 0.5} ${y(values[index])}`),
-  `${run.at(-1) + 1} ${y(values[run.at(-1)])}`,
-];
+/**
+ * The points of a run, which reach the outer edges of its first and last steps.
+ * @param {number[]} run
+ * @param {Api.Series} values
+ * @param {Scale["y"]} y
+ */
+function points(run, values, y) {
+  const heights = run.map((index) => y(values[index] ?? 0));
+  return [
+    `${run[0]} ${heights[0]}`,
+    ...run.map((index, step) => `${index + 0.5} ${heights[step]}`),
+    `${run[0] + run.length} ${heights.at(-1)}`,
+  ];
+}
+
+/** @param {Api.Series} values @param {Scale["y"]} y */
 const linePath = (values, y) =>
   runs(values)
     .map((run) => `M${points(run, values, y).join("L")}`)
     .join("");
+/** @param {Api.Series} low @param {Api.Series} high @param {Scale["y"]} y */
 const bandPath = (low, high, y) =>
   runs(low)
     .map((run) => `M${[...points(run, high, y), ...points(run, low, y).reverse()].join("L")}z`)
     .join("");
 
+/** @param {ChartTimeline} timeline @param {Api.Label[]} labels @param {Scale["y"]} y @param {number} maxTicks */
 function stackedBars(timeline, labels, y, maxTicks) {
   const heights = timeline.mentions.map(() => 0);
   const gap = heights.length > MAX_SPACED_BARS_A_TICK * maxTicks ? 0 : 0.1;
+  /** @param {number} count @param {number} index */
   const bar = (count, index) => {
     if (!count) return "";
     const bottom = y(heights[index]);
@@ -76,8 +112,13 @@ function stackedBars(timeline, labels, y, maxTicks) {
   return labels.map((label) => h("path", { class: label, d: timeline[label].map(bar).join("") }));
 }
 
-function chartFrame(timeline, { hasFlags = true, incidents = timeline.incidents?.filter(isAdverse) ?? [], ...options }) {
+/** @param {ChartTimeline} timeline @param {ChartOptions} options */
+function chartFrame(
+  timeline,
+  { hasFlags = true, incidents = timeline.incidents?.filter(isAdverse) ?? [], ...options },
+) {
   const spans = incidents.map(({ since, resolved_at: end }) => [Date.parse(since), end ? Date.parse(end) : Infinity]);
+  /** @param {Api.Incident} incident */
   const flag = (incident) => ({
     ms: Date.parse(incident.since),
     sign: "!",
@@ -85,21 +126,23 @@ function chartFrame(timeline, { hasFlags = true, incidents = timeline.incidents?
     href: incidentUrl(incident.id),
   });
   const steps = {
-    startMs: Date.parse(timeline.start),
+    startMs: Date.parse(timeline.start ?? ""),
     stepMs: timeline.minutes * MINUTE_MS,
     length: timeline.mentions.length,
   };
   return { steps, spans, flags: hasFlags ? incidents.map(flag) : [], ...options };
 }
 
-export function scoreChart(timeline, { gridlines = 3, hasInterval = true, ...options } = {}) {
+/** @param {ChartTimeline} timeline @param {ChartOptions} options */
+export function scoreChart(timeline, { gridlines = 3, hasInterval = true, ...options }) {
   const { brand, scores, low, high } = timeline;
   const last = scores.findLastIndex((score) => score !== null);
   if (last < 0) return null;
   // A new brand's first intervals are too wide to set the scale, so the latest one's width caps them.
-  const margin = hasInterval ? INTERVAL_ALLOWANCE * (high[last] - low[last]) : 0;
+  const margin = hasInterval ? INTERVAL_ALLOWANCE * ((high[last] ?? 0) - (low[last] ?? 0)) : 0;
+  /** @param {number | null} score @param {number} index */
   const extent = (score, index) =>
-    score === null ? [] : [Math.max(low[index], score - margin), Math.min(high[index], score + margin)];
+    score === null ? [] : [Math.max(low[index] ?? 0, score - margin), Math.min(high[index] ?? 0, score + margin)];
   const scale = scoreScale(scores.flatMap(extent), gridlines);
   return timeChart({
     ...chartFrame(timeline, options),
@@ -111,30 +154,37 @@ export function scoreChart(timeline, { gridlines = 3, hasInterval = true, ...opt
       hasInterval && h("path.interval", { d: bandPath(low, high, scale.y) }),
       h("path.line", { d: linePath(scores, scale.y) }),
       // A round cap on a line of no length is a dot that the stretching leaves round.
-      h("path.now.line", { d: `M${last + 1} ${scale.y(scores[last])}h0` }),
+      h("path.now.line", { d: `M${last + 1} ${scale.y(scores[last] ?? 0)}h0` }),
     ],
-    tooltipRows: (index) =>
-      [
-        ["Image score", scores[index] ?? "none yet"],
-        low[index] !== null && ["95% interval", `${low[index]}–${high[index]}`],
-        ["Posts", number(timeline.mentions[index])],
-      ].filter(Boolean),
+    tooltipRows(index) {
+      /** @type {TooltipRow[]} */
+      const interval = low[index] === null ? [] : [["95% interval", `${low[index]}–${high[index]}`]];
+      return [["Image score", scores[index] ?? "none yet"], ...interval, ["Posts", number(timeline.mentions[index])]];
+    },
   });
 }
 
-// What a volume chart's bars are, for a timeline that may not have loaded.
+/**
+ * What a volume chart's bars are, for a timeline that may not have loaded.
+ * @param {ChartTimeline | undefined} timeline
+ * @param {"negative"} [only]
+ */
 export const volumeKey = (timeline, only) => [
   timeline?.start && h("span", `A bar is ${duration(timeline.minutes * MINUTE_MS)}`),
   legend(...(only ? [only] : LABELS).map((label) => [label]), ["expected", "expected, 95% band"]),
 ];
 
-// `only` is "negative", or nothing for posts of every sentiment.
-export function volumeChart(timeline, { only, gridlines = 3, ...options } = {}) {
+/**
+ * `only` is "negative", or nothing for posts of every sentiment.
+ * @param {ChartTimeline} timeline
+ * @param {ChartOptions & { only?: "negative" }} options
+ */
+export function volumeChart(timeline, { only, gridlines = 3, ...options }) {
   if (!timeline.start) return null;
-  const [series, labels] = only ? [only, [only]] : ["mentions", LABELS];
+  const series = only ?? "mentions";
+  const labels = only ? [only] : LABELS;
   const [expected, low, high] = ["", "_low", "_high"].map((part) => timeline.expected?.[series + part] ?? []);
-  const scale = countScale([...timeline[series], ...high], gridlines);
-  const isForecast = (index) => (expected[index] ?? null) !== null;
+  const scale = countScale([...timeline[series], ...high.filter((value) => value !== null)], gridlines);
   return timeChart({
     ...chartFrame(timeline, options),
     label: "Volume",
@@ -147,14 +197,13 @@ export function volumeChart(timeline, { only, gridlines = 3, ...options } = {}) 
       h("path.expected-edge", { d: linePath(high, scale.y) }),
       h("path.expected-line", { d: linePath(expected, scale.y) }),
     ],
-    tooltipRows: (index) =>
-      [
-        ...labels.toReversed().map((label) => [label, number(timeline[label][index]), label]),
-        isForecast(index) && [
-          "expected",
-          `${number(expected[index])} (${Math.round(low[index])}–${Math.round(high[index])})`,
-          "expected",
-        ],
-      ].filter(Boolean),
+    tooltipRows(index) {
+      /** @type {TooltipRow[]} */
+      const rows = labels.toReversed().map((label) => [label, number(timeline[label][index]), label]);
+      const forecast = expected[index] ?? null;
+      if (forecast === null) return rows;
+      const band = [low, high].map((bounds) => Math.round(bounds[index] ?? 0)).join("–");
+      return [...rows, ["expected", `${number(forecast)} (${band})`, "expected"]];
+    },
   });
 }

@@ -8,13 +8,21 @@ const HEARTBEAT_TIMEOUT_MS = 25_000;
 const FIRST_RETRY_MS = 500;
 const MAX_RETRY_MS = 5_000;
 
+/** @typedef {{ resync: () => Promise<void>, onMessage: (message: Api.Message) => void }} Listeners */
+
+/** @param {number} ms */
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// Ends only by throwing, when the connection is lost.
+/**
+ * Ends only by throwing, when the connection is lost.
+ * @param {Listeners & { onConnected: () => void }} listeners
+ */
 async function connect({ resync, onMessage, onConnected }) {
   const [socket, sentToken] = [openSocket(), token()];
   const [opened, lost] = [Promise.withResolvers(), Promise.withResolvers()];
+  /** @type {Api.Message[] | null} */
   let buffered = [];
+  /** @type {number | undefined} */
   let timeout;
   const resetTimeout = () => {
     clearTimeout(timeout);
@@ -49,11 +57,13 @@ async function connect({ resync, onMessage, onConnected }) {
   }
 }
 
-function failureState({ isTimeout, status }) {
+/** @param {{ isTimeout?: boolean, status?: number }} error */
+function failureState({ isTimeout, status = 0 }) {
   if (isTimeout) return "stale";
   return status >= 500 ? "unavailable" : "disconnected";
 }
 
+/** @param {Listeners & { onState: (state: string) => void }} listeners */
 export async function stayConnected({ resync, onMessage, onState }) {
   let retryMs = FIRST_RETRY_MS;
   const onConnected = () => {

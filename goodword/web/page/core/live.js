@@ -20,28 +20,31 @@ export const live = {
   // Data fetched before this could change without a message.
   hasSocketOpened: false,
   // null until all of these have loaded, which must not look like nothing to report.
-  status: null,
-  brands: [],
+  status: /** @type {Api.Status | null} */ (null),
+  brands: /** @type {Api.BrandOverview[]} */ ([]),
   // The most urgent first.
-  alerts: [],
+  alerts: /** @type {Api.Alert[]} */ ([]),
   // The newest first.
-  feed: null,
+  feed: /** @type {Api.Mention[] | null} */ (null),
   // Alerts that were raised while the page was disconnected.
-  missed: [],
+  missed: /** @type {Api.Alert[]} */ ([]),
   clockSkewMs: 0,
 };
+/** @type {number | undefined} */
 let missedTimer;
 
+/** @param {Partial<typeof live>} changes */
 function update(changes) {
   Object.assign(live, changes);
   redraw();
 }
 
 export const dismissMissed = () => update({ missed: [] });
+/** @param {string | null} name */
 export const findBrand = (name) => live.brands.find(({ brand }) => brand === name);
 export const serverNowMs = () => Date.now() - live.clockSkewMs;
 // Ages are measured from here, so that a replay looks as the live run did.
-export const presentMs = () => (live.status?.replay && Date.parse(live.status.newest_post_at)) || serverNowMs();
+export const presentMs = () => (live.status?.replay && Date.parse(live.status.newest_post_at ?? "")) || serverNowMs();
 
 const fetchFeed = () => get(`mentions?limit=${FEED_LENGTH}`);
 
@@ -52,10 +55,11 @@ async function reloadAfterErasure() {
   update({ feed: await fetchFeed().catch(() => []) });
 }
 
+/** @type {{ [Type in keyof Api.Payloads]: (payload: Api.Payloads[Type]) => void }} */
 const MESSAGE_HANDLERS = {
   heartbeat: (time) => update({ clockSkewMs: Date.now() - Date.parse(time) }),
   status(status) {
-    if (status.erased_at !== live.status.erased_at) reloadAfterErasure();
+    if (status.erased_at !== live.status?.erased_at) reloadAfterErasure();
     update({ status });
   },
   brands(brands) {
@@ -65,7 +69,7 @@ const MESSAGE_HANDLERS = {
   // No redraw: the feed moves at its own pace.
   mentions(mentions) {
     const arrived = new Map(mentions.slice(-FEED_LENGTH).map((mention) => [mention.key, mention]));
-    const older = live.feed.filter(({ key }) => !arrived.has(key));
+    const older = (live.feed ?? []).filter(({ key }) => !arrived.has(key));
     live.feed = [...[...arrived.values()].reverse(), ...older].slice(0, FEED_LENGTH);
   },
   changed(mentions) {
@@ -85,6 +89,7 @@ const MESSAGE_HANDLERS = {
   },
 };
 
+/** @param {Api.Alert[]} alerts */
 function noteMissed(alerts) {
   const seen = new Set(live.alerts.map(({ id }) => id));
   const missed = alerts.filter(({ id }) => !seen.has(id));
@@ -113,9 +118,16 @@ async function resync() {
   update({ alerts, feed, brands, status, isReadOnly: access.read_only });
 }
 
+/**
+ * @template {keyof Api.Payloads} Type
+ * @param {Type} type
+ * @param {Api.Payloads} message
+ */
+const dispatch = (type, message) => MESSAGE_HANDLERS[type]?.(message[type]);
+
 export const subscribe = () =>
   stayConnected({
     resync,
-    onMessage: (message) => MESSAGE_HANDLERS[message.type]?.(message[message.type]),
+    onMessage: (message) => dispatch(message.type, message),
     onState: (connection) => update({ connection }),
   });

@@ -3,6 +3,7 @@
 let draw = () => {};
 let isDue = false;
 
+/** @param {() => void} drawing */
 export function setRenderer(drawing) {
   draw = drawing;
   redraw();

@@ -4,7 +4,9 @@ import { route } from "./router.js";
 
 const SAVE_MS = 150;
 let lastKey = scrollKey();
+/** @type {number | null} */
 let pendingY = null;
+/** @type {number | undefined} */
 let timer;
 
 export function rememberScrolling() {

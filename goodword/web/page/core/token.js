@@ -4,6 +4,7 @@ import { byId } from "./dom.js";
 
 const TOKEN_KEY = "goodword-token";
 const TOKEN_IN_URL = /(?<=^#|[?&])token=([^&]*)&?/;
+/** @type {Promise<void> | null} */
 let entered = null;
 
 export const token = () => localStorage.getItem(TOKEN_KEY);
@@ -12,12 +13,13 @@ export const token = () => localStorage.getItem(TOKEN_KEY);
 export function takeTokenFromLink() {
   const [pair] = location.hash.match(TOKEN_IN_URL) ?? [];
   if (!pair) return false;
-  const linked = new URLSearchParams(pair.replaceAll("+", "%2B")).get("token");
+  const linked = new URLSearchParams(pair.replaceAll("+", "%2B")).get("token") ?? "";
   if (/^[ -~]+$/.test(linked)) localStorage.setItem(TOKEN_KEY, linked);
   history.replaceState(null, "", location.pathname + location.hash.replace(TOKEN_IN_URL, "").replace(/[#?&]$/, ""));
   return true;
 }
 
+/** @param {{ wasRefused: boolean }} options */
 export function promptForToken({ wasRefused }) {
   entered ??= new Promise((resolve) => {
     const [dialog, form] = [byId("token-dialog"), byId("token-form")];

@@ -10,16 +10,13 @@ import { icon } from "./icons.js";
 const MAX_BANNERS = 2;
 const MAX_PHRASES = 3;
 
+/** @param {Api.Alert} alert @param {string} view */
 function banner(alert, view) {
   return h(
     "div.banner",
     { key: alert.id, class: alert.acknowledged ? "acknowledged" : alert.severity },
     icon("warning"),
-    h(
-      "div.banner-text",
-      h("strong", alertName(alert)),
-      h("span", summaryWithPhrases(alert, MAX_PHRASES)),
-    ),
+    h("div.banner-text", h("strong", alertName(alert)), h("span", summaryWithPhrases(alert, MAX_PHRASES))),
     h(
       "div.controls",
       alert.acknowledged && h("span", "Acknowledged"),
@@ -30,8 +27,10 @@ function banner(alert, view) {
   );
 }
 
+/** @param {Route} route */
 export function banners({ view, parts }) {
   const worst = worstOfEachBrand(live.alerts).filter(({ id }) => view !== "incident" || id !== parts.join("/"));
+  /** @param {Api.Alert} alert */
   const link = (alert) => h("a", { href: incidentUrl(alert.id) }, h("bdi", alert.brand));
   return [
     worst.slice(0, MAX_BANNERS).map((alert) => banner(alert, view)),

@@ -10,9 +10,12 @@ import { incidentUrl, postsUrl } from "../core/router.js";
 import { icon } from "./icons.js";
 import { change, empty, select } from "./panel.js";
 
+/** @param {Api.BrandOverview} overview */
 export const lastDayPosts = ({ brand, last_day: day }) => ({ brand, since: day.since });
+/** @param {string} name */
 export const incidentOf = (name) => live.alerts.find((alert) => alert.brand === name && isIncident(alert));
 
+/** @param {Pick<Api.BrandOverview, "brand"> & Partial<Api.BrandOverview>} overview */
 export function brandTags({ brand, competitor, learning }) {
   const incident = incidentOf(brand);
   return [
@@ -28,6 +31,7 @@ export function brandTags({ brand, competitor, learning }) {
   ];
 }
 
+/** @param {Api.BrandOverview} row */
 function headline(row) {
   const { brand, image_score: score, image_low: low, image_high: high, last_day: day } = row;
   const dayPosts = postsUrl(lastDayPosts(row));
@@ -49,11 +53,16 @@ function headline(row) {
   );
 }
 
-// Without `volumeGridlines` there is no volume chart.
-export function brandWeek(row, { scoreGridlines, volumeGridlines, hasCaptions, ...detail }) {
+/**
+ * Without `volumeGridlines` there is no volume chart.
+ * @param {Api.BrandOverview} row
+ * @param {CardDetail} options
+ */
+export function brandWeek(row, { scoreGridlines, volumeGridlines = 0, hasCaptions, ...detail }) {
   if (row.mentions === 0) return empty("No mentions yet");
   const timeline = trendTimeline(row);
   const incidents = live.alerts.filter((alert) => alert.brand === row.brand && isAdverse(alert));
+  /** @param {number} gridlines @param {string} caption */
   const options = (gridlines, caption) => ({
     incidents,
     hasFlags: false,
@@ -72,8 +81,10 @@ export function brandWeek(row, { scoreGridlines, volumeGridlines, hasCaptions, .
   ];
 }
 
-export const brandSelect = (value, onchange, allText) =>
-  select({ "aria-label": "Brand", value, onchange: ({ target }) => onchange(target.value) }, [
-    ...(allText ? [["", allText]] : []),
-    ...live.brands.map(({ brand }) => [brand, brand]),
-  ]);
+/** @param {string | undefined} value @param {(brand: string) => void} onchange @param {string} [allText] */
+export function brandSelect(value, onchange, allText) {
+  /** @type {SelectOption[]} */
+  const options = live.brands.map(({ brand }) => [brand, brand]);
+  if (allText) options.unshift(["", allText]);
+  return select({ "aria-label": "Brand", value, onchange: ({ target }) => onchange(target.value) }, options);
+}

@@ -8,19 +8,26 @@ import { live } from "../core/live.js";
 import { icon } from "./icons.js";
 import { saveWithToast } from "./toast.js";
 
+/** @typedef {{ key: string, corrected: boolean, label: Api.Verdict | null }} Correctable */
+
+/** @param {{ key: string }} mention @param {{ correction?: Api.Verdict | null, handled?: boolean }} change */
 const saving =
   ({ key }, change) =>
   () =>
     patch("mentions", key, change).then(() => refetchQueries());
 
+/** @param {Correctable} mention @param {Api.Verdict | null} correction @param {string} text */
 function correct(mention, correction, text) {
   const before = mention.corrected ? mention.label : null;
   saveWithToast(text, saving(mention, { correction }), saving(mention, { correction: before }));
 }
 
+/** @param {Correctable} mention */
 export const uncorrect = (mention) => correct(mention, null, "The correction is undone.");
 
+/** @param {Api.Mention} mention */
 export function correctionButtons(mention) {
+  /** @param {Api.Label} label @param {number} index */
   const labelButton = (label, index) =>
     h(
       "button.plain",
@@ -51,6 +58,7 @@ export function correctionButtons(mention) {
   );
 }
 
+/** @param {Api.Mention} mention */
 export const correctedTag = (mention) =>
   mention.corrected &&
   h(
@@ -59,13 +67,12 @@ export const correctedTag = (mention) =>
     !live.isReadOnly && h("button.plain", { onclick: () => uncorrect(mention) }, "Undo"),
   );
 
+/** @param {Api.Mention} mention */
 export function handledButton(mention) {
   const [text, done] = mention.handled
     ? ["Put back", "Back on the list to answer."]
     : ["Mark handled", "Marked as handled."];
   const onclick = () =>
     saveWithToast(done, saving(mention, { handled: !mention.handled }), saving(mention, { handled: mention.handled }));
-  return (
-    !live.isReadOnly && h("button", { onclick, "aria-keyshortcuts": "h" }, !mention.handled && icon("done"), text)
-  );
+  return !live.isReadOnly && h("button", { onclick, "aria-keyshortcuts": "h" }, !mention.handled && icon("done"), text);
 }

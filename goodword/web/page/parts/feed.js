@@ -6,12 +6,13 @@ import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
 import { empty, panel } from "./panel.js";
 import { postList } from "./posts.js";
 
+/** @type {Api.Mention[] | null} */
 let shown = null;
 let wasPaused = false;
 
 // Gives whether there is anything new to draw.
 export function advanceFeed() {
-  const isPaused = shown?.length > 0 && isListPaused();
+  const isPaused = Boolean(shown?.length) && isListPaused();
   const hasChanged = isPaused !== wasPaused || (!isPaused && shown !== live.feed);
   if (!isPaused) shown = live.feed;
   wasPaused = isPaused;
@@ -25,7 +26,7 @@ export function feed() {
     h(
       "div.scrolls",
       PAUSE_ON_INTERACTION,
-      postList(shown, { isBrief: true }) || empty("No posts yet. They appear here as they arrive."),
+      postList(shown ?? [], { isBrief: true }) || empty("No posts yet. They appear here as they arrive."),
     ),
   );
 }

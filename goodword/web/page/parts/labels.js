@@ -7,9 +7,16 @@ import { postsUrl } from "../core/router.js";
 // As many as the server keeps ready, so that the rarer sentiment has some too.
 const LABELS_LIMIT = 100;
 
+/** @param {Query} posts */
 export const useLabels = (posts) => useQuery("labels", { ...posts, limit: LABELS_LIMIT });
 
-// Both sentiments share one scale, so that they can be compared.
+/**
+ * Both sentiments share one scale, so that they can be compared.
+ * @param {Api.CognitiveLabel[]} labels
+ * @param {string} sentiment
+ * @param {Query} posts
+ * @param {number} max
+ */
 export function labelRanking(labels, sentiment, posts, max) {
   const rows = labels
     .filter((label) => label.sentiment === sentiment)

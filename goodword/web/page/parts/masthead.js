@@ -18,8 +18,10 @@ const TABS = [
   ["Search", "/", "search", "corrections"],
 ];
 
+/** @param {string} shown */
 function tabs(shown) {
   const open = live.alerts.filter(isOpen).length;
+  /** @param {string[]} entry */
   const tab = ([text, key, ...views]) =>
     h(
       "a",
@@ -30,6 +32,13 @@ function tabs(shown) {
   return h("nav", { "aria-label": "Views" }, TABS.map(tab));
 }
 
+/**
+ * @param {string} selector
+ * @param {import("./icons.js").IconName} name
+ * @param {string} text
+ * @param {string | null} key
+ * @param {Props} props
+ */
 const tool = (selector, name, text, key, props) =>
   h(
     selector,
@@ -39,6 +48,7 @@ const tool = (selector, name, text, key, props) =>
 
 const changeToken = () => promptForToken({ wasRefused: false }).then(() => location.reload());
 
+/** @param {Route} route */
 export function masthead({ view }) {
   const logo = h(
     "a.logo",

@@ -14,35 +14,51 @@ const PRESETS = [
 // Another period starts from the first page.
 const CLEARED = { days: null, since: null, until: null, after: null, offset: null };
 
-// The API's parameters for it.
+/**
+ * The API's parameters for it.
+ * @param {UrlQuery} query
+ * @param {string} defaultDays
+ * @returns {Period}
+ */
 export function periodOf({ days, since, until }, defaultDays) {
   if (since || (until && !days)) return { since, until };
   if (until) return { days, until };
   return (days ?? defaultDays) === "all" ? {} : { days: days ?? defaultDays };
 }
 
-// Scores are kept by the hour. Widening a period to match makes each figure agree with the posts that it opens.
+/**
+ * Scores are kept by the hour. Widening a period to match makes each figure agree with the posts that it opens.
+ * @param {Period} period
+ */
 export function inWholeHours(period) {
-  const rounded = (time, round) => (toField(time) ? iso(round(Date.parse(time) / HOUR_MS) * HOUR_MS) : time);
+  /** @param {string | undefined} time @param {(hours: number) => number} round */
+  const rounded = (time, round) => (time && toField(time) ? iso(round(Date.parse(time) / HOUR_MS) * HOUR_MS) : time);
   return { ...period, since: rounded(period.since, Math.floor), until: rounded(period.until, Math.ceil) };
 }
 
-// The query of an address that shows it.
+/**
+ * The query of a URL that shows it.
+ * @param {Period} period
+ */
 export const periodQuery = (period) => (period.days || period.since || period.until ? period : { days: "all" });
 
+/** @param {Period} period */
 function rangeText({ since, until, days }) {
-  if (days) return count(+days, "day") + (toField(until) && ` before ${moment(until)}`);
-  const [from, to] = [since, until].map((time) => toField(time) && moment(time));
+  if (days) return count(+days, "day") + (until && toField(until) ? ` before ${moment(until)}` : "");
+  const [from, to] = [since, until].map((time) => (time && toField(time) ? moment(time) : ""));
   return from && to ? `${from} – ${to}` : from ? `Since ${from}` : `Before ${to}`;
 }
 
+/** @param {Period} period @param {boolean} isChosen */
 function rangePicker(period, isChosen) {
+  /** @param {SubmitEvent & { target: HTMLFormElement }} event */
   const onsubmit = (event) => {
     event.preventDefault();
-    const { since, until } = event.target.elements;
-    event.target.closest("details").open = false;
+    const { since, until } = event.target;
+    event.target.closest("details")?.removeAttribute("open");
     navigate(currentUrlWith({ ...CLEARED, since: fromField(since.value), until: fromField(until.value) }));
   };
+  /** @param {"since" | "until"} name */
   const input = (name) =>
     h("input", { type: "datetime-local", name, max: "9999-01-01T00:00", value: toField(period[name]) });
   return h(
@@ -58,6 +74,7 @@ function rangePicker(period, isChosen) {
   );
 }
 
+/** @param {Period} period */
 export function periodPicker(period) {
   const chosen = !period.until && periodQuery(period).days;
   return [

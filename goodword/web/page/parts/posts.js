@@ -8,20 +8,31 @@ import { correctedTag, correctionButtons } from "./corrections.js";
 import { icon } from "./icons.js";
 
 const MAX_TEXT_LENGTH = 1_500;
-// Exports from X have these where the author typed the character.
+/**
+ * Exports from X have these where the author typed the character.
+ * @type {Record<string, string>}
+ */
 const X_ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
+/** @type {Record<string, string>} */
 const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", other: "Other" };
+/** @type {Record<string, [tone: string, text: string] | undefined>} */
 export const STANCES = {
   entailment: ["positive", "Agrees"],
   neutral: ["neutral", "Takes no side"],
   contradiction: ["negative", "Disagrees"],
 };
 
+/** @param {string} source */
 export const sourceName = (source) => (Object.hasOwn(SOURCES, source) ? SOURCES[source] : source);
 
-// `dir` here, and bdi elsewhere, keep right-to-left text from rearranging what stands beside it.
+/**
+ * `dir` here, and bdi elsewhere, keep right-to-left text from rearranging what stands beside it.
+ * @param {Api.Quote} quoted
+ * @param {string} [highlight]
+ */
 function postText(quoted, highlight = "") {
-  const whole = quoted.source === "x" ? quoted.text.replace(/&(amp|lt|gt);/g, (escape) => X_ESCAPES[escape]) : quoted.text;
+  const { source, text } = quoted;
+  const whole = source === "x" ? text.replace(/&(amp|lt|gt);/g, (escape) => X_ESCAPES[escape]) : text;
   const shown = whole.length > MAX_TEXT_LENGTH ? `${whole.slice(0, MAX_TEXT_LENGTH)}…` : whole;
   const terms = highlight.match(/[\p{L}\p{N}]+/gu);
   const pieces = terms
@@ -34,13 +45,17 @@ function postText(quoted, highlight = "") {
   );
 }
 
-// A post's own address is a link only if it leads to the web.
+/**
+ * A post's own URL is a link only if it leads to the web.
+ * @param {Api.Quote} quoted
+ */
 function time({ created_at: at, url }) {
   const shown = h("time", { datetime: at, title: fullTime(at) }, moment(at));
   if (!/^https?:\/\//i.test(url ?? "")) return h("span.when", shown);
   return h("a.when", { href: url, target: "_blank", rel: "noopener noreferrer" }, shown, icon("outside"));
 }
 
+/** @param {Api.Quote} quoted @param {string | null} brand */
 function author(quoted, brand) {
   const name = h("bdi", quoted.handle ?? "Unknown author");
   return quoted.author && brand
@@ -48,16 +63,26 @@ function author(quoted, brand) {
     : h("span.author", name);
 }
 
-// With `brand`, the author's name leads to their page.
+/**
+ * With `brand`, the author's name leads to their page.
+ * @param {Api.Quote} quoted
+ * @param {string | null} brand
+ * @param {...Child} tags
+ */
 export const quote = (quoted, brand, ...tags) =>
   h("blockquote", h("p.byline", author(quoted, brand), time(quoted), tags), postText(quoted));
 
+/** @param {Api.Mention} mention */
 function stanceTag({ stance }) {
-  const [tone, terms] = STANCES[stance?.label] ?? [];
+  const [tone, terms] = (stance && STANCES[stance.label]) ?? [];
   return tone && h("span.tag", { class: tone }, terms);
 }
 
-// `isBrief` leaves out what a narrow column has no room for. `highlight` is words to mark.
+/**
+ * `isBrief` leaves out what a narrow column has no room for. `highlight` is words to mark.
+ * @param {Api.Mention} mention
+ * @param {PostOptions} [options]
+ */
 export function post(mention, { isBrief, highlight, before, action, tag = "li" } = {}) {
   const { brand, followers, source } = mention;
   const label = mention.label ?? "unscored";
@@ -91,6 +116,7 @@ export function post(mention, { isBrief, highlight, before, action, tag = "li" }
   );
 }
 
+/** @param {Api.Mention[]} mentions @param {PostOptions} [options] */
 export function postList(mentions, options) {
   const shown = withRevisions(mentions);
   return (

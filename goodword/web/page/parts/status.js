@@ -6,6 +6,7 @@ import { dismissMissed, live, serverNowMs } from "../core/live.js";
 import { alertLink } from "./alerts.js";
 import { icon } from "./icons.js";
 
+/** @type {Record<string, [label: string, explanation: string]>} */
 const CONNECTION_ERRORS = {
   disconnected: ["Disconnected", "The connection to Goodword is lost."],
   unavailable: ["Disconnected", "Goodword can't reach its store."],
@@ -18,6 +19,7 @@ const MAX_MISSED_NAMED = 3;
 export const isDisconnected = () => live.connection in CONNECTION_ERRORS;
 
 function stalledForMs() {
+  if (!live.status) return 0;
   const { replay, sources, newest_post_at: newest } = live.status;
   // Posts that come through the API have no source to list.
   const arePostsDue = !sources.length || sources.some(({ state }) => state === "reading");
@@ -27,6 +29,7 @@ function stalledForMs() {
   return silenceMs > HOUR_MS && (postsAnHour * silenceMs) / HOUR_MS > POSTS_OVERDUE ? silenceMs : 0;
 }
 
+/** @returns {[icon: import("./icons.js").IconName | null, text: string]} */
 function mode() {
   if (isDisconnected()) return ["warning", CONNECTION_ERRORS[live.connection][0]];
   if (!live.status) return [null, "Connecting…"];
@@ -58,7 +61,8 @@ function missedAlerts() {
 }
 
 function warnings() {
-  if (isDisconnected()) return [`${CONNECTION_ERRORS[live.connection][1]} What you see may be out of date. Trying again…`];
+  if (isDisconnected())
+    return [`${CONNECTION_ERRORS[live.connection][1]} What you see may be out of date. Trying again…`];
   if (!live.status) return [];
   const outages = live.status.sources
     .filter(({ state }) => state === "down")

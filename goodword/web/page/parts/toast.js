@@ -4,10 +4,16 @@ import { h } from "../core/dom.js";
 import { redraw } from "../core/redraw.js";
 import { icon } from "./icons.js";
 
+/** @typedef {() => Promise<unknown>} Action */
+/** @typedef {{ text: string, undo?: Action }} Toast */
+
 const SHOWN_MS = 30_000;
+/** @type {Toast | null} */
 let shown = null;
+/** @type {number | undefined} */
 let timer;
 
+/** @param {Toast | null} next */
 function show(next) {
   shown = next;
   clearTimeout(timer);
@@ -15,17 +21,28 @@ function show(next) {
   redraw();
 }
 
+/** @param {string} text @param {RequestError} error */
 const showFailure = (text, error) =>
   show({ text: `${text}: ${error.status ? error.message : "Goodword can't be reached"}.` });
 
-// `save` and `undo` send a change to the server. The page shows a change only once the server has it.
+/**
+ * `save` and `undo` send a change to the server. The page shows a change only once the server has it.
+ * @param {string} text
+ * @param {Action} save
+ * @param {Action} [undo]
+ */
 export const saveWithToast = (text, save, undo) =>
   save().then(
     () => show({ text, undo }),
     (error) => showFailure("Not saved", error),
   );
 
-// For slow work that changes nothing.
+/**
+ * For slow work that changes nothing.
+ * @param {string} text
+ * @param {string} failureText
+ * @param {Action} work
+ */
 export function runWithToast(text, failureText, work) {
   show({ text });
   work().then(

@@ -10,7 +10,14 @@ import { whenLoaded, choices, empty, panel, stat } from "../parts/panel.js";
 import { post, quote } from "../parts/posts.js";
 
 const MAX_CONVERSATIONS = 50;
+/** @type {Record<string, string>} */
 const STANDING_TONES = { advocate: "positive", detractor: "negative", turning: "warning" };
+/**
+ * @typedef {"sentiment" | "agreement" | "recommending" | "regularity"} ScoreField
+ * @typedef {[field: ScoreField, text: string, min: number, note: string, filter: (value: number) => Query]} ScorePart
+ */
+
+/** @type {ScorePart[]} */
 const PARTS = [
   ["sentiment", "Sentiment", -1, "Toward the brand, over all their posts", () => ({})],
   [
@@ -24,11 +31,14 @@ const PARTS = [
   ["regularity", "Regularity", 0, "Posts on many days count for more than one burst", () => ({})],
 ];
 
+/** @param {Api.Advocate} row @param {Query} posts @param {ScorePart} scorePart */
 function part(row, posts, [name, text, min, meaning, filter]) {
   const value = row[name];
+  /** @param {number} each */
   const across = (each) => (100 * (each - min)) / (1 - min);
-  const bar = { left: `${across(Math.min(0, value))}%`, width: `${across(Math.abs(value)) - across(0)}%` };
-  const tone = name === "regularity" ? "neutral" : value < 0 ? "negative" : "positive";
+  const size = value ?? 0;
+  const bar = { left: `${across(Math.min(0, size))}%`, width: `${across(Math.abs(size)) - across(0)}%` };
+  const tone = name === "regularity" ? "neutral" : size < 0 ? "negative" : "positive";
   return h(
     "li",
     h("strong", text),
@@ -40,6 +50,7 @@ function part(row, posts, [name, text, min, meaning, filter]) {
   );
 }
 
+/** @param {Api.Conversation} thread */
 function conversation({ parent, mention, reply }) {
   const shown = withRevision(mention);
   return (
@@ -54,6 +65,7 @@ function conversation({ parent, mention, reply }) {
   );
 }
 
+/** @param {Query} posts @param {number} total */
 function conversationsPanel(posts, total) {
   const result = useQuery("author", { ...posts, limit: MAX_CONVERSATIONS }, { isPaused: isListPaused });
   const note =
@@ -66,10 +78,12 @@ function conversationsPanel(posts, total) {
   );
 }
 
+/** @param {Api.Author} person @param {string} brand */
 function profile({ author, handle, name, scores }, brand) {
   const row = scores.find((each) => each.brand === brand);
   const posts = { brand, author };
   const href = postsUrl(posts);
+  /** @type {Choice[]} */
   const brands = scores.map((each) => [
     [h("bdi", each.brand), ` ${each.score}`],
     authorUrl(each.brand, author),
@@ -116,6 +130,7 @@ function profile({ author, handle, name, scores }, brand) {
   ];
 }
 
+/** @param {Route} route */
 export function authorView({ parts: [brand, author] }) {
   if (!author) return { title: "Author", content: empty("This address names no author.") };
   const result = useQuery("author", { author, limit: 1 });

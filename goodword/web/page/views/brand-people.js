@@ -7,13 +7,16 @@ import { authorUrl, postsUrl } from "../core/router.js";
 import { whenLoaded, panel } from "../parts/panel.js";
 
 const MAX_PEOPLE = 6;
+/** @type {[standing: string, tone: string, title: string, note: string, emptyText: string][]} */
 const GROUPS = [
   ["advocate", "positive", "Advocates", "70 or more, of 100", "Nobody has spoken up for it on two days yet."],
   ["detractor", "negative", "Detractors", "30 or less", "Nobody keeps speaking against it."],
   ["turning", "neutral", "Turning", "Advocates gone sour", "No advocate has turned."],
 ];
 
+/** @param {Query} posts */
 export function peoplePanels(posts) {
+  /** @param {Api.Advocate} advocate @param {string} tone */
   const person = ({ brand, author, handle, score, reach, posts: written }, tone) =>
     h(
       "li",
@@ -28,6 +31,7 @@ export function peoplePanels(posts) {
     );
   return GROUPS.map(([standing, tone, title, note, emptyText]) => {
     const result = useQuery("advocates", { ...posts, standing, limit: MAX_PEOPLE });
+    /** @param {Api.Advocate[]} rows */
     const draw = (rows) =>
       rows.length > 0 &&
       h(

@@ -18,17 +18,24 @@ import { aspectsPanel } from "./brand-aspects.js";
 import { peoplePanels } from "./brand-people.js";
 
 const MAX_LABELS = 8;
+/** @type {Record<string, string>} */
 const EMOTION_TONES = { joy: "positive", neutral: "neutral", surprise: "neutral" };
 
-// The Brand tab returns to the one last seen.
+/**
+ * The Brand tab returns to the one last seen.
+ * @type {string | null}
+ */
 let lastSeen = null;
 
+/** @param {QueryResult<Api.BrandScore[]>} scores @param {BrandFilter} posts @param {Period} period */
 function stats(scores, posts, period) {
   const [row] = scores.data ?? [];
   const waiting = useQuery("complaints", { ...posts, limit: 1 }).data?.total;
   const href = postsUrl(posts);
+  /** @param {string} name @param {string} link @param {() => { value: Child, note: string }} draw */
   const figure = (name, link, draw) =>
     stat({ name, href: link, ...(row?.mentions ? draw() : { value: "–", note: " " }) });
+  /** @param {Api.Label} label */
   const share = (label) => () => ({
     value: percent(row[label] / (row.mentions - row.unscored || 1)),
     note: count(row[label], "post"),
@@ -47,7 +54,7 @@ function stats(scores, posts, period) {
     figure("Negative", postsUrl({ ...posts, label: "negative" }), share("negative")),
     live.brands.length > 1 &&
       figure("Share of voice", href, () => ({
-        value: percent(row.share_of_voice),
+        value: percent(row.share_of_voice ?? 0),
         note: `among ${count(live.brands.length, "brand")}`,
       })),
     stat({
@@ -59,10 +66,11 @@ function stats(scores, posts, period) {
   );
 }
 
+/** @param {QueryResult<Api.Timeline>} timeline @param {"negative"} [only] */
 function timelinePanels(timeline, only) {
   const kinds = choices("Posts counted", [
     ["All", currentUrlWith({ only: null }), !only],
-    ["Negative", currentUrlWith({ only: "negative" }), only],
+    ["Negative", currentUrlWith({ only: "negative" }), Boolean(only)],
   ]);
   return [
     panel(
@@ -86,10 +94,12 @@ function timelinePanels(timeline, only) {
   ];
 }
 
+/** @param {QueryResult<Api.BrandScore[]>} scores @param {BrandFilter} posts */
 function moversPanel(scores, posts) {
   // A period that has no start, or holds the brand's first post, has no earlier score to compare with.
   const isLastDay = !(posts.days || posts.since) || scores.data?.[0]?.change === null;
   const compared = isLastDay ? { brand: posts.brand, until: posts.until, days: "1" } : posts;
+  /** @param {Api.Mover} entry */
   const mover = ({ label, points }) => ({
     text: label,
     value: Math.abs(points),
@@ -97,6 +107,7 @@ function moversPanel(scores, posts) {
     tone: points < 0 ? "negative" : "positive",
     href: postsUrl({ ...compared, says: label }),
   });
+  /** @param {Api.BrandScore[]} rows */
   const draw = ([row]) =>
     row?.moved_by.length > 0 && [
       h(
@@ -113,7 +124,9 @@ function moversPanel(scores, posts) {
   );
 }
 
+/** @param {BrandFilter} posts */
 function emotionsPanel(posts) {
+  /** @param {Api.Emotion} entry */
   const row = ({ emotion, share }) => ({
     text: capitalised(emotion),
     value: share,
@@ -127,9 +140,11 @@ function emotionsPanel(posts) {
   );
 }
 
+/** @param {BrandFilter} posts @param {Period} period @param {"negative"} [only] */
 function panels(posts, period, only) {
   const [scores, timeline] = [useQuery("scores", posts), useQuery("timeline", posts)];
   const [scorePanel, volumePanel] = timelinePanels(timeline, only);
+  /** @param {string} title @param {Api.Label} sentiment */
   const labelsPanel = (title, sentiment) =>
     panel(
       { title, note: h("span", "Posts"), className: "labels-panel" },
@@ -159,6 +174,7 @@ function panels(posts, period, only) {
   ];
 }
 
+/** @param {Route} route */
 export function brandView({ parts: [named], query }) {
   // Until the brands have loaded, the URL's brand is assumed to exist.
   const assumed = !live.status && { brand: named };
@@ -167,7 +183,7 @@ export function brandView({ parts: [named], query }) {
   const { brand } = row;
   const period = inWholeHours(periodOf(query, "7"));
   lastSeen = brand;
-  // So that a copied address shows others the same brand.
+  // So that a copied URL shows others the same brand.
   if (!named) location.replace(brandUrl(brand, query));
   const chooser = live.brands.length > 1 && brandSelect(brand, (other) => navigate(brandUrl(other, query)));
   return {

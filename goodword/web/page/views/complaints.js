@@ -20,8 +20,10 @@ const ORDERS = [
   ["Newest", "newest"],
 ];
 
+/** @param {Api.Mention} mention @param {number} _ @param {Api.Mention[]} listed */
 function complaint(mention, _, listed) {
   const isReachKnown = listed.some(({ followers }) => followers !== null);
+  /** @param {string} value @param {string} text */
   const measure = (value, text) => h("p.measure", h("strong", value), h("span", text));
   const before = h(
     "div.measures",
@@ -31,12 +33,13 @@ function complaint(mention, _, listed) {
   return post(mention, { before, action: handledButton(mention) });
 }
 
+/** @param {Route} route */
 export function complaintsView({ query }) {
   const { brand, order = "reach" } = query;
   const [period, handled, offset] = [
     periodOf(query, "7"),
     query.handled === "true",
-    Math.max(0, parseInt(query.offset) || 0),
+    Math.max(0, parseInt(query.offset ?? "") || 0),
   ];
   const found = useQuery(
     "complaints",
@@ -47,6 +50,7 @@ export function complaintsView({ query }) {
   // While the list is paused, a handled complaint stays in view, but the server has it on no page.
   const shown = withRevisions(mentions);
   const left = shown.filter((mention) => mention.handled === handled && (handled || !mention.replied)).length;
+  /** @param {Query} changes */
   const changed = (changes) => currentUrlWith({ ...changes, offset: null });
   const title = found.data
     ? `${count(total - mentions.length + left, "complaint")} ${handled ? "handled" : "with no reply"}`

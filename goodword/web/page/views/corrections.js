@@ -12,8 +12,10 @@ import { quote } from "../parts/posts.js";
 
 const MAX_SHOWN = 200;
 
+/** @param {Api.Correction} correction */
 function row(correction) {
   const { brand, label, was } = correction;
+  /** @param {Api.Verdict | null} each */
   const tag = (each) =>
     h("span.tag", { class: each }, each === "irrelevant" ? "not about the brand" : (each ?? "unscored"));
   return h(
@@ -28,7 +30,9 @@ function row(correction) {
   );
 }
 
+/** @param {Route} route */
 export function correctionsView({ query: { brand } }) {
+  /** @param {Api.Correction[]} rows */
   const draw = (rows) => rows.length > 0 && h("ul.rows", rows.map(row));
   return {
     title: "Corrections",

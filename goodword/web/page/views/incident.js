@@ -9,18 +9,21 @@ import { presentMs } from "../core/live.js";
 import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
 import { brandUrl, postsUrl } from "../core/router.js";
 import { alertName, alertTags, flagButton } from "../parts/alerts.js";
-import { whenLoaded, change, panel, stat } from "../parts/panel.js";
+import { whenLoaded, change, empty, panel, stat } from "../parts/panel.js";
 import { postList } from "../parts/posts.js";
 
 const MAX_POSTS = 20;
+/** @type {Record<string, string>} */
 const MEANINGS = {
   negative_spike: "Far more people were negative than the hour, the weekday and the volume explain.",
   reputation_dip: "The negative share stood above that of recent weeks, with no single spike.",
   volume_surge: "Unusually many people posted, in any mood.",
 };
 
+/** @param {Api.Alert} alert */
 const isOnePost = ({ kind }) => kind === "notable_post";
 
+/** @param {Api.Alert} alert */
 function postsOf(alert) {
   const { brand, since } = alert;
   if (isOnePost(alert)) {
@@ -31,8 +34,9 @@ function postsOf(alert) {
   return { brand, since, until: endOfFigures(alert), label: isAdverse(alert) ? "negative" : null };
 }
 
+/** @param {Api.Alert} alert @param {string} href */
 function stats(alert, href) {
-  const endMs = isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at);
+  const endMs = isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at ?? "");
   const times = alert.expected > 0 && `${number(alert.observed / alert.expected)} times as many came`;
   return h(
     "div.stats",
@@ -60,7 +64,9 @@ function stats(alert, href) {
   );
 }
 
+/** @param {Api.Alert} alert @param {Query} posts */
 function explanation(alert, posts) {
+  /** @param {string} title @param {string[]} values @param {string} filter */
   const terms = (title, values, filter) =>
     values.length > 0 && [
       h("h3", title),
@@ -81,17 +87,18 @@ function explanation(alert, posts) {
   );
 }
 
+/** @param {Api.Alert} alert @param {`alerts/${string}`} path */
 function timelinePanel(alert, path) {
   const timeline = useQuery(`${path}/timeline`);
   const only = isAdverse(alert) ? "negative" : undefined;
-  const flags = [
-    ["Began", !isOnePost(alert) && alert.since],
-    ["Alert raised", alert.opened_at],
-    ["Escalated", alert.escalated_at],
-    ["Resolved", alert.resolved_at],
-  ]
-    .filter(([, at]) => at)
-    .map(([text, at], row) => ({ text, row, sign: row + 1, ms: Date.parse(at) }));
+  const flags = Object.entries({
+    Began: !isOnePost(alert) && alert.since,
+    "Alert raised": alert.opened_at,
+    Escalated: alert.escalated_at,
+    Resolved: alert.resolved_at,
+  })
+    .flatMap(([text, at]) => (at ? { text, ms: Date.parse(at) } : []))
+    .map((flag, row) => ({ ...flag, row, sign: row + 1 }));
   const options = { incidents: [alert], gridlines: 4, maxTicks: 8 };
   return panel(
     {
@@ -114,11 +121,11 @@ function timelinePanel(alert, path) {
   );
 }
 
+/** @param {Query} posts */
 function postsPanel(posts) {
   const found = useQuery("search", { ...posts, limit: MAX_POSTS }, { isPaused: isListPaused });
   const note =
-    found.data?.total > 0 &&
-    h("a.link", { href: postsUrl(posts) }, `Search the ${count(found.data.total, "post")}`);
+    !!found.data?.total && h("a.link", { href: postsUrl(posts) }, `Search the ${count(found.data.total, "post")}`);
   return panel(
     { title: "Posts", note, className: "flush" },
     h(
@@ -129,8 +136,11 @@ function postsPanel(posts) {
   );
 }
 
+/** @param {Route} route */
 export function incidentView({ parts }) {
+  /** @type {`alerts/${string}`} */
   const path = `alerts/${encodeURIComponent(parts.join("/"))}`;
+  /** @param {Api.Alert} alert */
   const draw = (alert) => {
     const posts = postsOf(alert);
     return [
@@ -151,10 +161,6 @@ export function incidentView({ parts }) {
   };
   return {
     title: "Incident",
-    content: whenLoaded(
-      parts[0] ? useQuery(path) : { data: null },
-      (alert) => alert && draw(alert),
-      "There is no such alert.",
-    ),
+    content: parts[0] ? whenLoaded(useQuery(path), draw) : empty("There is no such alert."),
   };
 }

@@ -10,8 +10,10 @@ import { alertLink, alertTags, flagButton, summaryWithPhrases } from "../parts/a
 import { brandSelect } from "../parts/brand-figures.js";
 import { whenLoaded, panel } from "../parts/panel.js";
 
+/** @param {Api.Alert} alert */
 function row(alert) {
-  const lasted = duration((isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at)) - Date.parse(alert.opened_at));
+  const endMs = isOpen(alert) ? presentMs() : Date.parse(alert.resolved_at ?? "");
+  const lasted = duration(endMs - Date.parse(alert.opened_at));
   return h(
     "li",
     { key: alert.id, class: isIncident(alert) && "in-incident" },
@@ -20,17 +22,15 @@ function row(alert) {
       h("strong", moment(alert.opened_at)),
       h("span.quiet", `${isOpen(alert) ? "open for" : "lasted"} ${lasted}`),
     ),
-    h(
-      "div",
-      h("h3.chips", alertLink(alert), alertTags(alert)),
-      h("p.quiet", summaryWithPhrases(alert)),
-    ),
+    h("div", h("h3.chips", alertLink(alert), alertTags(alert)), h("p.quiet", summaryWithPhrases(alert))),
     h("div.controls", isOpen(alert) && [flagButton(alert, "acknowledged"), flagButton(alert, "muted")]),
   );
 }
 
+/** @param {Route} route */
 export function incidentsView({ query: { brand } }) {
   const alerts = brand ? useQuery("alerts", { brand, limit: ALERTS_KEPT }) : { data: live.alerts };
+  /** @param {string} title @param {(alert: Api.Alert) => boolean} isIn @param {string} emptyText */
   const group = (title, isIn, emptyText) =>
     panel(
       { title, className: "flush" },
@@ -46,7 +46,7 @@ export function incidentsView({ query: { brand } }) {
       ),
       group("Open", isOpen, "Nothing is open."),
       group("Resolved", (alert) => !isOpen(alert), "None so far."),
-      alerts.data?.length >= ALERTS_KEPT &&
+      (alerts.data?.length ?? 0) >= ALERTS_KEPT &&
         h("p.quiet", `These are the first ${ALERTS_KEPT}. A brand's view has those of any period.`),
     ],
   };

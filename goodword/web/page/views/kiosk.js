@@ -16,11 +16,13 @@ const MAX_LABELS = 3;
 const MAX_POSTS = 6;
 const MAX_NAMED_IN_FULL = 12;
 
-const rotation = { slide: 0, isPaused: false, timer: null, wakeLock: null };
+/** @type {{ slide: number, isPaused: boolean, timer?: number, wakeLock: Promise<WakeLockSentinel | null> | null }} */
+const rotation = { slide: 0, isPaused: false, wakeLock: null };
 
+/** @param {number} slide @param {boolean} [isPaused] */
 function showSlide(slide, isPaused = rotation.isPaused) {
   clearTimeout(rotation.timer);
-  Object.assign(rotation, { slide, isPaused, timer: null });
+  Object.assign(rotation, { slide, isPaused, timer: undefined });
   redraw();
 }
 
@@ -37,16 +39,20 @@ addEventListener("hashchange", () => {
   if (route().view !== "kiosk") rotation.wakeLock?.then((lock) => lock?.release());
 });
 
+/** @param {Api.BrandOverview} overview */
 const useBrandQueries = ({ brand }) => ({
   labels: useLabels({ brand, days: 7 }),
   posts: useQuery("mentions", { brand, limit: MAX_POSTS }),
 });
 
+/** @param {Api.BrandOverview} row */
 const brandCard = (row) =>
   h("section.card.slide-main", h("h1", h("bdi.clipped", row.brand), brandTags(row)), brandWeek(row, DETAIL));
 
+/** @param {Api.BrandOverview} row */
 function sidePanels(row) {
   const { labels, posts } = useBrandQueries(row);
+  /** @param {Api.CognitiveLabel[]} rows */
   const labelRankings = (rows) => {
     const rankings = ["positive", "negative"].map((sentiment) =>
       labelRanking(rows, sentiment, { brand: row.brand, days: 7 }, MAX_LABELS),
@@ -66,7 +72,9 @@ function sidePanels(row) {
   );
 }
 
+/** @param {Api.BrandOverview[]} brands @param {Api.BrandOverview} shown @param {number} seconds */
 function carouselNav(brands, shown, seconds) {
+  /** @param {Api.BrandOverview} row @param {number} index */
   const slideButton = (row, index) =>
     h(
       "button.slide-button",
@@ -81,6 +89,7 @@ function carouselNav(brands, shown, seconds) {
       row.mentions > 0 && h("b", row.image_score),
       row === shown && rotation.timer && h("span.progress", { style: { "animation-duration": `${seconds}s` } }),
     );
+  /** @param {string} text @param {string} key @param {string} buttonText @param {() => void} onclick */
   const control = (text, key, buttonText, onclick) =>
     h("button.plain", { key, "aria-label": text, "aria-keyshortcuts": key, onclick }, buttonText);
   const { slide, isPaused } = rotation;
@@ -98,11 +107,12 @@ function carouselNav(brands, shown, seconds) {
   );
 }
 
+/** @param {Route} route */
 export function kioskView({ query, parameters }) {
   const named = parameters.getAll("brand");
   const brands = live.brands.filter(({ brand }) => !named.length || named.includes(brand));
   if (!brands.length) return { title: "Kiosk", content: empty("There is no brand to show.") };
-  const seconds = Math.min(MAX_SECONDS, Math.max(MIN_SECONDS, +query.seconds || DEFAULT_SECONDS));
+  const seconds = Math.min(MAX_SECONDS, Math.max(MIN_SECONDS, Number(query.seconds) || DEFAULT_SECONDS));
   if (!rotation.isPaused) rotation.timer ??= setTimeout(showSlide, 1000 * seconds, rotation.slide + 1);
   keepScreenAwake();
   const [shown, next] = [0, 1].map((ahead) => brands[(rotation.slide + ahead) % brands.length]);

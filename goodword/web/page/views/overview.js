@@ -12,6 +12,7 @@ import { feed } from "../parts/feed.js";
 import { useLabels, labelRanking } from "../parts/labels.js";
 import { whenLoaded, empty, panel } from "../parts/panel.js";
 
+/** @type {[maxBrands: number, columns: number][]} */
 const COLUMNS = [
   [1, 1],
   [2, 2],
@@ -22,6 +23,7 @@ const COLUMNS = [
   [20, 5],
   [Infinity, 6],
 ];
+/** @type {[maxBrands: number, className: string, detail: CardDetail][]} */
 const DENSITIES = [
   [2, "few", { scoreGridlines: 4, volumeGridlines: 2, maxTicks: 7, hasCaptions: true }],
   [3, "few", { scoreGridlines: 4, volumeGridlines: 2, maxTicks: 4, hasCaptions: true }],
@@ -31,6 +33,7 @@ const DENSITIES = [
 const MAX_ALERTS = 20;
 const MAX_LABELS = 6;
 
+/** @param {Api.BrandOverview} row @param {CardDetail} detail */
 const brandCard = (row, detail) =>
   h(
     "li.card.brand",
@@ -39,14 +42,17 @@ const brandCard = (row, detail) =>
     brandWeek(row, detail),
   );
 
+/** @param {Api.BrandOverview[]} brands */
 function volumePanel(brands) {
   const timelines = brands.map(trendTimeline);
+  /** @param {keyof Api.Counts} series */
   const total = (series) =>
     timelines[0].mentions.map((_, hour) => sum(timelines.map((timeline) => timeline[series][hour] ?? 0)));
   const all = {
     ...timelines[0],
     brand: undefined,
-    ...Object.fromEntries(["mentions", ...LABELS].map((series) => [series, total(series)])),
+    mentions: total("mentions"),
+    ...Object.fromEntries(LABELS.map((label) => [label, total(label)])),
   };
   return panel(
     { title: "Posts an hour", note: sentimentLegend(), className: "volume" },
@@ -54,6 +60,7 @@ function volumePanel(brands) {
   );
 }
 
+/** @param {Api.BrandOverview[]} brands */
 function voicePanel(brands) {
   const rows = brands
     .filter(({ last_day: day }) => day.mentions > 0)
@@ -61,7 +68,7 @@ function voicePanel(brands) {
     .map((row) => ({
       text: row.brand,
       value: row.last_day.mentions,
-      shown: percent(row.last_day.share_of_voice),
+      shown: percent(row.last_day.share_of_voice ?? 0),
       href: postsUrl(lastDayPosts(row)),
       bar: sentimentBar(row.last_day, lastDayPosts(row)),
     }));
@@ -71,9 +78,13 @@ function voicePanel(brands) {
   );
 }
 
-// With one brand, its labels replace the volume and share-of-voice panels.
+/**
+ * With one brand, its labels replace the volume and share-of-voice panels.
+ * @param {Api.BrandOverview} overview
+ */
 function labelPanels({ brand }) {
   const posts = { brand, days: 7 };
+  /** @param {string} title @param {Api.Label} sentiment */
   const labelRankings = (title, sentiment) =>
     panel(
       { title, note: h("span", "7 days") },
@@ -93,8 +104,8 @@ function alertsPanel() {
 export function overviewView() {
   const { brands } = live;
   if (!brands.length) return { content: empty("No brands yet. Name one with --brand, or in goodword.toml.") };
-  const [, columns] = COLUMNS.find(([max]) => brands.length <= max);
-  const [, density, detail] = DENSITIES.find(([max]) => brands.length <= max);
+  const [[, columns]] = COLUMNS.filter(([max]) => brands.length <= max);
+  const [[, density, detail]] = DENSITIES.filter(([max]) => brands.length <= max);
   return {
     content: [
       h(

@@ -26,22 +26,30 @@ const LINKED = {
   entity: "Names",
 };
 
+/** @param {Query} changes */
 const narrowed = (changes) => currentUrlWith({ ...changes, after: null });
 
-// Some of those found may have gone since.
+/**
+ * Some of those found may have gone since.
+ * @param {Api.MentionPage} page
+ */
 const remainingTotal = ({ total, mentions }) => total - mentions.length + withRevisions(mentions).length;
 
+/** @param {UrlQuery} filters @param {Period} period */
 function form(filters, period) {
+  /** @param {Query} [changes] */
   const search = (changes) => {
-    const href = narrowed({ q: document.forms.search.elements.q.value.trim(), ...changes });
+    const href = narrowed({ q: document.forms.namedItem("search")?.q.value.trim(), ...changes });
     // The results are paused, so searching again is how to see newer posts.
     if (href === location.hash) refetchQueries({ evenPaused: true });
     navigate(href);
   };
+  /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     search();
   };
+  /** @param {string} name @param {string} text @param {SelectOption[]} options */
   const chooser = (name, text, options) =>
     select({ "aria-label": text, value: filters[name], onchange: ({ target }) => search({ [name]: target.value }) }, [
       ["", `Any ${text.toLowerCase()}`],
@@ -83,9 +91,11 @@ function form(filters, period) {
   );
 }
 
+/** @param {UrlQuery} filters */
 function linkedFilters(filters) {
+  /** @param {[string, string]} filter */
   const chip = ([name, text]) => {
-    const value = (name === "stance" && STANCES[filters.stance]?.[1]) || filters[name];
+    const value = (name === "stance" && STANCES[filters.stance ?? ""]?.[1]) || filters[name];
     return h(
       "a.chip",
       { href: narrowed({ [name]: null }), title: "Remove this filter" },
@@ -99,6 +109,7 @@ function linkedFilters(filters) {
   return set.length > 0 && h("p.chips", set.map(chip));
 }
 
+/** @param {Route} route */
 export function searchView({ query }) {
   const period = periodOf(query, "all");
   const filters = {
@@ -110,14 +121,19 @@ export function searchView({ query }) {
     runWithToast("Preparing the CSV…", "Not downloaded", () =>
       download(withQuery("mentions.csv", filters), "goodword-mentions.csv"),
     );
-  const note = found.data?.total > 0 && h("button", { onclick }, icon("download"), "Download CSV");
+  const note = !!found.data?.total && h("button", { onclick }, icon("download"), "Download CSV");
   return {
     title: query.q ? `Search: ${query.q}` : "Search",
     content: [
       h("header.title", h("h1", "Search"), h("a.link", { href: "#/corrections" }, "Corrections made")),
       form(filters, period),
       panel(
-        { key: "results", title: found.data ? count(remainingTotal(found.data), "post") : "Posts", note, className: "flush" },
+        {
+          key: "results",
+          title: found.data ? count(remainingTotal(found.data), "post") : "Posts",
+          note,
+          className: "flush",
+        },
         whenLoaded(found, ({ mentions }) => postList(mentions, { highlight: query.q }), "No post matches."),
       ),
       pager(Boolean(query.after) && narrowed({}), found.data?.next && currentUrlWith({ after: found.data.next })),
