@@ -19,6 +19,32 @@ for variable in [name for name in os.environ if name.startswith("GOODWORD_")]:
         del os.environ[variable]
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+
+
+def _fail_skip_in_ci(report):
+    """CI has every program and data set, so a skip there would hide a test that no longer runs."""
+    if os.environ.get("CI") in ("true", "1") and report.skipped and not hasattr(report, "wasxfail"):
+        path, line, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI. {reason} ({path}:{line})"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _fail_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _fail_skip_in_ci((yield))
+
+
 @pytest.fixture(autouse=True)
 def _away_from_any_configuration_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -3,7 +3,6 @@
 A test that stops one must start it again, even when it fails.
 """
 
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,10 +24,7 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 @pytest.fixture(scope="session", autouse=True)
 def java_and_maven() -> None:
     if missing := [tool for tool in ("java", "mvn") if not shutil.which(tool)]:
-        reason = f"the cluster tests need Java and Maven; not on PATH: {', '.join(missing)}"
-        if os.environ.get("CI"):
-            pytest.fail(reason, pytrace=False)
-        pytest.skip(reason)
+        pytest.skip(f"the cluster tests need Java and Maven; not on PATH: {', '.join(missing)}")
 
 
 @pytest.fixture(scope="session")

@@ -26,7 +26,7 @@ def compose():
         ):
             break
     else:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Docker Compose is not installed")
+        pytest.skip("Docker Compose is not installed")
 
     def config(*files, secrets=SECRETS):
         options = [f"--file={CHECKOUT / name}" for name in ("docker-compose.yml", *files)]
