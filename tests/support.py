@@ -22,6 +22,7 @@ EXPORTS = ("mentions", "brands", "advocates", "stances", "labels", "aspects", "a
 
 
 def dataset(name):
+    """Return the path of a public data set. A test that calls this takes the `datasets` marker."""
     path = DATASETS / name
     if not path.exists():
         pytest.skip(f"the data set {name} is absent: set GOODWORD_DATASETS")

@@ -69,6 +69,7 @@ def test_on_a_full_disk_the_api_refuses_posts_and_keeps_those_that_it_accepted(d
     assert [row["text"] for row in disk.mentions()] == ["Acme before"]
 
 
+@pytest.mark.slow
 def test_a_replay_that_fills_the_disk_stops_and_is_finished_by_the_same_command(disk):
     posts(400)
     disk.fill(leaving=500_000)
@@ -98,6 +99,7 @@ def test_output_that_does_not_fit_is_one_line():
     assert "No space left" in complaint(result)
 
 
+@pytest.mark.slow
 def test_a_damaged_store_is_left_alone_and_its_backup_carries_on():
     posts(50)
     goodword(*WATCH)
@@ -115,6 +117,7 @@ def test_a_damaged_store_is_left_alone_and_its_backup_carries_on():
     assert len(export("mentions", "--data=new")) == 50
 
 
+@pytest.mark.slow
 def test_a_port_in_use_stops_the_monitor_before_it_reads_anything():
     posts(1)
     with socket.create_server(("127.0.0.1", 0)) as taken:

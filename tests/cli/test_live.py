@@ -18,6 +18,7 @@ def texts(api):
     return sorted(row["text"] for row in api.get("/mentions").json())
 
 
+@pytest.mark.slow
 def test_one_failing_source_stops_no_other_and_a_restart_counts_each_post_once():
     first, second, third = (jetstream_post(name, f"Acme {name}") for name in "abc")
     edit = jetstream_event("a", "update", {"text": "Acme a, edited"})
@@ -78,6 +79,7 @@ def test_posts_that_the_api_has_accepted_outlive_a_kill():
     assert (len(export("mentions")), len(export("dead-letters"))) == (3, 1)
 
 
+@pytest.mark.slow
 def test_a_replay_keeps_corrections_and_they_can_be_exported():
     posts = [
         {"id": str(n), "text": f"Acme is awful, part {n}", "created_at": f"2026-01-0{n}"} for n in (1, 2)

@@ -7,6 +7,8 @@ from goodword.domain.sources import DeadLetter
 from goodword.sources.files.reader import ReadOptions, read_file
 from tests.support import dataset, goodword
 
+pytestmark = pytest.mark.datasets
+
 
 @pytest.mark.parametrize(
     ("name", "posts", "skipped", "rejected"),

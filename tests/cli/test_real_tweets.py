@@ -8,6 +8,8 @@ import pytest
 from benchmarks.accuracy.measures import tweeteval_macro_recall
 from tests.support import AIRLINES, dataset, export, goodword, lost_luggage_crisis, write_posts
 
+pytestmark = pytest.mark.datasets
+
 
 @pytest.fixture(scope="module")
 def airline_store(tmp_path_factory):

@@ -81,6 +81,7 @@ def test_every_row_is_accounted_for(unbroken):
     assert scores == sorted(scores, reverse=True)
 
 
+@pytest.mark.slow
 def test_feeding_a_file_again_changes_nothing(unbroken):
     path, _, exports = unbroken
     run = goodword("watch", path, *ACME, "--once", "--data", path.with_name("data"))
@@ -88,6 +89,7 @@ def test_feeding_a_file_again_changes_nothing(unbroken):
     assert all_exports(path.with_name("data")) == exports
 
 
+@pytest.mark.slow
 def test_after_kill_9_at_any_moment_a_restart_gives_the_same_exports(unbroken, tmp_path):
     path, _, exports = unbroken
     command = [GOODWORD, "watch", path, *ACME, "--once", "--data", tmp_path / "data"]
@@ -140,6 +142,7 @@ def test_a_named_directory_is_the_store_whatever_server_the_settings_name(tmp_pa
     assert stored_mentions(tmp_path / "here") == 1
 
 
+@pytest.mark.slow
 def test_the_demo_has_one_crisis_and_names_it(tmp_path):
     goodword("demo", "--once", "--data", tmp_path)
     # Chance runs of complaints may raise warnings, as they do for real brands.

@@ -211,6 +211,7 @@ def test_plain_posts_need_no_ticks_and_too_many_bad_ones_stop_the_worker(start, 
         assert len(cluster.dead_letters()) == 5
 
 
+@pytest.mark.datasets
 def test_the_airline_tweets_give_what_watch_gives(start, tmp_path):
     files = [dataset(AIRLINE_TWEETS), write_posts(tmp_path / "injected.jsonl", lost_luggage_crisis())]
     brands = (parse_brand_option(option.removeprefix("--brand=")) for option in AIRLINES)

@@ -34,6 +34,7 @@ def test_nab_scores_follow_the_standard_profile(detections, expected):
     assert score_series(10_000, [(1000, 1099)], detections).normalised == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.datasets
 def test_the_drills_are_caught_early_with_few_false_alerts():
     runs = [(series, alert_minutes(series)) for series in read_drills(dataset("crisis_drills"))]
     spikes = score_drills((series, alerts["negative_spike"]) for series, alerts in runs)
@@ -44,5 +45,6 @@ def test_the_drills_are_caught_early_with_few_false_alerts():
     assert dips.false_a_week * 30 / 7 < 1
 
 
+@pytest.mark.datasets
 def test_surges_beat_the_best_published_score_on_nabs_tweets():
     assert score_nab(dataset("nab_realtweets")).normalised > 82.4

@@ -10,6 +10,8 @@ from goodword.nlp.loading import open_model
 from goodword.nlp.model import Request
 from tests.support import goodword, json_lines, write_posts
 
+pytestmark = pytest.mark.download
+
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 

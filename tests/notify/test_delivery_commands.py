@@ -30,6 +30,7 @@ def killed_afterwards(*arguments, cwd):
 
 
 @pytest.mark.timeout(300 + OUTAGE_S)
+@pytest.mark.slow
 def test_alert_arrives_once_despite_an_outage_and_a_kill(tmp_path, monkeypatch):
     posts = write_posts(tmp_path / "posts.jsonl", posts_with_crisis())
     watch = ("watch", posts, "--brand=Acme", "--page-on-replay", "--port", free_port())

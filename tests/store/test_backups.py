@@ -13,6 +13,7 @@ from tests.store.samples import mention
 from tests.support import export, goodword
 
 
+@pytest.mark.slow
 def test_a_backup_taken_beside_the_monitor_is_restored_and_replaces_nothing():
     with watching() as api:
         api.post("/posts", json={"text": "Acme one"}).raise_for_status()

@@ -14,6 +14,8 @@ from goodword.training.out_folder import check_out_folder, workplace
 from tests.support import goodword, write_posts
 from tests.training.samples import sentiment_rows, trained, write_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def labels(tmp_path):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from random import Random
 
+import pytest
 from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from transformers import RobertaConfig, RobertaModel
 
@@ -20,6 +21,8 @@ from goodword.training.pieces import TeachingTokeniser
 from goodword.training.teacher import Teacher
 from goodword.training.transfer import transfer_texts
 from tests.training.tiny import SIZES, TOKENIZER, tiny_network
+
+pytestmark = pytest.mark.slow
 
 POSTS = list(made_up.posts(Path()))[::160]
 NO_PRIOR = log_prior_of([])

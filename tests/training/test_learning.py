@@ -23,6 +23,8 @@ from tests.training.samples import (
     write_csv,
 )
 
+pytestmark = pytest.mark.slow
+
 UNSEEN = list(sentiment_rows(40, seed=1))
 ORDINARY = [
     "I flew to Paris with Maria, and the delivery was slow",

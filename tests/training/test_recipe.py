@@ -25,6 +25,8 @@ from goodword.training.mixture import Dataset, load_mixture
 from tests.support import dataset
 from tests.training.tiny import TOKENIZER, batches_of, tiny_network
 
+pytestmark = pytest.mark.slow
+
 TOKENISE = PostTokeniser(TOKENIZER)
 EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
 OPINIONS = list(made_up.opinions(Path()))[1::4]
@@ -88,6 +90,7 @@ def test_the_int8_export_agrees_with_torch_and_can_be_served(network, tmp_path):
     assert LocalModel(tmp_path).read([Request("Brand is late", {"Brand": [(0, 5)]})])[0].brands["Brand"]
 
 
+@pytest.mark.datasets
 def test_no_test_text_is_trained_on():
     root = dataset("tweeteval").parent
     trained_on = {fingerprint(example.text) for part in load_mixture(root) for example in part.train}
