@@ -14,7 +14,7 @@ from benchmarks.common import AIRLINE_TWEETS, AIRLINES, GOODWORD
 from goodword.nlp.heads import EMOTIONS
 from goodword.training.datasets import emotions, opinions, sentiment, targets
 from goodword.training.datasets.files import read_table
-from goodword.training.example import YES, Example, hashed_split
+from goodword.training.example import YES, Example, Split, hashed_split
 from goodword.training.mixture import Reader
 
 Line = dict[str, Any]
@@ -57,9 +57,14 @@ def tweeteval_macro_recall(root: Path) -> float:
     return float(recall_score([example.sentiment[0] for example in examples], found, average="macro"))
 
 
-def airline_macro_f1(root: Path, options: Sequence[str] = AIRLINES) -> float:
+def airline_rows(root: Path) -> list[tuple[Split, dict[str, str]]]:
+    """Read each airline tweet once, with its split."""
     by_id = {row["tweet_id"]: row for row in reversed(list(read_table(root / AIRLINE_TWEETS)))}
-    rows = [row for tweet_id, row in by_id.items() if hashed_split(tweet_id) == "test"]
+    return [("test" if hashed_split(key) == "test" else "train", row) for key, row in by_id.items()]
+
+
+def airline_macro_f1(root: Path, options: Sequence[str] = AIRLINES) -> float:
+    rows = [row for split, row in airline_rows(root) if split == "test"]
     lines = analyze(({"text": row["text"]} for row in rows), *options)
     found = [_label(line["brands"][0] if line["brands"] else line["sentiment"]) for line in lines]
     return MACRO_F1([row["airline_sentiment"] for row in rows], found)
@@ -123,15 +128,18 @@ def recommendation_auc(reader: Reader, root: Path) -> float:
     return float(roc_auc_score([example.recommends == YES for example in examples], found))
 
 
-def triplet_f1(root: Path, name: str = "14res/test_triplets.txt") -> float:
-    """The aspect's words, the opinion's words and the polarity must all be exactly right."""
-    examples = list(opinions.read_triplets(root / "aste_v2" / name, "test"))
-    marked = {
-        (n, example.text[slice(*each.target)], example.text[slice(*each.opinion)], each.polarity)
-        for n, example in enumerate(examples)
+def triplets_of(example: Example) -> set[tuple[str, str, str]]:
+    return {
+        (example.text[slice(*each.target)], example.text[slice(*each.opinion)], each.polarity)
         for each in example.judgements or ()
         if each.target and each.opinion
     }
+
+
+def triplet_f1(root: Path, name: str = "14res/test_triplets.txt") -> float:
+    """The aspect's words, the opinion's words and the polarity must all be exactly right."""
+    examples = list(opinions.read_triplets(root / "aste_v2" / name, "test"))
+    marked = {(n, *each) for n, example in enumerate(examples) for each in triplets_of(example)}
     found = {
         (n, each["aspect"], each["opinion"], each["label"])
         for n, line in enumerate(_read_texts(examples))

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from goodword.training.datasets.entities import OUR_TYPES
 from goodword.training.example import Example
+from goodword.training.labels.conll import OUR_TYPES
 
 NER, NLI = "dslim/bert-base-NER", "cross-encoder/nli-MiniLM2-L6-H768"
 

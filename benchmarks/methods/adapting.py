@@ -11,33 +11,25 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from benchmarks.accuracy.measures import triplets_of
 from benchmarks.common import AIRLINES, DATASETS, GOODWORD
 from benchmarks.methods.runs import DEFAULT_ROWS
 from benchmarks.methods.sets import airline_tweets
 from goodword.nlp.local import LocalModel
-from goodword.nlp.model import Prediction, Request
+from goodword.nlp.model import Prediction
 from goodword.training.datasets import emotions, entities, inference, opinions, reviews, sentiment, targets
 from goodword.training.example import YES, Example
-from goodword.training.labelled import Example as Labelled
 from goodword.training.mixture import Reader
 
 _DEV_POSTS = 400
 
 
 def _entities_right(post: Example, reading: Prediction) -> bool:
-    marked = post.entities.spans if post.entities else {}
-    return {(*span, kinds[0]) for span, kinds in marked.items()} == {
-        (e.start, e.end, e.type) for e in reading.entities
-    }
+    return set(post.entity_spans) == {(e.start, e.end, e.type) for e in reading.entities}
 
 
 def _opinions_right(post: Example, reading: Prediction) -> bool:
-    marked = {
-        (post.text[slice(*each.target)], post.text[slice(*each.opinion)], each.polarity)
-        for each in post.judgements or ()
-        if each.target and each.opinion
-    }
-    return marked == {(each.aspect, each.opinion, each.label) for each in reading.opinions}
+    return triplets_of(post) == {(each.aspect, each.opinion, each.label) for each in reading.opinions}
 
 
 def _targets_right(post: Example, reading: Prediction) -> bool:
@@ -68,18 +60,14 @@ def _other_heads(folder: Path) -> dict[str, list[float]]:
     models, shares = (LocalModel(), LocalModel(folder)), {}
     for head, (reader, is_right) in _HEADS.items():
         posts = list(islice((post for post in reader(DATASETS) if post.split == "dev"), _DEV_POSTS))
-        requests = [
-            Request(post.text, {str(span): [span] for span in post.brands}, post.premise) for post in posts
-        ]
+        requests = [post.request for post in posts]
         shares[head] = [round(mean(map(is_right, posts, model.read(requests))), 4) for model in models]
     return shares
 
 
-def _written(path: Path, examples: Sequence[Labelled]) -> Path:
+def _written(path: Path, examples: Sequence[Example]) -> Path:
     with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(
-            [("text", "label"), *((each.request.text, each.label) for each in examples)]
-        )
+        csv.writer(file).writerows([("text", "label"), *((each.text, each.label) for each in examples)])
     return path
 
 

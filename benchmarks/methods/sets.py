@@ -1,114 +1,89 @@
 """The public data of each task, as examples to train on and examples to test on."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import starmap
 from random import Random
 from typing import NamedTuple
 
-from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS
+from benchmarks.accuracy.measures import airline_rows
+from benchmarks.common import AIRLINES, DATASETS
 from goodword.config import load_config
 from goodword.domain.posts import Post
-from goodword.nlp.model import Request
-from goodword.nlp.word_tags import Link, Marked
+from goodword.nlp.word_tags import Link
 from goodword.training.datasets import entities, inference, opinions, targets
-from goodword.training.datasets.files import read_table
-from goodword.training.example import fingerprint, hashed_split
-from goodword.training.labelled import Example
+from goodword.training.example import Example, Split, Tagging, fingerprint
 from goodword.watchlist.watchlist import Watchlist
 
+_SIDES: tuple[Split, ...] = ("train", "test")
 
-class Split(NamedTuple):
+
+class TrainTest(NamedTuple):
     train: list[Example]
     test: list[Example]
 
 
-def _split(examples: Iterable[tuple[str, Example]]) -> Split:
+def _split(examples: Iterable[Example]) -> TrainTest:
     """No test text is trained on. The order is random, so that any first part is a fair sample."""
     listed = list(examples)
-    test = [example for side, example in listed if side == "test"]
-    seen = {fingerprint(text) for each in test for text in (each.request.text, each.request.premise) if text}
+    test = [example for example in listed if example.split == "test"]
+    seen = {fingerprint(text) for each in test for text in (each.text, each.premise) if text}
     train = [
         example
-        for side, example in listed
-        if side == "train"
-        and seen.isdisjoint(map(fingerprint, filter(None, (example.request.text, example.request.premise))))
+        for example in listed
+        if example.split == "train"
+        and seen.isdisjoint(map(fingerprint, filter(None, (example.text, example.premise))))
     ]
-    return Split(Random(0).sample(train, len(train)), test)
+    return TrainTest(Random(0).sample(train, len(train)), test)
 
 
-def airline_rows() -> list[tuple[str, dict[str, str]]]:
-    by_id = {row["tweet_id"]: row for row in reversed(list(read_table(DATASETS / AIRLINE_TWEETS)))}
-    return [("test" if hashed_split(key) == "test" else "train", row) for key, row in by_id.items()]
-
-
-def airline_tweets() -> Split:
+def airline_tweets() -> TrainTest:
     watchlist = Watchlist(load_config(None, [option.partition("=")[2] for option in AIRLINES], {}).brands)
 
-    def example(row: dict[str, str]) -> Example:
+    def example(split: Split, row: dict[str, str]) -> Example:
         request = watchlist.request(Post(key="", id="", text=row["text"], time_ms=0))
-        return Example(request, row["airline_sentiment"], next(iter(request.brands), None))
+        target = next(iter(request.brands), None)
+        return replace(Example.from_request(request, row["airline_sentiment"], target), split=split)
 
-    return _split((side, example(row)) for side, row in airline_rows())
-
-
-def restaurant_aspects() -> Split:
-    return _split(
-        (
-            side,
-            Example(
-                Request(text, {text[start:end]: [(start, end)]}, about_aspects=True), label, text[start:end]
-            ),
-        )
-        for side, name in (("train", "Restaurants_Train.xml.seg"), ("test", "Restaurants_Test_Gold.xml.seg"))
-        for text, marked in targets.read_marked_targets(DATASETS / "semeval14_seg" / name)
-        for (start, end), (label,) in marked.items()
-    )
+    return _split(starmap(example, airline_rows(DATASETS)))
 
 
-def snli_pairs() -> Split:
-    return _split(
-        (each.split, Example(Request(each.text, premise=each.premise), each.stance[0]))
-        for reader in (inference.snli, inference.snli_counterfactual)
-        for each in reader(DATASETS)
-    )
-
-
-def wnut_entities() -> Split:
-    return _split(
-        (
-            each.split,
-            Example(
-                Request(each.text),
-                entities=tuple(Marked(*span, kinds[0]) for span, kinds in each.entities.spans.items()),
-            ),
-        )
-        for each in entities.wnut(DATASETS)
-        if each.entities
-    )
-
-
-def restaurant_relations() -> Split:
-    """A relation leads from an aspect to its opinion, and is named by their polarity."""
+def restaurant_aspects() -> TrainTest:
     examples = []
-    for side in ("train", "test"):
-        for each in opinions.read_triplets(DATASETS / f"aste_v2/14res/{side}_triplets.txt", "train"):
-            links = [
-                Link(one.target, one.polarity, one.opinion)
-                for one in each.judgements or ()
-                if one.target and one.opinion
-            ]
-            marked = {Marked(*link.subject, "aspect") for link in links} | {
-                Marked(*link.object, "opinion") for link in links
-            }
-            examples.append(
-                (side, Example(Request(each.text), entities=tuple(sorted(marked)), links=tuple(links)))
-            )
+    for split, name in zip(_SIDES, ("Train", "Test_Gold"), strict=True):
+        for text, marked in targets.read_marked_targets(
+            DATASETS / f"semeval14_seg/Restaurants_{name}.xml.seg"
+        ):
+            for span, labels in marked.items():
+                aspect = text[slice(*span)]
+                examples.append(
+                    Example(text, split, labels, names={aspect: [span]}, about_aspects=True, target=aspect)
+                )
     return _split(examples)
 
 
-SETS: dict[str, Callable[[], Split]] = {
+def restaurant_relations() -> TrainTest:
+    """Read ASTE's triplets as relations from an aspect to its opinion, named by their polarity."""
+    examples = []
+    for split in _SIDES:
+        for each in opinions.read_triplets(DATASETS / f"aste_v2/14res/{split}_triplets.txt", split):
+            links = tuple(
+                Link(one.target, one.polarity, one.opinion)
+                for one in each.judgements or ()
+                if one.target and one.opinion
+            )
+            # Where a span is both, it is tagged as an aspect.
+            ends = {link.object: ("opinion",) for link in links} | {
+                link.subject: ("aspect",) for link in links
+            }
+            examples.append(replace(each, entities=Tagging(dict(sorted(ends.items()))), links=links))
+    return _split(examples)
+
+
+SETS: dict[str, Callable[[], TrainTest]] = {
     "sentiment": airline_tweets,
     "aspects": restaurant_aspects,
-    "stance": snli_pairs,
-    "entities": wnut_entities,
+    "stance": lambda: _split([*inference.snli(DATASETS), *inference.snli_counterfactual(DATASETS)]),
+    "entities": lambda: _split(entities.wnut(DATASETS)),
     "relations": restaurant_relations,
 }

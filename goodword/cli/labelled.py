@@ -10,7 +10,7 @@ from goodword.domain.errors import GoodwordError
 
 if TYPE_CHECKING:
     from goodword.config import Config
-    from goodword.training.labelled import Example
+    from goodword.training.example import Example
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

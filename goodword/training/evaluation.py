@@ -10,7 +10,7 @@ from tqdm import tqdm
 from goodword.nlp.heads import SENTIMENTS, STANCES
 from goodword.nlp.model import Model, Prediction, Probabilities
 from goodword.nlp.word_tags import OUTSIDE, Marked, tags_of, word_spans
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 from goodword.training.metrics import Answers, Figures, class_figures, match_figures
 
 _POSTS_READ_TOGETHER = 256
@@ -62,8 +62,8 @@ def _entities_in(reading: Prediction) -> list[Marked]:
 def _word_answers(examples: Sequence[Example], readings: Sequence[Prediction]) -> Answers:
     truth, found, given = list[str](), list[str](), list[dict[str, float]]()
     for example, reading in zip(examples, readings, strict=True):
-        words, at = word_spans(example.request.text), (reading.probabilities or Probabilities()).entities
-        truth += [tag[2:] or OUTSIDE for tag in tags_of(words, example.entities)]
+        words, at = word_spans(example.text), (reading.probabilities or Probabilities()).entities
+        truth += [tag[2:] or OUTSIDE for tag in tags_of(words, example.entity_spans)]
         found += [tag[2:] or OUTSIDE for tag in tags_of(words, _entities_in(reading))]
         given += [at.get(start, {}) for start, _ in words]
     kinds = sorted({*truth, *found, *(kind for each in given for kind in each)} - {OUTSIDE}) or ["other"]
@@ -78,13 +78,13 @@ def _of_entities(examples: Sequence[Example], readings: Sequence[Prediction]) ->
     """Precision, recall and F1 are of whole entities. The other figures can only be of words."""
     answers = _word_answers(examples, readings)
     figures = class_figures(answers) | match_figures(
-        [(n, *each) for n, example in enumerate(examples) for each in example.entities],
+        [(n, *each) for n, example in enumerate(examples) for each in example.entity_spans],
         [(n, *each) for n, reading in enumerate(readings) for each in _entities_in(reading)],
     )
     if any(example.links for example in examples):
         figures["relations"] = match_figures(
             [
-                (n, example.request.text[slice(*one)], example.request.text[slice(*other)], name)
+                (n, example.text[slice(*one)], example.text[slice(*other)], name)
                 for n, example in enumerate(examples)
                 for one, name, other in example.links
             ],

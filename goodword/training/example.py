@@ -1,12 +1,23 @@
 """A labelled text, in the one shape that every data set is read into."""
 
 import hashlib
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from goodword.domain.identities import digest
+from goodword.domain.posts import Post
 from goodword.nlp.cleaning import Span, words
+from goodword.nlp.methods.registry import Task
+from goodword.nlp.model import Request
+from goodword.nlp.passages import passages, with_names_hidden
+from goodword.nlp.word_tags import Link, Marked
+from goodword.watchlist.matching import Matcher
+from goodword.watchlist.watchlist import Watchlist
 
 Split = Literal["train", "dev", "test"]
+SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 # The labels that may be right. A set often says only "not negative", or knows no products.
 Allowed = tuple[str, ...]
 
@@ -37,7 +48,7 @@ class Judgement:
 @dataclass(frozen=True)
 class Example:
     text: str
-    split: Split
+    split: Split = "train"
     sentiment: Allowed = ()
     brands: dict[Span, Allowed] = field(default_factory=dict)
     # The text is addressed to a brand that it does not name, and `sentiment` is toward that brand.
@@ -54,6 +65,61 @@ class Example:
     english: bool = True
     # How often it is seen, against the rest of its set: more for a rare label.
     repeats: float = 1
+    links: tuple[Link, ...] = ()
+    # These four are the matcher's findings, as in `Request`. Public sets have spans without names.
+    names: dict[str, list[Span]] = field(default_factory=dict)
+    doubtful: tuple[str, ...] = ()
+    products: tuple[Span, ...] = ()
+    about_aspects: bool = False
+    # Which of `names` the sentiment is toward. None for the post as a whole.
+    target: str | None = None
+    # Made on the wall, and so a post that the monitor got wrong.
+    is_correction: bool = False
+
+    @classmethod
+    def from_request(cls, request: Request, label: str, target: str | None = None) -> "Example":
+        """Label a request: with a stance if it has a premise, and otherwise with a sentiment."""
+        is_pair = request.premise is not None
+        return cls(
+            request.text,
+            sentiment=() if is_pair else (label,),
+            stance=(label,) if is_pair else (),
+            premise=request.premise,
+            brands=dict.fromkeys(request.spans, ()),
+            names=request.brands,
+            doubtful=request.doubtful,
+            products=request.products,
+            about_aspects=request.about_aspects,
+            target=target,
+        )
+
+    @property
+    def request(self) -> Request:
+        brands = self.names or {str(span): [span] for span in self.brands}
+        return Request(self.text, brands, self.premise, self.doubtful, self.products, self.about_aspects)
+
+    @property
+    def label(self) -> str:
+        """The stance or sentiment of an example that allows only one, or "" if it has neither."""
+        return next(iter(self.stance or self.sentiment), "")
+
+    @property
+    def entity_spans(self) -> list[Marked]:
+        spans = self.entities.spans if self.entities else {}
+        return [Marked(*span, kinds[0]) for span, kinds in spans.items()]
+
+    @property
+    def task(self) -> Task:
+        if not self.label:
+            return "entities"
+        if self.premise is not None:
+            return "stance"
+        return "aspects" if self.about_aspects else "sentiment"
+
+    @property
+    def passage(self) -> str:
+        """The text that a classifier of whole texts is given for this label."""
+        return dict(passages(self.request))[self.target] if self.target else with_names_hidden(self.request)
 
 
 def hashed_split(text: str) -> Split:
@@ -72,3 +138,30 @@ def carved_split(text: str) -> Split:
 def fingerprint(text: str) -> str:
     """Equal for copies of a text that sets have spaced, cased or anonymised differently."""
     return "".join(filter(str.isalnum, "".join(words(text))))
+
+
+def aspect_example(text: str, aspect: str, label: str) -> Example:
+    spans = Matcher({aspect: ()}).find(text).get(aspect, [])
+    return Example.from_request(Request(text, {aspect: spans}, about_aspects=True), label, aspect)
+
+
+def sentiment_example(post: Post, label: str, watchlist: Watchlist) -> Example:
+    """The label is toward the post's declared brand, or the one that it names, or else of the whole post."""
+    request = watchlist.request(post)
+    declared = watchlist.request(Post(key="", id="", text="", time_ms=0, brand=post.brand)).brands
+    targets = list(declared or request.brands)
+    return Example.from_request(request, label, targets[0] if len(targets) == 1 else None)
+
+
+def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
+    """The part to train on and the part held out, with all copies of a text on one side.
+
+    A text's side follows from its hash, so most of what is held out stays so as a file grows.
+    """
+    marks = [digest(seed, fingerprint(example.text) or example.text) for example in examples]
+    distinct = sorted(set(marks))
+    held = set(distinct[: min(math.ceil(share * len(distinct)), len(distinct) - 1)])
+    sides: tuple[list[Example], list[Example]] = [], []
+    for example, mark in zip(examples, marks, strict=True):
+        sides[mark in held].append(example)
+    return sides

@@ -19,7 +19,7 @@ from goodword.nlp.methods.registry import METHODS, TASK_DATA
 from goodword.nlp.model import Model, Request
 from goodword.nlp.model_files import DESCRIPTION, SHIPPED_MODEL
 from goodword.training.evaluation import Evaluation, evaluate
-from goodword.training.labelled import Example, hold_out
+from goodword.training.example import Example, hold_out
 from goodword.training.methods.adapting import MIN_POSTS_TO_LACK_A_LABEL
 from goodword.training.methods.job import Job, Recipe
 from goodword.training.methods.rebalance import rebalance
@@ -77,7 +77,7 @@ def _check_labels(recipe: Recipe, examples: Sequence[Example]) -> None:
 
 def _in_other_language(examples: Sequence[Example]) -> bool:
     sample = examples[:: max(len(examples) // _POSTS_SAMPLED, 1)]
-    readings = LocalModel().read([Request(example.request.text) for example in sample])
+    readings = LocalModel().read([Request(example.text) for example in sample])
     return sum(not reading.sentiment for reading in readings) > _MAX_UNSCORED_SHARE * len(sample)
 
 
@@ -130,7 +130,7 @@ def train(recipe: Recipe, examples: list[Example], out: Path, current: Model) ->
     """Gives the report, which is also written to the folder. `out` changes only once all else is done."""
     recipe = completed(recipe, examples)
     taught, held = hold_out(examples, recipe.held_out, recipe.seed)
-    job_name = digest(recipe, msgspec.json.encode(taught), (SHIPPED_MODEL / DESCRIPTION).read_text())
+    job_name = digest(recipe, taught, (SHIPPED_MODEL / DESCRIPTION).read_text())
     # Outside the workplace, which a failure of the current model would clear of its checkpoint.
     before = evaluate(current, held) if held else None
     with workplace(out, job_name) as folder:

@@ -25,7 +25,7 @@ def read(tmp_path):
 
 
 def pairs(examples):
-    return [(example.request.text, example.label) for example in examples]
+    return [(example.text, example.label) for example in examples]
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_aspects_and_pairs(read):
     [aspect] = read("text,aspect,polarity\nGreat Food but slow,food,positive\n")
     assert (aspect.task, aspect.request.brands) == ("aspects", {"food": [(6, 10)]})
     [pair] = read("sentence1\tsentence2\tgold_label\nWe are fast\tNo way\tcontradiction\nA\tB\t-\n", "a.tsv")
-    assert (pair.task, pair.request.premise, pair.request.text) == ("stance", "We are fast", "No way")
+    assert (pair.task, pair.premise, pair.text) == ("stance", "We are fast", "No way")
 
 
 @pytest.mark.parametrize(
@@ -110,18 +110,18 @@ def test_aspects_and_pairs(read):
 )
 def test_conll(read, content):
     first, second = read(content, "tags.txt")
-    found = [(first.request.text[start:end].lstrip("#"), kind) for start, end, kind in first.entities]
-    assert first.request.text == "Acme Air flies #Paris"
+    found = [(first.text[start:end].lstrip("#"), kind) for start, end, kind in first.entity_spans]
+    assert first.text == "Acme Air flies #Paris"
     assert found == [("Acme Air", "organization"), ("Paris", "location")]
-    assert (second.request.text, second.entities) == ("Hello", ())
+    assert (second.text, second.entity_spans) == ("Hello", [])
 
 
 def test_conll_with_relations_and_a_type_of_ones_own(read):
     content = "Acme B-ORG B-sells-subject\nsells O O\nZap B-DRUG B-sells-object\n"
     [example] = read(content, "tags.conll", meanings={"drug": "product"})
-    assert example.entities == (Marked(0, 4, "organization"), Marked(11, 14, "product"))
+    assert example.entity_spans == [Marked(0, 4, "organization"), Marked(11, 14, "product")]
     assert example.links == (Link((0, 4), "sells", (11, 14)),)
-    assert read(content, "tags.conll")[0].entities[1].kind == "other"
+    assert read(content, "tags.conll")[0].entity_spans[1].kind == "other"
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from goodword.nlp.model_files import SHIPPED_MODEL
 from goodword.nlp.onnx_graph import read_weights
 from goodword.nlp.tagging import likeliest_tags
 from goodword.nlp.word_tags import Marked, marked_by, tags_of, word_spans
+from goodword.training.example import Example, hold_out
 from goodword.training.export import named_weights
-from goodword.training.labelled import Example, hold_out
 from goodword.training.loop import best_device
 from goodword.training.methods.adapting import AdaptingLoss
 from goodword.training.methods.crf import Crf
@@ -134,7 +134,9 @@ def test_rebalancing_inverts_the_majority_and_imitates_the_minority():
     for label, count in (("negative", 100), ("positive", 20), ("neutral", 5)):
         for number in range(count):
             text = f"a {random.choice(words[label])} day {number} with Good Air"
-            examples.append(Example(Request(text, {"Good Air": [(len(text) - 8, len(text))]}), label))
+            examples.append(
+                Example.from_request(Request(text, {"Good Air": [(len(text) - 8, len(text))]}), label)
+            )
     balanced = rebalance(examples, seed=0)
     counts = Counter(example.label for example in balanced)
     assert counts["negative"] == counts["positive"] < 100
@@ -147,7 +149,9 @@ def test_rebalancing_inverts_the_majority_and_imitates_the_minority():
 
 def test_copies_of_a_text_are_held_out_together_and_stay_so_as_the_file_grows():
     examples = [
-        Example(Request(form % n), "neutral") for n in range(400) for form in ("post %d", "POST %d! @pat")
+        Example.from_request(Request(form % n), "neutral")
+        for n in range(400)
+        for form in ("post %d", "POST %d! @pat")
     ]
     taught, held = hold_out(examples[:400], 0.1, seed=0)
     assert (len(taught), len(held)) == (360, 40)

@@ -6,7 +6,7 @@ from pathlib import Path
 from goodword.nlp.heads import EMOTIONS
 from goodword.training.datasets.files import read_lines, read_tsv
 from goodword.training.datasets.sentiment import read_tweeteval
-from goodword.training.example import NOT_NEGATIVE, NOT_POSITIVE, Example, Split
+from goodword.training.example import NOT_NEGATIVE, NOT_POSITIVE, SPLITS, Example
 
 # Only the finer emotions whose polarity is plain.
 _POLARITY = {
@@ -33,8 +33,7 @@ def tweeteval_emotion(root: Path) -> Iterator[Example]:
 def goemotions(root: Path) -> Iterator[Example]:
     folder = root / "goemotions"
     finer_names = read_lines(folder / "original/labels.txt")
-    splits: tuple[Split, ...] = ("train", "dev", "test")
-    for split in splits:
+    for split in SPLITS:
         finer_by_id = {row[2]: row[1].split(",") for row in read_tsv(folder / f"original/{split}.tsv")}
         for text, numbers, comment_id in read_tsv(folder / f"ekman/{split}.tsv"):
             emotion = tuple(EMOTIONS[int(number)] for number in numbers.split(","))

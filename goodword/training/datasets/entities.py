@@ -4,22 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from goodword.nlp.cleaning import Span
-from goodword.training.conll import parse_conll
 from goodword.training.datasets.files import read_lines
-from goodword.training.example import Allowed, Example, Split, Tagging, hashed_split
-
-OUR_TYPES: dict[str, Allowed] = {
-    "corporation": ("organization",),
-    "group": ("organization",),
-    "ORG": ("organization",),
-    "product": ("product",),
-    "person": ("person",),
-    "PER": ("person",),
-    "location": ("location",),
-    "LOC": ("location",),
-    "creative-work": ("other",),
-    "MISC": ("other", "product"),
-}
+from goodword.training.example import SPLITS, Allowed, Example, Tagging, hashed_split
+from goodword.training.labels.conll import OUR_TYPES, parse_conll
 
 
 def _posts(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
@@ -27,24 +14,19 @@ def _posts(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
         yield post.text, {(start, end): OUR_TYPES[kind] for start, end, kind in post.entities}
 
 
-def _official_splits(folder: Path, names: dict[Split, str]) -> Iterator[Example]:
-    for split, name in names.items():
+def _official_splits(folder: Path, *names: str) -> Iterator[Example]:
+    for split, name in zip(SPLITS, names, strict=True):
         for text, spans in _posts(folder / name):
             yield Example(text, split, entities=Tagging(spans))
 
 
 def wnut(root: Path) -> Iterator[Example]:
-    return _official_splits(
-        root / "wnut17",
-        {"train": "wnut17train.conll", "dev": "emerging.dev.conll", "test": "emerging.test.annotated"},
-    )
+    names = "wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated"
+    return _official_splits(root / "wnut17", *names)
 
 
 def tweebank(root: Path) -> Iterator[Example]:
-    return _official_splits(
-        root / "tweebank_ner",
-        {"train": "en_tweet.train.txt", "dev": "en_tweet.dev.txt", "test": "en_tweet.test.txt"},
-    )
+    return _official_splits(root / "tweebank_ner", *(f"en_tweet.{split}.txt" for split in SPLITS))
 
 
 def broad_twitter_corpus(root: Path) -> Iterator[Example]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goodword.domain.errors import GoodwordError
 from goodword.sources.files.reader import ReadOptions
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 from goodword.training.labels.conll import is_conll, read_conll
 from goodword.training.labels.rows import read_rows
 from goodword.training.labels.values import LabelOptions

@@ -1,38 +1,141 @@
 """A user's CoNLL file as labelled posts, with its types of entity as ours."""
 
 import logging
-from collections.abc import Iterator
-from itertools import islice
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from goodword.domain.errors import GoodwordError
+from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import ENTITY_TYPES
-from goodword.nlp.model import Request
+from goodword.nlp.word_tags import OUTSIDE, ROLE, Link, Marked, links_between, marked_by
 from goodword.sources.files.text import read_pieces
 from goodword.sources.files.workbooks import is_workbook
 from goodword.sources.parsing import MAX_TEXT_CHARACTERS
-from goodword.training.conll import mostly_tagged, parse_conll
-from goodword.training.datasets.entities import OUR_TYPES
-from goodword.training.labelled import Example
+from goodword.training.example import Allowed, Example, Tagging
 from goodword.training.labels.values import SKIP, LabelOptions, plain_value
 
 log = logging.getLogger(__name__)
 
 _SUFFIXES = {".conll", ".iob", ".iob2", ".bio"}
 _LINES_SAMPLED = 100
+OUR_TYPES: dict[str, Allowed] = {
+    "corporation": ("organization",),
+    "group": ("organization",),
+    "ORG": ("organization",),
+    "product": ("product",),
+    "person": ("person",),
+    "PER": ("person",),
+    "location": ("location",),
+    "LOC": ("location",),
+    "creative-work": ("other",),
+    "MISC": ("other", "product"),
+}
 _USUAL_TYPES = (
     {kind: kind for kind in ENTITY_TYPES}
     | {theirs.casefold(): ours[0] for theirs, ours in OUR_TYPES.items()}
     | dict.fromkeys(("brand", "company", "organisation"), "organization")
     | dict.fromkeys(("gpe", "fac", "facility"), "location")
 )
+_TAG = re.compile(r"O|[BIESLU]-\S+")
+# Some sets split the sign from its handle or hashtag.
+_SIGNS = ("@", "#")
+
+
+class TaggedPost(NamedTuple):
+    line: int
+    text: str
+    # Of the file's own types.
+    entities: list[Marked]
+    links: list[Link]
+
+
+class _Row(NamedTuple):
+    line: int
+    # Empty at the end of a post.
+    cells: list[str]
+
+
+def _cells(line: str) -> list[str]:
+    """Before a tab, a word may hold spaces."""
+    word, tab, rest = line.strip().partition("\t")
+    return [word.strip(), *rest.split()] if tab else word.split()
+
+
+def _rows(lines: Iterable[str]) -> Iterator[_Row]:
+    """Without comments."""
+    for number, line in enumerate(lines, 1):
+        cells = _cells(line.lstrip("\ufeff"))
+        if cells[:1] == ["-DOCSTART-"]:
+            yield _Row(number, [])
+        elif not (cells and cells[0].startswith("#") and not _TAG.fullmatch(cells[-1])):
+            yield _Row(number, cells)
+
+
+def _unnumbered(rows: list[_Row]) -> list[_Row]:
+    """Some files number each post's words in a column before them."""
+    is_numbered = all(len(row.cells) > 2 and row.cells[0] == str(n) for n, row in enumerate(rows, 1))
+    return [row._replace(cells=row.cells[1:]) for row in rows] if is_numbered else rows
+
+
+def _joined(rows: list[_Row]) -> tuple[str, list[Span]]:
+    text, words = "", list[Span]()
+    for _, (word, *_) in rows:
+        if text and text[-2:].lstrip() not in _SIGNS:
+            text += " "
+        words.append((len(text), len(text) + len(word)))
+        text += word
+    return text, words
+
+
+def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list[Marked]:
+    for number, cells in rows:
+        if len(cells) <= -column or not _TAG.fullmatch(cells[column]):
+            raise GoodwordError(
+                f"{name}, line {number}: {' '.join(cells)[:60]!r} is not a word and its tags, "
+                "such as O or B-product"
+            )
+    marked: list[Marked] = []
+    for each in marked_by(words, [row.cells[column] for row in rows]):
+        # A sign and its name are one entity, even where each is tagged as a beginning.
+        is_glued = marked and marked[-1].end == each.start
+        marked.append(each._replace(start=marked.pop().start) if is_glued else each)
+    return marked
+
+
+def parse_conll(lines: Iterable[str], name: str) -> Iterator[TaggedPost]:
+    """The last column tags entities. If it tags the ends of relations, the one before it does.
+
+    Raises:
+        GoodwordError: at the first malformed line, which it names.
+    """
+    # A line with only a tag is for a word that is itself a space.
+    rows = [row for row in _rows(lines) if row.cells != [OUTSIDE]]
+    has_relations = any(ROLE.fullmatch(row.cells[-1][2:]) for row in rows if row.cells)
+    for has_words, group in groupby(rows, lambda row: bool(row.cells)):
+        if not has_words:
+            continue
+        post = _unnumbered(list(group))
+        text, words = _joined(post)
+        entities = _marked(name, post, words, -1 - has_relations)
+        ends = _marked(name, post, words, -1) if has_relations else []
+        if stray := next((end.kind for end in ends if not ROLE.fullmatch(end.kind)), None):
+            raise GoodwordError(
+                f"{name}, from line {post[0].line}: the relation tag {stray} "
+                "should end in -subject or -object"
+            )
+        yield TaggedPost(post[0].line, text, entities, links_between(ends))
 
 
 def is_conll(path: Path, encoding: str | None) -> bool:
     if is_workbook(path):
         return False
-    is_named_so = not _SUFFIXES.isdisjoint(map(str.lower, path.suffixes))
-    return is_named_so or mostly_tagged(islice(read_pieces(path, encoding), _LINES_SAMPLED))
+    if not _SUFFIXES.isdisjoint(map(str.lower, path.suffixes)):
+        return True
+    ends = [row.cells[-1] for row in _rows(islice(read_pieces(path, encoding), _LINES_SAMPLED)) if row.cells]
+    return 2 * sum(bool(_TAG.fullmatch(end)) for end in ends) > len(ends)
 
 
 def read_conll(path: Path, encoding: str | None, options: LabelOptions) -> Iterator[Example]:
@@ -44,10 +147,9 @@ def read_conll(path: Path, encoding: str | None, options: LabelOptions) -> Itera
                 "characters. Is there a blank line after each?"
             )
         unknown |= {each.kind for each in marked if plain_value(each.kind) not in types}
-        entities = (each._replace(kind=types.get(plain_value(each.kind), "other")) for each in marked)
-        yield Example(
-            Request(text), entities=tuple(each for each in entities if each.kind != SKIP), links=tuple(links)
-        )
+        kinds = {(start, end): types.get(plain_value(kind), "other") for start, end, kind in marked}
+        entities = Tagging({span: (kind,) for span, kind in kinds.items() if kind != SKIP})
+        yield Example(text, entities=entities, links=tuple(links))
     if unknown:
         log.warning(
             "These types of entity are read as other: %s. Say what one means, as in --label %s=product",

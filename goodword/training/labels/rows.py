@@ -18,7 +18,7 @@ from goodword.nlp.heads import SENTIMENTS, STANCES
 from goodword.sources.files.reader import ReadOptions, RowParser, file_rows
 from goodword.sources.files.tables import column_name, find_columns
 from goodword.sources.parsing import RawRow
-from goodword.training.labelled import Example, aspect_example, sentiment_example
+from goodword.training.example import Example, aspect_example, sentiment_example
 from goodword.training.labels.values import (
     LabelOptions,
     LeftOutError,
@@ -121,9 +121,10 @@ def _example(row: _Row, is_pair: bool, watchlist: Watchlist) -> Example:
     if row.aspect and not is_pair:
         return aspect_example(row.post.text, row.aspect, row.label)
     if is_pair:
-        return Example(structs.replace(watchlist.request(row.post), premise=row.premise), row.label)
-    example = sentiment_example(row.post, row.label, watchlist)
-    return structs.replace(example, is_correction=row.is_correction)
+        return Example.from_request(
+            structs.replace(watchlist.request(row.post), premise=row.premise), row.label
+        )
+    return replace(sentiment_example(row.post, row.label, watchlist), is_correction=row.is_correction)
 
 
 def read_rows(

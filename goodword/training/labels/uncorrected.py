@@ -11,7 +11,7 @@ from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import digest
 from goodword.domain.posts import Post
 from goodword.store import open_store
-from goodword.training.labelled import Example, sentiment_example
+from goodword.training.example import Example, sentiment_example
 from goodword.watchlist.watchlist import Watchlist
 
 log = logging.getLogger(__name__)

@@ -28,7 +28,7 @@ _ROWS_ROUNDED_FOR = 256
 
 def _epochs_of_lessons(job: Job, epochs: int) -> list[list[Lesson]]:
     tokenise, random = PostTokeniser.load(SHIPPED_MODEL), Random(job.recipe.seed)
-    requests = [Request("" if each.request.brands else each.request.text) for each in job.examples]
+    requests = [Request("" if each.names else each.text) for each in job.examples]
     readings = LocalModel().read(requests)
     forms = [lessons_of(*both, tokenise) for both in zip(job.examples, readings, strict=True)]
     if job.any_language:

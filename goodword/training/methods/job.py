@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from goodword.nlp.methods.folder import SETTINGS
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from goodword.nlp.cleaning import Span, find_handles
 from goodword.nlp.heads import BRAND_TYPES, SENTIMENTS
@@ -13,7 +12,7 @@ from goodword.nlp.methods.folder import Array
 from goodword.nlp.model import Prediction, Request
 from goodword.nlp.tokens import BRAND_ID, WINDOW_TOKENS, PostTokeniser, Tokens
 from goodword.training.datasets import made_up
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 
 # The heads that a user's label can teach.
 TAUGHT = ("sentiment", "toward_brand", "polarity", "language")
@@ -49,11 +48,11 @@ def _window(
 
 def _with_a_stand_in(example: Example, reading: Prediction) -> Example:
     """The monitor reads sentiment at a brand. Where a post has none, its likeliest subject stands in."""
-    text = example.request.text
+    text = example.text
     addressees = [span for span in find_handles(text) if not text[: span[0]].strip(" .\"'“")]
     companies = [(each.start, each.end) for each in reading.entities if each.type in BRAND_TYPES]
     spans = (addressees or companies or find_handles(text))[:1]
-    return replace(example, request=Request(text, {"": spans}), target="")
+    return Example.from_request(Request(text, {"": spans}), example.label, "")
 
 
 def lessons_of(example: Example, reading: Prediction, tokenise: PostTokeniser) -> tuple[Lesson, Lesson]:

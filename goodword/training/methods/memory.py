@@ -21,7 +21,7 @@ from goodword.nlp.methods.memory import (
 from goodword.nlp.model_files import GRAPH
 from goodword.nlp.passages import with_names_hidden
 from goodword.nlp.vocabulary import NOT, concepts
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 from goodword.training.methods.job import Job
 from goodword.training.methods.recurrent import last_state, read_in_order
 from goodword.training.methods.rows import Plan, Row, fit_rows

@@ -13,7 +13,7 @@ from goodword.domain.errors import GoodwordError
 from goodword.nlp.cleaning import Span, overlaps, words
 from goodword.nlp.passages import with_names_hidden
 from goodword.nlp.word_tags import word_spans
-from goodword.training.labelled import Example
+from goodword.training.example import Example
 from goodword.training.methods.lexicon import Counterparts, sentiment_lexicon
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,9 @@ def _words(example: Example) -> list[str]:
     return words(with_names_hidden(example.request))
 
 
-def reworded(example: Example, choices: Callable[[str], Sequence[str]], random: Random) -> Example | None:
+def reworded(
+    example: Example, label: str, choices: Callable[[str], Sequence[str]], random: Random
+) -> Example | None:
     """With each word that has `choices` replaced by one, or None if none has. Names keep their spans."""
     request, swaps = example.request, dict[Span, str]()
     for start, end in word_spans(request.text):
@@ -42,7 +44,7 @@ def reworded(example: Example, choices: Callable[[str], Sequence[str]], random: 
 
     brands = {brand: list(map(moved, spans)) for brand, spans in request.brands.items()}
     changed = replace(request, text=text, brands=brands, products=tuple(map(moved, request.products)))
-    return replace(example, request=changed) if swaps else None
+    return Example.from_request(changed, label, example.target) if swaps else None
 
 
 def _surest_first(examples: Sequence[Example]) -> list[Example]:
@@ -66,8 +68,8 @@ def _counterparts(
                 () if not found or found.polarity != own else found.alike if own == label else found.opposite
             )
 
-        if made := reworded(example, choices, random):
-            yield example, replace(made, label=label)
+        if made := reworded(example, label, choices, random):
+            yield example, made
 
 
 def rebalance(examples: Sequence[Example], seed: int) -> list[Example]:

@@ -86,8 +86,8 @@ class Network(nn.Module):
 
 def _rows(job: Job, encoder: Pretrained | WordTable, settings: Settings) -> Iterator[Row]:
     for example in job.examples:
-        for pieces, firsts, words in windows(encoder.tokenizer, example.request.text):
-            entities = [settings.entity_tags.index(tag) for tag in tags_of(words, example.entities)]
+        for pieces, firsts, words in windows(encoder.tokenizer, example.text):
+            entities = [settings.entity_tags.index(tag) for tag in tags_of(words, example.entity_spans)]
             names = settings.relation_tags or tag_names(())
             relations = [names.index(tag) for tag in tags_of(words, ends_of(example.links))]
             yield pieces, firsts, np.array(entities), np.array(relations)
@@ -95,7 +95,7 @@ def _rows(job: Job, encoder: Pretrained | WordTable, settings: Settings) -> Iter
 
 def _encoder(job: Job) -> Pretrained | WordTable:
     if not job.recipe.encoder:
-        return WordTable((example.request.text for example in job.examples), _WORD_WIDTH, job.folder)
+        return WordTable((example.text for example in job.examples), _WORD_WIDTH, job.folder)
     encoder = Pretrained(job.recipe.encoder, job.folder)
     for layer in encoder.modules():
         if isinstance(layer, nn.Dropout):
@@ -110,7 +110,7 @@ def _scale(name: str) -> int:
 
 
 def fit(job: Job) -> None:
-    kinds = sorted({each.kind for example in job.examples for each in example.entities})
+    kinds = sorted({each.kind for example in job.examples for each in example.entity_spans})
     ends = sorted({each.kind for example in job.examples for each in ends_of(example.links)})
     if not kinds and not ends:
         raise GoodwordError("the posts to train on have no entities marked")
