@@ -51,7 +51,7 @@ def measure_speed(args: argparse.Namespace, run: Run) -> None:
     ways = {"served": partial(model.read, requests)}
     if isinstance(model, MethodModel):
         readings = LocalModel().read(requests)
-        ways["alone"] = partial(lambda: list(map(model.reread, requests, readings)))
+        ways["alone"] = partial(lambda: list(map(model.override, requests, readings)))
     rates = dict.fromkeys(ways, 0)
     for name, way in [*ways.items()] * _ROUNDS:
         started = time.process_time()

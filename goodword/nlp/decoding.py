@@ -10,11 +10,12 @@ import numpy as np
 
 from goodword.domain.mentions import Entity, Label, Sentiment, Stance
 from goodword.nlp.cleaning import Span, blank, words
-from goodword.nlp.heads import BRAND_TYPES, EMOTIONS, ENTITY_TYPES, HEADS, SENTIMENTS, STANCES, Logits
+from goodword.nlp.heads import BRAND_TYPES, EMOTIONS, HEADS, SENTIMENTS, STANCES, Logits
 from goodword.nlp.model import Prediction, Probabilities, Request
 from goodword.nlp.opinions import opinions
 from goodword.nlp.tagging import Tagged, tagged_spans
 from goodword.nlp.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER, WINDOW_TOKENS, Tokenised
+from goodword.nlp.word_tags import type_probabilities
 
 # Leaving English unscored is the worse mistake. The model leans to English on a few words, so they need less.
 _OTHER_LANGUAGE_PROBABILITY, _OTHER_LANGUAGE_PROBABILITY_IF_SHORT = 0.6, 0.3
@@ -128,7 +129,7 @@ def _entity_probabilities(rows: Logits, tokens: Tokenised) -> dict[int, dict[str
     for row, (start, _), shape in zip(rows, tokens.offsets, tokens.shapes, strict=True):
         if shape not in (INSIDE_WORD, PLACEHOLDER):
             tags = _mean_probabilities([(row[HEADS["entity"].columns], 1)])
-            by_word[start] = {kind: tags[1 + 2 * n] + tags[2 + 2 * n] for n, kind in enumerate(ENTITY_TYPES)}
+            by_word[start] = type_probabilities(HEADS["entity"].labels, tags)
     return by_word
 
 

@@ -1,26 +1,17 @@
 """Running the model in fp16 on a GPU. Needs the `gpu` extra."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import onnxruntime
 
 from goodword.domain.errors import GoodwordError
+from goodword.nlp.arrays import batches_by_length, stack_padded
 from goodword.nlp.heads import Logits
 from goodword.nlp.onnx_graph import build_graph, read_weights
 from goodword.nlp.tokens import Tokens
 
 CUDA = "CUDAExecutionProvider"
-
-
-def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
-    """Indexes, longest first, in batches that hold at most `max_tokens` once padded, or one input."""
-    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-    while order:
-        count = max(1, max_tokens // lengths[order[0]])
-        yield order[:count]
-        del order[:count]
 
 
 def _open_session(graph: Path, provider: str, device: int) -> onnxruntime.InferenceSession:
@@ -58,10 +49,8 @@ class Fp16Runner:
 
     def __call__(self, inputs: Sequence[Tokens]) -> list[Logits]:
         outputs: dict[int, Logits] = {}
-        for indexes in batches_by_length([len(tokens) for tokens in inputs], self._batch_tokens):
-            padded = np.zeros((len(indexes), *inputs[indexes[0]].shape), np.int32)
-            for row, index in enumerate(indexes):
-                padded[row, : len(inputs[index])] = inputs[index]
+        for indexes in batches_by_length(list(map(len, inputs)), self._batch_tokens, longest_first=True):
+            padded = stack_padded([inputs[index] for index in indexes])
             [batch] = self._session.run(None, {"tokens": padded})
             for index, logits in zip(indexes, batch, strict=True):
                 outputs[index] = logits[: len(inputs[index])]

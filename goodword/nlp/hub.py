@@ -1,17 +1,17 @@
 """Any Hugging Face sentiment classifier in place of our sentiment heads. Needs the `train` extra."""
 
 import re
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from msgspec.structs import replace
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from transformers.utils import logging
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.model import Model, Prediction, Request
+from goodword.nlp.methods.model import MethodModel
+from goodword.nlp.model import Model
 from goodword.nlp.passages import judged_by
 
 _MAX_TOKENS = 512
@@ -20,11 +20,12 @@ _LABEL_PATTERNS = ("neg|^[12] star", "neu|^3 star", "pos|^[45] star")
 _PROBES = {_NEGATIVE: "I hate it. Terrible! 😡", _POSITIVE: "I love it. Wonderful! 😍"}
 
 
-class HubModel:
+class HubModel(MethodModel):
     """`others` gives all but the sentiment."""
 
-    def __init__(self, name: str, others: Model) -> None:
-        self._name, self._others = name, others
+    def __init__(self, name: str, base: Model) -> None:
+        # One thread, since threads can't share the tokenizer, and torch uses every core.
+        super().__init__(name, partial(judged_by, self._classify), base, any_language=True, threads=1)
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
@@ -53,7 +54,7 @@ class HubModel:
                 meanings[self._probabilities(probe).argmax()] = meaning
         if len(meanings) != len(names) or not {_NEGATIVE, _POSITIVE} <= set(meanings):
             raise GoodwordError(
-                f"{self._name} is not a sentiment classifier: its labels are {', '.join(names)}"
+                f"{self._id} is not a sentiment classifier: its labels are {', '.join(names)}"
             )
         return meanings
 
@@ -74,12 +75,3 @@ class HubModel:
 
     def _classify(self, text: str) -> list[float]:
         return list((self._probabilities(text) @ self._our_labels).tolist())
-
-    def _reread(self, request: Request, reading: Prediction) -> Prediction:
-        reading = replace(reading, model=self._name)
-        if not request.text.strip():
-            return reading
-        return judged_by(self._classify, request.without(reading.ruled_out), reading)
-
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
-        return list(map(self._reread, requests, self._others.read(requests)))

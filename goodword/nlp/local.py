@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from goodword.domain.errors import GoodwordError
 from goodword.nlp.decoding import decode, ordinary_words
 from goodword.nlp.heads import LABELS_BY_HEAD
 from goodword.nlp.model import Prediction, Request
-from goodword.nlp.model_files import DESCRIPTION, GRAPH, SHIPPED_MODEL
+from goodword.nlp.model_files import DESCRIPTION, GRAPH, SHIPPED_MODEL, loading, read_tokenizer
 from goodword.nlp.runners import Int8Runner, Runner, usable_cores
 from goodword.nlp.tokens import WINDOW_TOKENS, PostTokeniser, Tokenised, Tokens
 
@@ -19,17 +18,13 @@ from goodword.nlp.tokens import WINDOW_TOKENS, PostTokeniser, Tokenised, Tokens
 class LocalModel:
     def __init__(self, folder: Path | None = None, runner: Callable[[Path], Runner] = Int8Runner) -> None:
         folder = folder or SHIPPED_MODEL
-        try:
+        with loading(folder):
             description = json.loads((folder / DESCRIPTION).read_bytes())
             if description["heads"] != LABELS_BY_HEAD:
                 raise ValueError("it was trained for another version of Goodword")
             self._id: str = description["id"]
-            self._tokenise = PostTokeniser.load(folder)
+            self._tokenise = PostTokeniser(read_tokenizer(folder))
             self._run = runner(folder / GRAPH)
-        except GoodwordError:
-            raise
-        except Exception as error:  # the tokenizer and the runtime raise no narrower type
-            raise GoodwordError(f"{folder} is not a usable model folder: {error}") from error
         # The runtime releases the interpreter's lock, so one thread tokenises while the others compute.
         self._threads = ThreadPoolExecutor(usable_cores(), thread_name_prefix="model")
 

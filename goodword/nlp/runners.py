@@ -7,6 +7,7 @@ from typing import Protocol
 
 import onnxruntime
 
+from goodword.nlp.arrays import Array
 from goodword.nlp.heads import Logits
 from goodword.nlp.tokens import Tokens
 
@@ -23,13 +24,22 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def cpu_session(graph: Path) -> onnxruntime.InferenceSession:
-    """It computes on its caller's thread."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    # A memory plan would be kept for each length of text, and gain nothing.
-    options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+class Graph:
+    """An ONNX graph on a CPU. It takes one text a call, and computes on its caller's thread."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        # A memory plan would be kept for each length of text, and gain nothing.
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        # A traced graph numbers its inputs, and leaves out any that its variant has no use for.
+        names = [each.name for each in self._session.get_inputs()]
+        self._places = {name: 0 if name == "tokens" else int(name.removeprefix("input")) for name in names}
+
+    def __call__(self, *inputs: Array) -> list[Array]:
+        feed = {name: inputs[place][None] for name, place in self._places.items()}
+        return [output[0] for output in self._session.run(None, feed)]
 
 
 class Int8Runner:
@@ -38,7 +48,7 @@ class Int8Runner:
     posts_per_call = 4
 
     def __init__(self, graph: Path) -> None:
-        self._session = cpu_session(graph)
+        self._graph = Graph(graph)
 
     def __call__(self, inputs: Sequence[Tokens]) -> list[Logits]:
-        return [self._session.run(None, {"tokens": tokens[None]})[0][0] for tokens in inputs]
+        return [self._graph(tokens)[0] for tokens in inputs]

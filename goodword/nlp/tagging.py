@@ -1,12 +1,15 @@
 """A tagging head's logits to spans of whole words."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from goodword.nlp.arrays import Array, softmax
 from goodword.nlp.heads import HEADS, Logits
 from goodword.nlp.tokens import INSIDE_WORD, PLACEHOLDER, Tokenised
+from goodword.nlp.word_tags import marked_by
 
 _FORBIDDEN = -1e4
 
@@ -55,12 +58,19 @@ def tagged_spans(head: str, rows: Logits, tokens: Tokenised) -> list[Tagged]:
     firsts = [row for row, shape in enumerate(tokens.shapes) if shape != INSIDE_WORD]
     logits = logits[firsts]
     logits[[tokens.shapes[row] == PLACEHOLDER for row in firsts], 1:] = _FORBIDDEN
-    spans: list[Tagged] = []
-    for tag, first, stop in zip(best_path(head, logits), firsts, [*firsts[1:], len(rows)], strict=True):
-        if tag:
-            edge, kind = HEADS[head].labels[tag].split("-")
-            first = spans.pop().rows.start if edge == "I" else first
-            spans.append(
-                Tagged(kind, tokens.offsets[first][0], tokens.offsets[stop - 1][1], slice(first, stop))
-            )
-    return spans
+    words = list(pairwise([*firsts, len(rows)]))
+    return [
+        Tagged(kind, tokens.offsets[first][0], tokens.offsets[stop - 1][1], slice(first, stop))
+        for first, stop, kind in marked_by(
+            words, [HEADS[head].labels[tag] for tag in best_path(head, logits)]
+        )
+    ]
+
+
+def tag_probabilities(emissions: Array, transitions: Array) -> Array:
+    """Of each tag at each word, over all sequences: the forward-backward algorithm."""
+    forward, backward = [transitions[-1] + emissions[0]], [np.zeros_like(emissions[0])]
+    for ahead, behind in zip(emissions[1:], emissions[:0:-1], strict=True):
+        forward.append(np.logaddexp.reduce(forward[-1][:, None] + transitions[:-1], axis=0) + ahead)
+        backward.append(np.logaddexp.reduce(transitions[:-1] + behind + backward[-1], axis=1))
+    return softmax(np.array(forward) + np.array(backward[::-1]))

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
+from goodword.nlp.arrays import Array
 from goodword.nlp.cleaning import Span, blank, find_handles, find_urls, unescape_in_place
-from goodword.nlp.model_files import as_plain_text, read_tokenizer
+from goodword.nlp.model_files import as_plain_text
 
 # One row a token: its id, its shape, and which text of a pair it is in.
 Tokens = NDArray[np.int32]
@@ -24,6 +24,10 @@ START_ID, SEPARATOR_ID = 101, 102
 LOWER, CAPITALISED, UPPER, INSIDE_WORD, PLACEHOLDER = range(SHAPE_COUNT := 5)
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+# The limit of a method's own encoder.
+MAX_PIECES = 256
+# More than that many pieces can cover, so that a huge text costs little.
+MAX_CHARACTERS = 10 * MAX_PIECES
 
 
 class Tokenised(NamedTuple):
@@ -49,10 +53,6 @@ class Tokenised(NamedTuple):
 class PostTokeniser:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = as_plain_text(tokenizer)
-
-    @classmethod
-    def load(cls, folder: Path) -> "PostTokeniser":
-        return cls(read_tokenizer(folder))
 
     def __call__(self, text: str, brand_spans: Sequence[Span] = ()) -> Tokenised:
         """Tokenise, hiding each brand behind one placeholder so that its name can't colour the result."""
@@ -80,3 +80,8 @@ class PostTokeniser:
                 shapes.append(LOWER)
             previous_word = word
         return Tokenised(ids, shapes, offsets)
+
+
+def piece_rows(encoding: Encoding) -> Array:
+    """One row a piece: its id, its text in a pair, and a 1 that tells it from padding."""
+    return np.array([encoding.ids, encoding.type_ids, encoding.attention_mask], dtype=np.int64).T

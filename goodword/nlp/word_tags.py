@@ -76,3 +76,8 @@ def links_between(ends: Sequence[Marked]) -> list[Link]:
             own, other = (start, end), min(others)[1]
             links.append(Link(own, relation, other) if role == "subject" else Link(other, relation, own))
     return list(dict.fromkeys(links))
+
+
+def type_probabilities(tags: Sequence[str], probabilities: Sequence[float]) -> dict[str, float]:
+    """Add up the probabilities of each type's B and I tags. `tags` are as `tag_names` orders them."""
+    return {tags[n][2:]: probabilities[n] + probabilities[n + 1] for n in range(1, len(tags), 2)}

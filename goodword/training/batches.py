@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from goodword.nlp.arrays import Array, batches_by_length, stack_padded
 from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import HEADS, LABEL_COLUMNS, SENTIMENTS
 from goodword.nlp.tokens import (
@@ -22,10 +23,10 @@ from goodword.nlp.tokens import (
 )
 from goodword.nlp.word_tags import tag_names
 from goodword.training.example import Allowed, Example, Judgement, Tagging
-from goodword.training.pieces import NO_PIECES, Part, TeachingTokeniser
+from goodword.training.teacher_tokens import NO_PIECES, Part, TeachingTokeniser
 
-READING_TOKENS = 8000  # a batch that is only read keeps no activations, and can be larger
 LINKED, UNLINKED = 1, -1
+_NO_PRIOR = np.zeros(LABEL_COLUMNS, dtype=np.float32)
 
 
 class Encoded(NamedTuple):
@@ -42,7 +43,7 @@ class Encoded(NamedTuple):
 
 
 # The fields of a group of them, each stacked and padded with zeros.
-Padded = list[NDArray[Any]]
+Padded = list[Array]
 
 
 class Batch(NamedTuple):
@@ -87,7 +88,7 @@ def _allow_judgements(encoded: Encoded, lead: int, judgements: Sequence[Judgemen
                 links[target] = LINKED
 
 
-def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.float32]) -> Encoded:
+def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.float32] = _NO_PRIOR) -> Encoded:
     text = tokenise(example.text, list(example.brands))
     premise, parts = example.premise, [Part(example.text, text, WINDOW_TOKENS)]
     if premise is not None:
@@ -121,7 +122,7 @@ def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.floa
 
 
 def log_prior_of(examples: Sequence[Example]) -> NDArray[np.float32]:
-    log_prior = np.zeros(LABEL_COLUMNS, dtype=np.float32)
+    log_prior = _NO_PRIOR.copy()
     counts: dict[Allowed, float] = defaultdict(float)
     for example in examples:
         for labels in {example.sentiment, *example.brands.values()}:
@@ -133,36 +134,16 @@ def log_prior_of(examples: Sequence[Example]) -> NDArray[np.float32]:
     return log_prior
 
 
-def _length(item: Encoded) -> int:
-    return max(len(item.tokens), len(item.piece_ids))
+def padded_batches(encoded: Sequence[Encoded], max_tokens: int) -> Iterator[Padded]:
+    """Batch examples of like length, which wastes little work on padding."""
+    lengths = [max(len(item.tokens), len(item.piece_ids)) for item in encoded]
+    for indexes in batches_by_length(lengths, max_tokens):
+        yield pad([encoded[index] for index in indexes])
 
 
-def group_by_length(encoded: list[Encoded], most_tokens: int) -> Iterator[list[Encoded]]:
-    """Batches of like lengths, which waste little work on padding."""
-    group: list[Encoded] = []
-    for item in sorted(encoded, key=_length):
-        if group and _length(item) * (len(group) + 1) > most_tokens:
-            yield group
-            group = []
-        group.append(item)
-    if group:
-        yield group
-
-
-def pad(group: Sequence[Encoded]) -> Padded:
-    def stacked(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-        shape = np.max([array.shape for array in arrays], axis=0)
-        padded = np.zeros((len(arrays), *shape), arrays[0].dtype)
-        for row, array in zip(padded, arrays, strict=True):
-            row[tuple(map(slice, array.shape))] = array
-        return padded
-
-    return [stacked(arrays) for arrays in zip(*group, strict=True)]
+def pad(rows: Sequence[Sequence[Array]]) -> Padded:
+    return [stack_padded(column) for column in zip(*rows, strict=True)]
 
 
 def to_device(padded: Padded, device: torch.device) -> Batch:
     return Batch(*(torch.from_numpy(array).to(device) for array in padded))
-
-
-def collate(group: Sequence[Encoded], device: torch.device) -> Batch:
-    return to_device(pad(group), device)

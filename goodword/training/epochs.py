@@ -9,7 +9,7 @@ from random import Random
 from goodword.nlp.runners import usable_cores
 from goodword.nlp.tokens import PostTokeniser
 from goodword.training.augment import augment
-from goodword.training.batches import Padded, encode, group_by_length, log_prior_of, pad
+from goodword.training.batches import Padded, encode, log_prior_of, padded_batches
 from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
 from goodword.training.transfer import transfer_texts
@@ -36,11 +36,10 @@ class Lessons:
                 turns, draw = dataset.passes_per_epoch * example.repeats, draws.random()
                 for _ in range(int(turns * (epoch + 1) + draw) - int(turns * epoch + draw)):
                     encoded.append(encode(augment(example, random), self.tokenise, log_prior))
-        no_prior = log_prior_of([])
         for example in transfer_texts(self.datasets, self.transfer_texts_per_epoch // _SHARES, random):
-            encoded.append(encode(example, self.tokenise, no_prior))
+            encoded.append(encode(example, self.tokenise))
         random.shuffle(encoded)
-        return [pad(group) for group in group_by_length(encoded, self.tokens_per_batch)]
+        return list(padded_batches(encoded, self.tokens_per_batch))
 
 
 _lessons: Lessons

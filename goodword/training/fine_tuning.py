@@ -13,14 +13,13 @@ import torch
 from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import digest
 from goodword.nlp.local import LocalModel
-from goodword.nlp.methods.folder import FILES, REPORT, Description
 from goodword.nlp.methods.model import open_folder
 from goodword.nlp.methods.registry import METHODS, TASK_DATA
 from goodword.nlp.model import Model, Request
-from goodword.nlp.model_files import DESCRIPTION, SHIPPED_MODEL
+from goodword.nlp.model_files import DESCRIPTION, FILES, REPORT, SHIPPED_MODEL, Description
 from goodword.training.evaluation import Evaluation, evaluate
 from goodword.training.example import Example, hold_out
-from goodword.training.methods.adapting import MIN_POSTS_TO_LACK_A_LABEL
+from goodword.training.methods.adaptation import MIN_POSTS_TO_LACK_A_LABEL
 from goodword.training.methods.job import Job, Recipe
 from goodword.training.methods.rebalance import rebalance
 from goodword.training.metrics import Figures

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from goodword.nlp.methods.folder import Array
+from goodword.nlp.arrays import Array
 
 Figures = dict[str, Any]
 

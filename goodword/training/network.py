@@ -1,6 +1,7 @@
 """The encoder with its heads, in torch."""
 
 import unicodedata
+from typing import Any
 
 import torch
 from tokenizers import Regex, Tokenizer, normalizers
@@ -28,6 +29,7 @@ LOSS_WEIGHTS = {
 }
 _LINK_LOSS_WEIGHT = 0.3
 _NEVER = -1e4
+_RATE_SHARE_PER_LAYER = 0.94  # the lower layers change less, and keep more of their pretraining
 _PLACEHOLDER_MEANINGS = {BRAND_ID: "company brand", HANDLE_ID: "@ user", URL_ID: "http link"}
 
 
@@ -36,6 +38,10 @@ def negative_log_likelihood(logits: torch.Tensor, allowed: torch.Tensor) -> torc
     # Masking, unlike picking rows out, does not make the CPU wait for a GPU.
     surprise = -logits.log_softmax(-1).masked_fill(~allowed, _NEVER).logsumexp(-1)
     return (surprise * allowed.any(-1)).sum()
+
+
+def soft_cross_entropy(logits: torch.Tensor, target_logits: torch.Tensor) -> torch.Tensor:
+    return -(target_logits.softmax(-1) * logits.log_softmax(-1)).sum(-1)
 
 
 def _link_loss(outputs: torch.Tensor, links: torch.Tensor) -> torch.Tensor:
@@ -82,6 +88,14 @@ class Network(nn.Module):
     def outputs(self, batch: Batch) -> torch.Tensor:
         logits: torch.Tensor = self.heads(self.states_of(batch))
         return logits.float()
+
+
+def parameter_groups(network: Network) -> list[dict[str, Any]]:
+    fresh = [*network.heads.parameters(), *network.shapes.parameters()]
+    groups = [{"params": network.encoder.embeddings.parameters(), "scale": 1}, {"params": fresh, "scale": 4}]
+    for depth, layer in enumerate(reversed(network.encoder.encoder.layer)):
+        groups.append({"params": layer.parameters(), "scale": _RATE_SHARE_PER_LAYER**depth})
+    return groups
 
 
 def _emoji() -> list[str]:

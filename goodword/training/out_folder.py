@@ -8,8 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.methods.folder import FILES, REPORT
-from goodword.nlp.model_files import DESCRIPTION, SHIPPED_MODEL
+from goodword.nlp.model_files import DESCRIPTION, FILES, REPORT, SHIPPED_MODEL
 
 _UNFINISHED = ".unfinished"
 

@@ -5,17 +5,14 @@ from pathlib import Path
 
 import torch
 
-from goodword.training.calibration import calibrate
-from goodword.training.categories import refit_categories
-from goodword.training.dev_scores import dev_scores
+from goodword.training.calibration import calibrate, dev_scores, refit_categories
+from goodword.training.distillation import load_teacher, train
 from goodword.training.epochs import Epochs, Lessons
 from goodword.training.export import export
-from goodword.training.joint import train
 from goodword.training.loop import Schedule
 from goodword.training.mixture import load_mixture
 from goodword.training.network import Network, from_pretrained
-from goodword.training.pieces import TeachingTokeniser
-from goodword.training.teacher import load_teacher
+from goodword.training.teacher_tokens import TeachingTokeniser
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,10 @@ import onnxruntime
 import pytest
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.gpu import CUDA, Fp16Runner, batches_by_length
+from goodword.nlp.arrays import batches_by_length
+from goodword.nlp.gpu import CUDA, Fp16Runner
 from goodword.nlp.local import LocalModel
-from goodword.nlp.model_files import SHIPPED_MODEL
+from goodword.nlp.model_files import SHIPPED_MODEL, read_tokenizer
 from goodword.nlp.runners import Int8Runner
 from goodword.nlp.tokens import PostTokeniser
 
@@ -21,7 +22,7 @@ def fp16():
 
 @pytest.fixture(scope="module")
 def inputs():
-    tokenise = PostTokeniser.load(SHIPPED_MODEL)
+    tokenise = PostTokeniser(read_tokenizer(SHIPPED_MODEL))
     long = tokenise("Pat flew to Paris and the crew were lovely, but the bags came late. " * 12)
     return [
         tokenise("ok").window(),
@@ -50,7 +51,8 @@ def test_no_inputs(fp16):
 
 
 def test_batches_hold_like_lengths_within_the_limit():
-    assert list(batches_by_length([3, 50, 10, 4, 9, 5], max_tokens=20)) == [[1], [2, 4], [5, 3, 0]]
+    assert list(batches_by_length([3, 50, 10, 4, 9, 5], 20, longest_first=True)) == [[1], [2, 4], [5, 3, 0]]
+    assert list(batches_by_length([3, 50, 10, 4, 9, 5], 20)) == [[0, 3, 5], [4, 2], [1]]
 
 
 def test_a_runtime_without_cuda_is_an_error(monkeypatch):

@@ -10,22 +10,21 @@ from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from transformers import RobertaConfig, RobertaModel
 
 from goodword.nlp.tokens import BRAND_ID
-from goodword.training import joint
-from goodword.training.batches import encode, group_by_length, log_prior_of, pad
+from goodword.training import distillation
+from goodword.training.batches import encode, padded_batches
+from goodword.training.calibration import dev_scores
 from goodword.training.datasets import made_up
-from goodword.training.dev_scores import dev_scores
+from goodword.training.distillation import Teacher
 from goodword.training.example import Example
 from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
-from goodword.training.pieces import TeachingTokeniser
-from goodword.training.teacher import Teacher
+from goodword.training.teacher_tokens import TeachingTokeniser
 from goodword.training.transfer import transfer_texts
 from tests.training.tiny import SIZES, TOKENIZER, tiny_network
 
 pytestmark = pytest.mark.slow
 
 POSTS = list(made_up.posts(Path()))[::160]
-NO_PRIOR = log_prior_of([])
 
 
 def byte_pairs():
@@ -45,16 +44,16 @@ def spelt(ids):
 
 def test_the_teacher_reads_the_same_words_with_their_case_and_without_the_names():
     post = Example("Acme's NEW kettle &amp; @pat https://example.com/a", "train", brands={(0, 4): ()})
-    encoded = encode(post, TOKENISE, NO_PRIOR)
+    encoded = encode(post, TOKENISE)
     assert spelt(encoded.piece_ids) == "<s>Brand's NEW kettle & @user http</s>"
-    reply = encode(Example("No", "train", premise="We are fast"), TOKENISE, NO_PRIOR)
+    reply = encode(Example("No", "train", premise="We are fast"), TOKENISE)
     assert spelt(reply.piece_ids) == "<s>We are fast</s></s>No</s>"
 
 
 def test_each_row_of_a_mixed_text_points_at_the_piece_that_it_starts_in():
     sets = [Dataset("", 1, list(read(Path())), []) for read in (made_up.posts, made_up.replies)]
     for example in transfer_texts(sets, 300, Random(0)):
-        encoded = encode(example, TOKENISE, NO_PRIOR)
+        encoded = encode(example, TOKENISE)
         for (token_id, _, _), position in zip(encoded.tokens, encoded.piece_of_row, strict=True):
             token, piece = TOKENIZER.id_to_token(token_id), spelt(encoded.piece_ids[position : position + 1])
             if token_id == BRAND_ID:
@@ -65,10 +64,10 @@ def test_each_row_of_a_mixed_text_points_at_the_piece_that_it_starts_in():
 
 def test_a_student_learns_from_its_teacher_what_no_label_tells_it(tmp_path):
     def fitted(network, posts, teacher=None):
-        batches = [
-            pad(group) for group in group_by_length([encode(post, TOKENISE, NO_PRIOR) for post in posts], 400)
-        ]
-        joint.train(network, lambda _: batches, Schedule(30, 5e-3), tmp_path / str(bool(teacher)), teacher)
+        batches = list(padded_batches([encode(post, TOKENISE) for post in posts], 400))
+        distillation.train(
+            network, lambda _: batches, Schedule(30, 5e-3), tmp_path / str(bool(teacher)), teacher
+        )
         return network.eval()
 
     student = tiny_network()
@@ -86,7 +85,7 @@ def test_a_student_learns_from_its_teacher_what_no_label_tells_it(tmp_path):
 # In a process of its own, since the workers are forked and this one has other tests' threads.
 EPOCHS = """
 from pathlib import Path
-from goodword.nlp.model_files import SHIPPED_MODEL
+from goodword.nlp.model_files import SHIPPED_MODEL, read_tokenizer
 from goodword.nlp.tokens import PostTokeniser
 from goodword.training.datasets import made_up
 from goodword.training.epochs import Epochs, Lessons
@@ -94,7 +93,7 @@ from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
 
 sets = [Dataset("posts", 2, list(made_up.posts(Path()))[:100], [])]
-lessons = Lessons(sets, PostTokeniser.load(SHIPPED_MODEL), Schedule(2, 1e-4), 200, 160)
+lessons = Lessons(sets, PostTokeniser(read_tokenizer(SHIPPED_MODEL)), Schedule(2, 1e-4), 200, 160)
 with Epochs(lessons) as whole, Epochs(lessons) as resumed:
     first, second, again = (
         [batch[0].tolist() for batch in epochs.batches(epoch)]

@@ -11,25 +11,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goodword.nlp.heads import HEADS, OUTPUT_WIDTH
-from goodword.nlp.methods.chains import tag_probabilities
 from goodword.nlp.methods.svm import cognitive_labels
 from goodword.nlp.model import Request
 from goodword.nlp.model_files import SHIPPED_MODEL
 from goodword.nlp.onnx_graph import read_weights
-from goodword.nlp.tagging import likeliest_tags
+from goodword.nlp.tagging import likeliest_tags, tag_probabilities
 from goodword.nlp.word_tags import Marked, marked_by, tags_of, word_spans
 from goodword.training.example import Example, hold_out
-from goodword.training.export import named_weights
+from goodword.training.export import load_network, named_weights
 from goodword.training.loop import best_device
-from goodword.training.methods.adapting import AdaptingLoss
-from goodword.training.methods.crf import Crf
-from goodword.training.methods.lessons import TAUGHT
+from goodword.training.methods.adaptation import TAUGHT, AdaptingLoss
+from goodword.training.methods.layers import Crf
 from goodword.training.methods.lexicon import propagate
 from goodword.training.methods.memory import Memory, PlainRnn
 from goodword.training.methods.rebalance import rebalance
 from goodword.training.methods.rounding import rounded
 from goodword.training.methods.rows import padded
-from goodword.training.methods.shipped import load_network
 from goodword.training.methods.stance import Classifier
 from goodword.training.methods.svm import lexicon_of
 from goodword.training.metrics import Answers, class_figures, match_figures

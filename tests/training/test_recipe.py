@@ -12,13 +12,11 @@ from goodword.nlp.local import LocalModel
 from goodword.nlp.model import Request
 from goodword.nlp.runners import Int8Runner
 from goodword.nlp.tokens import PostTokeniser
-from goodword.training import joint, loop
-from goodword.training.calibration import calibrate
-from goodword.training.categories import refit_categories
+from goodword.training import distillation, loop
+from goodword.training.calibration import calibrate, dev_scores, refit_categories
 from goodword.training.datasets import made_up
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.datasets.sentiment import tweeteval_sentiment
-from goodword.training.dev_scores import dev_scores
 from goodword.training.example import fingerprint
 from goodword.training.export import export
 from goodword.training.mixture import Dataset, load_mixture
@@ -35,7 +33,7 @@ DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
 
 def trained(checkpoint, **settings):
     network, schedule = tiny_network(), loop.Schedule(epochs=20, learning_rate=3e-3, **settings)
-    joint.train(network, lambda epoch: batches_of(EXAMPLES * 3, TOKENISE, epoch), schedule, checkpoint)
+    distillation.train(network, lambda epoch: batches_of(EXAMPLES * 3, TOKENISE, epoch), schedule, checkpoint)
     return network
 
 

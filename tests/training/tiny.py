@@ -8,7 +8,7 @@ from transformers import BertConfig, BertModel
 
 from goodword.nlp.model_files import SHIPPED_MODEL
 from goodword.training.augment import augment
-from goodword.training.batches import encode, group_by_length, log_prior_of, pad
+from goodword.training.batches import encode, log_prior_of, padded_batches
 from goodword.training.network import Network
 
 TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
@@ -25,6 +25,6 @@ def tiny_network():
 def batches_of(examples, tokenise, epoch):
     random, log_prior = Random(epoch), log_prior_of(examples)
     encoded = [encode(augment(example, random), tokenise, log_prior) for example in examples]
-    batches = [pad(group) for group in group_by_length(encoded, 1200)]
+    batches = list(padded_batches(encoded, 1200))
     random.shuffle(batches)
     return batches

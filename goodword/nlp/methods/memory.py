@@ -10,13 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from goodword.domain.mentions import Opinion
+from goodword.nlp.arrays import Array, probabilities_of
 from goodword.nlp.cleaning import Span, words
 from goodword.nlp.decoding import sentiment_from
 from goodword.nlp.heads import SENTIMENTS
-from goodword.nlp.methods.folder import Array, Graph, probabilities_of, read_settings
 from goodword.nlp.model import Prediction, Request
-from goodword.nlp.model_files import GRAPH
+from goodword.nlp.model_files import GRAPH, read_settings
 from goodword.nlp.passages import judged_by, with_names_hidden, with_probabilities
+from goodword.nlp.runners import Graph
 
 # Ids that stand for no word. The last two are asked about in place of an aspect.
 PADDING, START, WHOLE_POST, NAME = range(FIRST_WORD := 4)

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from goodword.domain.mentions import Stance
+from goodword.nlp.arrays import Array, softmax
 from goodword.nlp.cleaning import HANDLE, URL, unescape_in_place
 from goodword.nlp.heads import STANCES
-from goodword.nlp.methods.folder import Array, Graph, softmax
-from goodword.nlp.methods.pieces import MAX_CHARACTERS, piece_rows
 from goodword.nlp.model import Prediction, Request
 from goodword.nlp.model_files import GRAPH, read_tokenizer
 from goodword.nlp.passages import with_names_hidden, with_probabilities
+from goodword.nlp.runners import Graph
+from goodword.nlp.tokens import MAX_CHARACTERS, piece_rows
 
 
 def pair_of(request: Request) -> list[str]:

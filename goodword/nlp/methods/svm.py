@@ -8,10 +8,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from goodword.nlp.arrays import Array, probabilities_of
 from goodword.nlp.cleaning import clauses, words
 from goodword.nlp.heads import SENTIMENTS
-from goodword.nlp.methods.folder import Array, probabilities_of, read_arrays, read_settings
 from goodword.nlp.model import Prediction, Request
+from goodword.nlp.model_files import read_arrays, read_settings
 from goodword.nlp.passages import judged_by
 
 # The chains of parts of speech that make a label: n is a noun, a an adjective, v a verb and d an adverb.

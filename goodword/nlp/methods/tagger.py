@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from tokenizers import Tokenizer
 
 from goodword.domain.mentions import Entity, Relation
+from goodword.nlp.arrays import Array
 from goodword.nlp.cleaning import Span, overlaps
-from goodword.nlp.methods.chains import tag_probabilities
-from goodword.nlp.methods.folder import RELATION_GRAPH, Array, Graph, read_arrays, read_settings
-from goodword.nlp.methods.pieces import MAX_CHARACTERS, piece_rows
 from goodword.nlp.model import Prediction, Request
-from goodword.nlp.model_files import GRAPH, read_tokenizer
+from goodword.nlp.model_files import GRAPH, RELATION_GRAPH, read_arrays, read_settings, read_tokenizer
 from goodword.nlp.passages import with_probabilities
-from goodword.nlp.tagging import likeliest_tags
-from goodword.nlp.word_tags import Marked, links_between, marked_by, word_spans
+from goodword.nlp.runners import Graph
+from goodword.nlp.tagging import likeliest_tags, tag_probabilities
+from goodword.nlp.tokens import MAX_CHARACTERS, piece_rows
+from goodword.nlp.word_tags import Marked, links_between, marked_by, type_probabilities, word_spans
 
 
 class Settings(msgspec.Struct):
@@ -85,10 +85,6 @@ class Rereader:
         return with_probabilities(request, reading, entities=probabilities)
 
     def _probabilities(self, words: list[Span], emissions: Array) -> dict[int, dict[str, float]]:
-        by_word: dict[int, dict[str, float]] = {}
         rows = tag_probabilities(emissions, self._transitions["entities"]).tolist()
-        for (start, _), row in zip(words, rows, strict=True):
-            kinds = by_word[start] = {}
-            for tag, probability in zip(self._settings.entity_tags[1:], row[1:], strict=True):
-                kinds[tag[2:]] = kinds.get(tag[2:], 0) + probability
-        return by_word
+        tags = self._settings.entity_tags
+        return {start: type_probabilities(tags, row) for (start, _), row in zip(words, rows, strict=True)}

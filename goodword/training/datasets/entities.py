@@ -1,23 +1,21 @@
 """Public sets of named entities in posts, mapped to our types."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from goodword.nlp.cleaning import Span
 from goodword.training.datasets.files import read_lines
-from goodword.training.example import SPLITS, Allowed, Example, Tagging, hashed_split
+from goodword.training.example import SPLITS, Example, hashed_split
 from goodword.training.labels.conll import OUR_TYPES, parse_conll
 
 
-def _posts(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
-    for post in parse_conll(read_lines(path), path.name):
-        yield post.text, {(start, end): OUR_TYPES[kind] for start, end, kind in post.entities}
+def _posts(path: Path) -> Iterator[Example]:
+    return parse_conll(read_lines(path), path.name, OUR_TYPES.__getitem__)
 
 
 def _official_splits(folder: Path, *names: str) -> Iterator[Example]:
     for split, name in zip(SPLITS, names, strict=True):
-        for text, spans in _posts(folder / name):
-            yield Example(text, split, entities=Tagging(spans))
+        yield from (replace(post, split=split) for post in _posts(folder / name))
 
 
 def wnut(root: Path) -> Iterator[Example]:
@@ -31,7 +29,11 @@ def tweebank(root: Path) -> Iterator[Example]:
 
 def broad_twitter_corpus(root: Path) -> Iterator[Example]:
     for path in sorted((root / "btc/CONLL-format/data").iterdir()):
-        for text, spans in _posts(path):
+        for post in _posts(path):
             # Section F is the corpus's own test split.
-            split = "test" if path.name.startswith("f.") else hashed_split(text)
-            yield Example(text, split, entities=Tagging(spans, unmarked=("product", "other")))
+            split = "test" if path.name.startswith("f.") else hashed_split(post.text)
+            yield replace(
+                post,
+                split=split,
+                entities=post.entities and replace(post.entities, unmarked=("product", "other")),
+            )

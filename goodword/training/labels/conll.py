@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from goodword.domain.errors import GoodwordError
 from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import ENTITY_TYPES
-from goodword.nlp.word_tags import OUTSIDE, ROLE, Link, Marked, links_between, marked_by
+from goodword.nlp.word_tags import OUTSIDE, ROLE, Marked, links_between, marked_by
 from goodword.sources.files.text import read_pieces
 from goodword.sources.files.workbooks import is_workbook
 from goodword.sources.parsing import MAX_TEXT_CHARACTERS
@@ -42,14 +42,6 @@ _USUAL_TYPES = (
 _TAG = re.compile(r"O|[BIESLU]-\S+")
 # Some sets split the sign from its handle or hashtag.
 _SIGNS = ("@", "#")
-
-
-class TaggedPost(NamedTuple):
-    line: int
-    text: str
-    # Of the file's own types.
-    entities: list[Marked]
-    links: list[Link]
 
 
 class _Row(NamedTuple):
@@ -105,8 +97,10 @@ def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list
     return marked
 
 
-def parse_conll(lines: Iterable[str], name: str) -> Iterator[TaggedPost]:
+def parse_conll(lines: Iterable[str], name: str, our_types: Callable[[str], Allowed]) -> Iterator[Example]:
     """The last column tags entities. If it tags the ends of relations, the one before it does.
+
+    `our_types` maps each of the file's types of entity to ours, or to none to skip it.
 
     Raises:
         GoodwordError: at the first malformed line, which it names.
@@ -126,7 +120,13 @@ def parse_conll(lines: Iterable[str], name: str) -> Iterator[TaggedPost]:
                 f"{name}, from line {post[0].line}: the relation tag {stray} "
                 "should end in -subject or -object"
             )
-        yield TaggedPost(post[0].line, text, entities, links_between(ends))
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise GoodwordError(
+                f"{name}, line {post[0].line}: the post is longer than {MAX_TEXT_CHARACTERS:,} "
+                "characters. Is there a blank line after each?"
+            )
+        spans = {(start, end): ours for start, end, kind in entities if (ours := our_types(kind))}
+        yield Example(text, entities=Tagging(spans), links=tuple(links_between(ends)))
 
 
 def is_conll(path: Path, encoding: str | None) -> bool:
@@ -140,16 +140,14 @@ def is_conll(path: Path, encoding: str | None) -> bool:
 
 def read_conll(path: Path, encoding: str | None, options: LabelOptions) -> Iterator[Example]:
     types, unknown = _USUAL_TYPES | dict(options.meanings), set[str]()
-    for line, text, marked, links in parse_conll(read_pieces(path, encoding), path.name):
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise GoodwordError(
-                f"{path.name}, line {line}: the post is longer than {MAX_TEXT_CHARACTERS:,} "
-                "characters. Is there a blank line after each?"
-            )
-        unknown |= {each.kind for each in marked if plain_value(each.kind) not in types}
-        kinds = {(start, end): types.get(plain_value(kind), "other") for start, end, kind in marked}
-        entities = Tagging({span: (kind,) for span, kind in kinds.items() if kind != SKIP})
-        yield Example(text, entities=entities, links=tuple(links))
+
+    def our_types(kind: str) -> Allowed:
+        if plain_value(kind) not in types:
+            unknown.add(kind)
+        ours = types.get(plain_value(kind), "other")
+        return () if ours == SKIP else (ours,)
+
+    yield from parse_conll(read_pieces(path, encoding), path.name, our_types)
     if unknown:
         log.warning(
             "These types of entity are read as other: %s. Say what one means, as in --label %s=product",

@@ -9,14 +9,12 @@ from goodword.nlp.local import LocalModel
 from goodword.nlp.model import Request
 from goodword.nlp.model_files import SHIPPED_MODEL, read_tokenizer
 from goodword.nlp.tokens import PostTokeniser
-from goodword.training.export import export
-from goodword.training.joint import parameter_groups
-from goodword.training.methods.adapting import AdaptingLoss
+from goodword.training.export import export, load_network
+from goodword.training.methods.adaptation import TAUGHT, AdaptingLoss, Lesson, lessons_of, rehearsals
 from goodword.training.methods.job import Job
-from goodword.training.methods.lessons import TAUGHT, Lesson, lessons_of, rehearsals
 from goodword.training.methods.rounding import round_to_int8
 from goodword.training.methods.rows import Plan, fit_rows, in_order_of_length, outputs_of, padded
-from goodword.training.methods.shipped import load_network
+from goodword.training.network import parameter_groups
 
 _PLAN = Plan(epochs=2, learning_rate=1.5e-4, batch_rows=32)
 # A few dozen corrections need more epochs than thousands of labels do.
@@ -27,7 +25,7 @@ _ROWS_ROUNDED_FOR = 256
 
 
 def _epochs_of_lessons(job: Job, epochs: int) -> list[list[Lesson]]:
-    tokenise, random = PostTokeniser.load(SHIPPED_MODEL), Random(job.recipe.seed)
+    tokenise, random = PostTokeniser(read_tokenizer(SHIPPED_MODEL)), Random(job.recipe.seed)
     requests = [Request("" if each.names else each.text) for each in job.examples]
     readings = LocalModel().read(requests)
     forms = [lessons_of(*both, tokenise) for both in zip(job.examples, readings, strict=True)]

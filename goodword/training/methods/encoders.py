@@ -11,8 +11,8 @@ from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.methods.pieces import MAX_PIECES
 from goodword.nlp.model_files import TOKENIZER, read_tokenizer
+from goodword.nlp.tokens import MAX_PIECES
 
 _SPECIAL_WORDS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 # Rarer words train the vector that stands for every unknown one.

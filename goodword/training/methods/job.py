@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from goodword.nlp.methods.folder import SETTINGS
+from goodword.nlp.model_files import SETTINGS
 from goodword.training.example import Example
 
 

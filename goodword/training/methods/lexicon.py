@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from goodword.domain.errors import GoodwordError
+from goodword.nlp.arrays import Array
 from goodword.nlp.cleaning import FUNCTION_WORDS
-from goodword.nlp.methods.folder import Array
 from goodword.training.methods.vectors import parts_of_speech, word_vectors
 
 SEEDS = {

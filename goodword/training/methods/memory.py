@@ -23,9 +23,8 @@ from goodword.nlp.passages import with_names_hidden
 from goodword.nlp.vocabulary import NOT, concepts
 from goodword.training.example import Example
 from goodword.training.methods.job import Job
-from goodword.training.methods.recurrent import last_state, read_in_order
-from goodword.training.methods.rows import Plan, Row, fit_rows
-from goodword.training.methods.tracing import export_graph
+from goodword.training.methods.layers import last_state, read_in_order
+from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows
 from goodword.training.methods.vectors import word_vectors
 
 _HOPS = 5

@@ -1,17 +1,21 @@
 """Examples as rows of arrays, padded into batches for the shared loop."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.methods.folder import Array
+from goodword.nlp.arrays import Array
+from goodword.nlp.runners import Graph
 from goodword.training import loop
+from goodword.training.batches import pad
 from goodword.training.methods.job import Job
 
 # An example's inputs and labels. The first array's length is the example's.
@@ -32,8 +36,7 @@ class Plan(NamedTuple):
 
 
 def padded(rows: Sequence[Row]) -> list[Tensor]:
-    columns = ([torch.tensor(array) for array in column] for column in zip(*rows, strict=True))
-    return [pad_sequence(column, batch_first=True).to(loop.best_device()) for column in columns]
+    return [torch.from_numpy(column).to(loop.best_device()) for column in pad(rows)]
 
 
 def in_order_of_length(rows: Sequence[Row], size: int) -> list[list[int]]:
@@ -81,3 +84,24 @@ def outputs_of(network: nn.Module, rows: Sequence[Row]) -> Iterator[tuple[int, A
             batch = network(*padded([rows[place][:1] for place in places])).half().cpu().numpy()
         for place, output in zip(places, batch, strict=True):
             yield place, output[: len(rows[place][0])].copy()
+
+
+@torch.no_grad()
+def export_graph(network: nn.Module, inputs: Sequence[Row], path: Path) -> None:
+    """Traces the longest of `inputs`, and checks on the shortest that the graph takes any length."""
+    shortest, longest = (pick(inputs, key=lambda row: len(row[0])) for pick in (min, max))
+    names = [f"input{place}" for place in range(len(longest))]
+    network.cpu().eval()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network,
+            tuple(torch.tensor(array)[None] for array in longest),
+            path,
+            input_names=names,
+            dynamic_axes={name: {1: f"{name}_length"} for name in names},
+            dynamo=False,  # the newer exporter needs another package, and takes many times as long
+        )
+    expected = network(*(torch.tensor(array)[None] for array in shortest))
+    first = expected[0] if isinstance(expected, tuple) else expected
+    if not np.allclose(Graph(path)(*shortest)[0], first[0].numpy(), atol=0.01):
+        raise GoodwordError("the model reads differently once it is exported to ONNX: try another --encoder")

@@ -7,15 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from goodword.nlp.arrays import Array
 from goodword.nlp.heads import STANCES
-from goodword.nlp.methods.folder import Array
 from goodword.nlp.methods.stance import pair_of, pair_rows
 from goodword.nlp.model_files import GRAPH
 from goodword.training.methods.encoders import Pretrained, WordTable
 from goodword.training.methods.job import Job
-from goodword.training.methods.recurrent import last_state, read_in_order
-from goodword.training.methods.rows import Plan, Row, fit_rows, outputs_of
-from goodword.training.methods.tracing import export_graph
+from goodword.training.methods.layers import last_state, read_in_order
+from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows, outputs_of
 from goodword.training.methods.vectors import word_vectors
 
 # The paper's settings.
@@ -59,7 +58,7 @@ class Classifier(nn.Module):
 
     def loss(self, states: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
         self.output.weight.data.renorm_(2, 0, _MAX_WEIGHT_NORM)
-        return nn.functional.cross_entropy(self(states, mask).float(), labels[:, 0])
+        return nn.functional.cross_entropy(self(states.float(), mask).float(), labels[:, 0])
 
 
 class Network(nn.Module):
@@ -110,11 +109,7 @@ def fit(job: Job) -> None:
         rows = [
             (own, np.ones(len(own), np.float32), label) for own, label in zip(states, labels, strict=True)
         ]
-
-        def loss(states: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-            return network.classifier.loss(states.float(), mask, labels)
-
-        fit_rows(job, network.classifier, lambda _: rows, loss, _PLAN)
+        fit_rows(job, network.classifier, lambda _: rows, network.classifier.loss, _PLAN)
     else:
         rows = [(*own, label) for own, label in zip(inputs, labels, strict=True)]
         fit_rows(job, network, lambda _: rows, network.loss, _WORD2VEC_PLAN if "word2vec" in parts else _PLAN)

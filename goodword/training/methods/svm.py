@@ -14,9 +14,10 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from goodword.domain.errors import GoodwordError
+from goodword.nlp.arrays import Array
 from goodword.nlp.cleaning import words
-from goodword.nlp.methods.folder import ARRAYS, Array
 from goodword.nlp.methods.svm import Features, Lexicon, Settings, cognitive_labels
+from goodword.nlp.model_files import ARRAYS
 from goodword.nlp.vocabulary import NOT, concepts
 from goodword.training.methods.job import Job
 from goodword.training.methods.vectors import Vectors, parts_of_speech, word_vectors

@@ -7,16 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.methods.folder import ARRAYS, RELATION_GRAPH
 from goodword.nlp.methods.tagger import Settings, windows
-from goodword.nlp.model_files import GRAPH
+from goodword.nlp.model_files import ARRAYS, GRAPH, RELATION_GRAPH
 from goodword.nlp.word_tags import ends_of, tag_names, tags_of
-from goodword.training.methods.crf import Crf
 from goodword.training.methods.encoders import Pretrained, WordTable
 from goodword.training.methods.job import Job
-from goodword.training.methods.recurrent import read_in_order
-from goodword.training.methods.rows import Plan, Row, fit_rows
-from goodword.training.methods.tracing import export_graph
+from goodword.training.methods.layers import Crf, read_in_order
+from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows
 
 # The paper's settings.
 _ENCODER_DROPOUT, _DROPOUT = 0.2, 0.5

@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from sklearn.preprocessing import normalize
 
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.methods.folder import Array
+from goodword.nlp.arrays import Array
 
 WINDOW_WORDS = 5
 _MIN_USES = 2

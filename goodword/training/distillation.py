@@ -1,19 +1,31 @@
 """A large encoder with our heads, and the loss by which the small one learns to answer as it does."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer
 
 from goodword.nlp.heads import HEADS
 from goodword.nlp.tokens import BRAND_ID, INSIDE_WORD, PLACEHOLDER
-from goodword.training.batches import Batch
-from goodword.training.network import LOSS_WEIGHTS, Network
+from goodword.training.batches import Batch, Padded, to_device
+from goodword.training.loop import Schedule, best_device, fit
+from goodword.training.network import (
+    LOSS_WEIGHTS,
+    Network,
+    labelled_loss,
+    parameter_groups,
+    soft_cross_entropy,
+)
 
 _TEMPERATURE = 2
 _ENGLISH = HEADS["language"].columns.start
 _BEGINS = HEADS["aspect"].labels.index("B-aspect")
 # Most words plainly have no tag, and every word of every post is taught.
 _SHARE_FOR_TAGS = 0.3
+_SHARE_FOR_LABELS = 0.5  # beside a teacher, whose loss the temperature makes about twice as steep
+_ROWS_PER_BATCH = 40  # scales the summed loss, so that a post counts the same in a batch of any size
 
 
 class Teacher(Network):
@@ -55,6 +67,25 @@ def imitation_loss(outputs: torch.Tensor, taught: torch.Tensor, batch: Batch) ->
     losses = []
     for name, rows in _rows_that_are_read(batch, taught).items():
         ours, theirs = ((each[..., HEADS[name].columns] / _TEMPERATURE) for each in (outputs, taught))
-        surprise = -(theirs.softmax(-1) * ours.log_softmax(-1)).sum(-1)
-        losses.append(LOSS_WEIGHTS[name] * (surprise * rows).sum())
+        losses.append(LOSS_WEIGHTS[name] * (soft_cross_entropy(ours, theirs) * rows).sum())
     return _TEMPERATURE**2 * torch.stack(losses).sum()
+
+
+def train(
+    network: Network,
+    batches: Callable[[int], Sequence[Padded]],
+    schedule: Schedule,
+    checkpoint: Path,
+    teacher: Network | None = None,
+) -> None:
+    def loss(padded: Padded) -> torch.Tensor:
+        batch = to_device(padded, best_device())
+        outputs = network.outputs(batch)
+        total = labelled_loss(outputs, batch)
+        if teacher:
+            with torch.no_grad():
+                taught = teacher.outputs(batch)
+            total = _SHARE_FOR_LABELS * total + imitation_loss(outputs, taught, batch)
+        return total / _ROWS_PER_BATCH
+
+    fit(network, parameter_groups(network), batches, loss, schedule, checkpoint)
