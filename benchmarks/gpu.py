@@ -26,11 +26,11 @@ Read = Callable[[list[Request]], object]
 
 _SECONDS = 4
 _LABELS: dict[str, Callable[[Prediction], object]] = {
-    "sentiment": lambda reading: reading.sentiment and reading.sentiment.label,
-    "toward the brand": lambda reading: [each.label for each in reading.brands.values()],
-    "emotion": lambda reading: reading.emotion,
-    "entities": lambda reading: reading.entities,
-    "opinions": lambda reading: reading.opinions,
+    "sentiment": lambda prediction: prediction.sentiment and prediction.sentiment.label,
+    "toward the brand": lambda prediction: [each.label for each in prediction.brands.values()],
+    "emotion": lambda prediction: prediction.emotion,
+    "entities": lambda prediction: prediction.entities,
+    "opinions": lambda prediction: prediction.opinions,
 }
 
 

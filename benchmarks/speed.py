@@ -27,7 +27,7 @@ def _wait_for_wall(port: int, process: subprocess.Popen[bytes]) -> None:
 
 
 def time_command(name: str, arguments: Sequence[object], posts: int, serve: bool = False) -> float:
-    """Prints and returns the rate."""
+    """Run a command, and print and return its posts a second."""
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         started, wall = time.perf_counter(), ""

@@ -24,7 +24,7 @@ def _posts_per_second(stages: Sequence[Callable[[list[str]], object]], texts: li
 
 
 def _in_int8(stage: Any, folder: Path) -> Callable[[list[str]], object]:
-    """The stage's tokenizer and network, without its decoding."""
+    """Export a stage's network to ONNX in int8, and run it with its tokenizer but without its decoding."""
     import onnxruntime
     import torch
     from onnxruntime.quantization import quantize_dynamic

@@ -26,7 +26,7 @@ AIRLINES = ("AmericanAir", "JetBlue", "SouthwestAir", "United", "USAirways", "Vi
 
 
 def cpu_used_s(process: Path = Path("/proc/self")) -> float:
-    """The CPU time of a process and its living descendants, which here include the server's."""
+    """Sum the CPU time of a process and its living descendants, which here include the server's."""
     user_ticks, system_ticks = (process / "stat").read_text().rpartition(")")[2].split()[11:13]
     children = [child for listed in process.glob("task/*/children") for child in listed.read_text().split()]
     own_s = (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
@@ -42,10 +42,10 @@ class Timed:
 
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
         cpu_before_s, started = cpu_used_s(), time.perf_counter()
-        readings = self.model.read(requests)
+        predictions = self.model.read(requests)
         self.wall_s += time.perf_counter() - started
         self.cpu_s += cpu_used_s() - cpu_before_s
-        return readings
+        return predictions
 
 
 def airline_requests(file: Path) -> list[Request]:
@@ -60,7 +60,7 @@ def take_turns(local: Timed, served: Timed, requests: Sequence[Request], call_po
     for start in range(0, len(requests), call_posts):
         call = requests[start : start + call_posts]
         if first.read(call) != second.read(call):
-            raise SystemExit(f"the readings differ, in the call that starts at post {start}")
+            raise SystemExit(f"the predictions differ, in the call that starts at post {start}")
         first, second = second, first
 
 
@@ -71,7 +71,7 @@ def report(local: Timed, served: Timed, posts: int) -> None:
         print(f"| {side.name} | {rate:.0f} | {cpu_ms:.2f} | {busy:.2f} |")
     print(
         f"\nTriton keeps {local.wall_s / served.wall_s:.0%} of the in-process rate "
-        f"({local.cpu_s / served.cpu_s:.0%} by CPU time). The readings are equal."
+        f"({local.cpu_s / served.cpu_s:.0%} by CPU time). The predictions are equal."
     )
 
 

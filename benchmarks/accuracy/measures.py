@@ -43,7 +43,7 @@ def _read_replies(examples: Sequence[Example]) -> list[Line]:
 
 
 def _label(found: Line | None) -> str:
-    """An unscored post moves no score, as a neutral one would not."""
+    """Give a result's label. An unscored post counts as neutral, since neither moves a score."""
     return (found or {}).get("label") or "neutral"
 
 
@@ -71,7 +71,7 @@ def airline_macro_f1(root: Path, options: Sequence[str] = AIRLINES) -> float:
 
 
 def target_accuracy(examples: Iterable[Example]) -> float:
-    """Each target is named as the post's brand."""
+    """Measure the accuracy of sentiment toward targets, each named as the post's brand."""
     items = [
         ({"text": example.text, "brand": example.text[start:end]}, labels[0])
         for example in examples
@@ -109,7 +109,7 @@ def stance_score(reader: Reader, metric: Metric, root: Path, read: Read = _read_
 
 
 def emotion_macro_f1(root: Path) -> float:
-    """A comment may have several emotions, and we give one: the others count as missed."""
+    """Measure macro-F1 of emotions. We give one a comment, so any others that it has count as missed."""
     examples = _test_split(emotions.goemotions, root)
     columns = MultiLabelBinarizer(classes=EMOTIONS).fit_transform
     found = [[line["emotion"] or "neutral"] for line in _read_texts(examples)]
@@ -131,13 +131,13 @@ def recommendation_auc(reader: Reader, root: Path) -> float:
 def triplets_of(example: Example) -> set[tuple[str, str, str]]:
     return {
         (example.text[slice(*each.target)], example.text[slice(*each.opinion)], each.polarity)
-        for each in example.judgements or ()
+        for each in example.opinion_labels or ()
         if each.target and each.opinion
     }
 
 
 def triplet_f1(root: Path, name: str = "14res/test_triplets.txt") -> float:
-    """The aspect's words, the opinion's words and the polarity must all be exactly right."""
+    """Measure F1 of triplets, whose aspect, opinion and polarity must all be exactly right."""
     examples = list(opinions.read_triplets(root / "aste_v2" / name, "test"))
     marked = {(n, *each) for n, example in enumerate(examples) for each in triplets_of(example)}
     found = {

@@ -1,4 +1,4 @@
-"""Larger public models, answering in the form of `goodword analyze`."""
+"""Larger public models, with their predictions in the form of `goodword analyze`."""
 
 from collections.abc import Sequence
 from typing import Any

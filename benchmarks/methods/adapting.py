@@ -24,16 +24,16 @@ from goodword.training.mixture import Reader
 _DEV_POSTS = 400
 
 
-def _entities_right(post: Example, reading: Prediction) -> bool:
-    return set(post.entity_spans) == {(e.start, e.end, e.type) for e in reading.entities}
+def _entities_right(post: Example, prediction: Prediction) -> bool:
+    return set(post.entity_spans) == {(e.start, e.end, e.type) for e in prediction.entities}
 
 
-def _opinions_right(post: Example, reading: Prediction) -> bool:
-    return triplets_of(post) == {(each.aspect, each.opinion, each.label) for each in reading.opinions}
+def _opinions_right(post: Example, prediction: Prediction) -> bool:
+    return triplets_of(post) == {(each.aspect, each.opinion, each.label) for each in prediction.opinions}
 
 
-def _targets_right(post: Example, reading: Prediction) -> bool:
-    found = {name: toward.label for name, toward in reading.brands.items()}
+def _targets_right(post: Example, prediction: Prediction) -> bool:
+    found = {name: toward.label for name, toward in prediction.brands.items()}
     return all(found.get(str(span)) in labels for span, labels in post.brands.items())
 
 
@@ -41,8 +41,8 @@ def _targets_right(post: Example, reading: Prediction) -> bool:
 _HEADS: dict[str, tuple[Reader, Callable[[Example, Prediction], bool]]] = {
     "entities": (entities.wnut, _entities_right),
     "opinions": (opinions.aste, _opinions_right),
-    "stance": (inference.snli, lambda post, reading: reading.stance in post.stance),
-    "emotion": (emotions.goemotions, lambda post, reading: reading.emotion in post.emotion),
+    "stance": (inference.snli, lambda post, prediction: prediction.stance in post.stance),
+    "emotion": (emotions.goemotions, lambda post, prediction: prediction.emotion in post.emotion),
     "complaint": (
         sentiment.facebook_posts,
         lambda post, r: ((r.complaint or 0) > 0.5) == (post.complaint == YES),
@@ -56,7 +56,7 @@ _HEADS: dict[str, tuple[Reader, Callable[[Example, Prediction], bool]]] = {
 
 
 def _other_heads(folder: Path) -> dict[str, list[float]]:
-    """The share of dev posts that each head gets right, before and after."""
+    """Measure the share of dev posts that each head gets right, before and after."""
     models, shares = (LocalModel(), LocalModel(folder)), {}
     for head, (reader, is_right) in _HEADS.items():
         posts = list(islice((post for post in reader(DATASETS) if post.split == "dev"), _DEV_POSTS))

@@ -21,7 +21,7 @@ _ROWS_FOR_SPEED, _POSTS_TIMED, _ROUNDS = 200, 200, 2
 
 
 def measure_accuracy(args: argparse.Namespace, run: Run) -> None:
-    """A run that fails does not stop the others, and one that has its result is not repeated."""
+    """Train and test a run, unless it has its result. A failure does not stop the other runs."""
     logging.basicConfig(format=f"{run.name}: %(message)s", force=True)
     logging.getLogger("goodword").setLevel(logging.INFO)
     result, started = args.results / f"{run.name}.accuracy.json", time.monotonic()
@@ -42,7 +42,7 @@ def measure_accuracy(args: argparse.Namespace, run: Run) -> None:
 
 
 def measure_speed(args: argparse.Namespace, run: Run) -> None:
-    """Posts for each second of one core, as served, and for the method alone, without the shipped model."""
+    """Measure posts a second on one core: as served, and for the method without the shipped model."""
     # The default method makes a model of the shipped one's shape.
     if run.recipe and (run.recipe.rebalance or run.recipe.method == "default"):
         return
@@ -50,8 +50,8 @@ def measure_speed(args: argparse.Namespace, run: Run) -> None:
     requests = [example.request for example in SETS[run.task]().test[:_POSTS_TIMED]]
     ways = {"served": partial(model.read, requests)}
     if isinstance(model, MethodModel):
-        readings = LocalModel().read(requests)
-        ways["alone"] = partial(lambda: list(map(model.override, requests, readings)))
+        predictions = LocalModel().read(requests)
+        ways["alone"] = partial(lambda: list(map(model.override, requests, predictions)))
     rates = dict.fromkeys(ways, 0)
     for name, way in [*ways.items()] * _ROUNDS:
         started = time.process_time()

@@ -1,4 +1,4 @@
-"""What is measured: each variant on each task that it can learn."""
+"""The runs to measure: each variant on each task that it can learn."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -49,7 +49,7 @@ RUNS = _runs()
 
 
 class OpinionsAsRelations:
-    """The shipped model finds no relations, but its opinions are the ones that the test set marks."""
+    """The shipped model, with its opinions given as relations, since those are what the test set marks."""
 
     def __init__(self) -> None:
         self._model = LocalModel()
@@ -57,26 +57,28 @@ class OpinionsAsRelations:
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
         return [
             structs.replace(
-                reading,
-                relations=tuple(Relation(each.aspect, each.label, each.opinion) for each in reading.opinions),
+                prediction,
+                relations=tuple(
+                    Relation(each.aspect, each.label, each.opinion) for each in prediction.opinions
+                ),
             )
-            for reading in self._model.read(requests)
+            for prediction in self._model.read(requests)
         ]
 
 
 def trained(
     run: Run, folder: Path, encoder: str, rows: int | None = None, epochs: int | None = None
 ) -> Model:
-    """The run's model, which is trained only if `folder` does not hold it yet."""
+    """Load the run's model, training it only if `folder` does not hold it yet."""
     if not run.recipe:
         return OpinionsAsRelations() if run.task == "relations" else LocalModel()
     if not (folder / DESCRIPTION).exists():
-        from goodword.training.fine_tuning import completed, fit
+        from goodword.training.fine_tuning import fit, with_defaults
 
         examples = SETS[run.task]().train[
             : rows or (DEFAULT_ROWS if run.recipe.method == "default" else None)
         ]
-        recipe = completed(run.recipe, examples)
+        recipe = with_defaults(run.recipe, examples)
         folder.mkdir(parents=True, exist_ok=True)
         fit(replace(recipe, encoder=recipe.encoder and encoder, epochs=epochs), examples, folder)
     return open_folder(folder)

@@ -24,7 +24,7 @@ class TrainTest(NamedTuple):
 
 
 def _split(examples: Iterable[Example]) -> TrainTest:
-    """No test text is trained on. The order is random, so that any first part is a fair sample."""
+    """Split examples, with no test text in training. It is shuffled, so any prefix is a fair sample."""
     listed = list(examples)
     test = [example for example in listed if example.split == "test"]
     seen = {fingerprint(text) for each in test for text in (each.text, each.premise) if text}
@@ -69,7 +69,7 @@ def restaurant_relations() -> TrainTest:
         for each in opinions.read_triplets(DATASETS / f"aste_v2/14res/{split}_triplets.txt", split):
             links = tuple(
                 Link(one.target, one.polarity, one.opinion)
-                for one in each.judgements or ()
+                for one in each.opinion_labels or ()
                 if one.target and one.opinion
             )
             # Where a span is both, it is tagged as an aspect.

@@ -36,4 +36,4 @@ def run(args: argparse.Namespace) -> None:
         if args.plot:
             from goodword.training.plots import plot
 
-            plot(evaluation.answers, args.plot)
+            plot(evaluation.results, args.plot)

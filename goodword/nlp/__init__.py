@@ -1,4 +1,4 @@
-"""Text cleaning, brand matching and the model."""
+"""Text processing, the model, and every way of serving one."""
 
 import os
 

@@ -38,6 +38,6 @@ def batches_by_length(
 
 
 def probabilities_of(names: tuple[str, ...], learned: list[str], logits: Array) -> list[float]:
-    """Of each of `names`, from the logits of those that were `learned`."""
+    """Give the probability of each of `names`, from the logits of those that were `learned`."""
     found = dict(zip(learned, softmax(logits).tolist(), strict=True))
     return [found.get(name, 0.0) for name in names]

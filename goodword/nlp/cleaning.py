@@ -64,10 +64,10 @@ def _prose(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """The post's own words in lower case, without links and handles."""
+    """Split a post into lower-case words, without links and handles."""
     return _WORD.findall(_prose(text))
 
 
 def clauses(text: str) -> list[list[str]]:
-    """The same words, in the runs that no punctuation breaks."""
+    """Split a post into clauses at its punctuation, each a list of `words`."""
     return [_WORD.findall(clause) for clause in _CLAUSE_END.split(_prose(text))]

@@ -1,4 +1,4 @@
-"""The model's logits to a reading."""
+"""Decoding the model's logits into a prediction."""
 
 import math
 import unicodedata
@@ -25,11 +25,11 @@ _BRAND_TAGS = [tag[2:] in BRAND_TYPES for tag in HEADS["entity"].labels]
 _LAST_LATIN_LETTER = "\u024f"
 
 
-def _mean_probabilities(votes: Sequence[tuple[Logits, int]]) -> list[float]:
-    """The mean of several rows' probabilities, each with a weight."""
-    mean = [0.0] * len(votes[0][0])
-    total_weight = sum(weight for _, weight in votes)
-    for logits, weight in votes:
+def _mean_probabilities(weighted: Sequence[tuple[Logits, int]]) -> list[float]:
+    """Average the probabilities of several rows of logits, each with a weight."""
+    mean = [0.0] * len(weighted[0][0])
+    total_weight = sum(weight for _, weight in weighted)
+    for logits, weight in weighted:
         odds = [math.exp(logit) for logit in logits.tolist()]
         scale = weight / total_weight / sum(odds)
         mean = [so_far + scale * odd for so_far, odd in zip(mean, odds, strict=True)]
@@ -52,7 +52,7 @@ def _entities(request: Request, found: Sequence[Tagged]) -> tuple[Entity, ...]:
 
 
 def _in_other_script(text: str, tokens: Tokenised) -> bool:
-    """The vocabulary holds little but Latin letters, so the model can't judge such a text's language."""
+    """Tell whether most letters are not Latin. The model's vocabulary can't identify such a language."""
     if text.isascii():
         return False
     pieces = (
@@ -80,7 +80,7 @@ def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits
         for start, _ in spans:
             brands_at[start].append(brand)
 
-    votes = defaultdict(list)
+    weighted = defaultdict(list)
     for number, window in enumerate(windows):
         first, length = number * WINDOW_TOKENS, len(window) - 2 - bool(unnamed)
         rows = {brand: [1] for brand in unnamed}
@@ -90,12 +90,12 @@ def _toward_brands(request: Request, tokens: Tokenised, windows: Sequence[Logits
                     rows.setdefault(brand, []).append(1 + bool(unnamed) + index)
         for brand in request.brands:
             if brand in rows:
-                votes[brand].append(
+                weighted[brand].append(
                     (window[rows[brand], HEADS["toward_brand"].columns].mean(axis=0), length + 1)
                 )
             elif not rows:  # a stretch of a long post that names nobody is still about its brands
-                votes[brand].append((window[0, HEADS["sentiment"].columns], length + 1))
-    return {brand: _mean_probabilities(votes[brand]) for brand in request.brands if votes[brand]}
+                weighted[brand].append((window[0, HEADS["sentiment"].columns], length + 1))
+    return {brand: _mean_probabilities(weighted[brand]) for brand in request.brands if weighted[brand]}
 
 
 def _brand_targets(request: Request, tokens: Tokenised) -> list[Tagged]:
@@ -108,7 +108,7 @@ def _brand_targets(request: Request, tokens: Tokenised) -> list[Tagged]:
 
 
 def ordinary_words(request: Request, tokens: Tokenised, windows: Sequence[Logits]) -> tuple[str, ...]:
-    """The doubtful brands that the text does not name. `windows` are its logits with no name hidden."""
+    """Find the doubtful brands that the text does not name. `windows` are its logits with no name hidden."""
     logits = np.concatenate([window[1:-1, HEADS["entity"].columns] for window in windows])
     odds = np.exp(logits)
     of_a_brand = odds[:, _BRAND_TAGS].sum(axis=1) / odds.sum(axis=1)
@@ -136,7 +136,7 @@ def _entity_probabilities(rows: Logits, tokens: Tokenised) -> dict[int, dict[str
 def decode(
     model: str, request: Request, tokens: Tokenised, windows: Sequence[Logits], pair: Logits | None
 ) -> Prediction:
-    """`windows` are the logits of the text's windows, and `pair` those of the text as a reply."""
+    """Build a prediction from the logits of a text's `windows`, and of its `pair` with a premise."""
     text = request.text
 
     def probabilities(head: str) -> list[float]:

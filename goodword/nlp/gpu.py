@@ -35,7 +35,7 @@ def _open_session(graph: Path, provider: str, device: int) -> onnxruntime.Infere
 
 
 class Fp16Runner:
-    """Padded batches of inputs of like length. Padding is masked: a batch changes only the rounding.
+    """A runner of padded batches in fp16. Padding is masked, so a batch changes only the rounding.
 
     Raises:
         GoodwordError: if `provider` can't be used. It never falls back to the CPU.

@@ -1,4 +1,4 @@
-"""What the model predicts. Training, export and decoding all follow this one table."""
+"""The model's output heads. Training, export and decoding all follow this one table."""
 
 from dataclasses import dataclass
 from itertools import accumulate

@@ -12,7 +12,7 @@ from transformers.utils import logging
 from goodword.domain.errors import GoodwordError
 from goodword.nlp.methods.model import MethodModel
 from goodword.nlp.model import Model
-from goodword.nlp.passages import judged_by
+from goodword.nlp.passages import with_sentiment_from
 
 _MAX_TOKENS = 512
 _NEGATIVE, _NEUTRAL, _POSITIVE = range(3)
@@ -21,11 +21,13 @@ _PROBES = {_NEGATIVE: "I hate it. Terrible! 😡", _POSITIVE: "I love it. Wonder
 
 
 class HubModel(MethodModel):
-    """`others` gives all but the sentiment."""
+    """A model whose sentiment comes from a Hugging Face classifier, and all else from `base`."""
 
     def __init__(self, name: str, base: Model) -> None:
         # One thread, since threads can't share the tokenizer, and torch uses every core.
-        super().__init__(name, partial(judged_by, self._classify), base, any_language=True, threads=1)
+        super().__init__(
+            name, partial(with_sentiment_from, self._classify), base, any_language=True, threads=1
+        )
         logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
@@ -48,7 +50,7 @@ class HubModel(MethodModel):
         names = [name.lower() for _, name in sorted(self._network.config.id2label.items())]
         meanings = [n for name in names for n, form in enumerate(_LABEL_PATTERNS) if re.search(form, name)]
         if len(names) in (2, 3) and all(name.startswith("label_") for name in names):
-            # Unnamed labels, which the model's own answers tell apart.
+            # Unnamed labels, which the model's own predictions tell apart.
             meanings = [_NEUTRAL] * len(names)
             for meaning, probe in _PROBES.items():
                 meanings[self._probabilities(probe).argmax()] = meaning
@@ -60,7 +62,7 @@ class HubModel(MethodModel):
 
     @torch.inference_mode()
     def _probabilities(self, text: str) -> NDArray[np.float32]:
-        """One text at a time, so that no post can sway another. A long one is read in windows."""
+        """Classify one text alone, so that no other post affects it. A long one is split into windows."""
         windows = self._tokenizer(
             text,
             max_length=min(self._tokenizer.model_max_length, _MAX_TOKENS),

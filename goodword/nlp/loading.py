@@ -1,4 +1,4 @@
-"""Opens the model that the settings name, importing only the runtime that it needs."""
+"""Opening the model that the settings name, importing only the runtime that it needs."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The model in this process."""
+"""Running the model in this process."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -31,20 +31,24 @@ class LocalModel:
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
         size = self._run.posts_per_call
         calls = (requests[start : start + size] for start in range(0, len(requests), size))
-        return [reading for readings in self._threads.map(self._read, calls) for reading in readings]
+        return [
+            prediction
+            for predictions in self._threads.map(self._predict, calls)
+            for prediction in predictions
+        ]
 
-    def _read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def _predict(self, requests: Sequence[Request]) -> list[Prediction]:
         ruled_out = [self._ordinary_words(request) if request.doubtful else () for request in requests]
         requests = list(map(Request.without, requests, ruled_out))
         texts = [self._tokenise(request.text, request.spans) for request in requests]
         inputs = [self._inputs(request, text) for request, text in zip(requests, texts, strict=True)]
         outputs = iter(self._run([tokens for own in inputs for tokens in own]))
-        readings = []
+        predictions = []
         for request, text, own, words in zip(requests, texts, inputs, ruled_out, strict=True):
             logits = [next(outputs) for _ in own]
             pair = logits.pop() if logits and request.premise is not None else None
-            readings.append(replace(decode(self._id, request, text, logits, pair), ruled_out=words))
-        return readings
+            predictions.append(replace(decode(self._id, request, text, logits, pair), ruled_out=words))
+        return predictions
 
     def _ordinary_words(self, request: Request) -> tuple[str, ...]:
         text = self._tokenise(request.text)

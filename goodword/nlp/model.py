@@ -1,4 +1,4 @@
-"""What is asked of a model and what it answers, whether it runs in this process or on Triton."""
+"""A model's interface, its request and its prediction, in this process or on Triton."""
 
 from collections.abc import Collection, Sequence
 from typing import Protocol
@@ -14,7 +14,7 @@ class Request(Struct, frozen=True):
     text: str
     # Where each brand is named. A brand with no spans is one that the post is addressed to.
     brands: dict[str, list[Span]] = {}
-    # The text of the post that this one answers.
+    # The text of the post that this one replies to.
     premise: str | None = None
     # Brands whose spans may be ordinary words, which the model must judge.
     doubtful: tuple[str, ...] = ()
@@ -37,7 +37,7 @@ class Request(Struct, frozen=True):
 
 
 class Probabilities(Struct, frozen=True):
-    """Each list is in the order of SENTIMENTS or of STANCES."""
+    """A prediction's class probabilities. Each list is in the order of SENTIMENTS or of STANCES."""
 
     sentiment: list[float] | None = None
     brands: dict[str, list[float]] = {}
@@ -67,4 +67,4 @@ class Prediction(Struct, frozen=True):
 
 class Model(Protocol):
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
-        """One reading a request, in order, each independent of the others. May raise UnavailableError."""
+        """Give one prediction a request, in order and independently. May raise UnavailableError."""

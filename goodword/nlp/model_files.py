@@ -1,4 +1,4 @@
-"""The files of a model folder, and the folder that ships."""
+"""The files of a model folder: JSON, arrays and ONNX graphs, none of which can hold code."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +14,10 @@ from goodword.nlp.arrays import Array
 
 SHIPPED_MODEL = Path(__file__).with_name("weights")
 DESCRIPTION, GRAPH, TOKENIZER = "model.json", "model.onnx", "tokenizer.json"
-S = TypeVar("S", bound=msgspec.Struct)
-
 SETTINGS, RELATION_GRAPH, ARRAYS, REPORT = "settings.json", "relations.onnx", "arrays.npz", "report.json"
 FILES = (DESCRIPTION, SETTINGS, TOKENIZER, GRAPH, RELATION_GRAPH, ARRAYS, REPORT)
+
+S = TypeVar("S", bound=msgspec.Struct)
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -25,7 +25,7 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 
 def as_plain_text(tokenizer: Tokenizer) -> Tokenizer:
-    """A post that spells out "[SEP]" is still only text."""
+    """Make a tokenizer treat a special token that a post spells out, such as "[SEP]", as text."""
     tokenizer.encode_special_tokens = True
     return tokenizer
 

@@ -92,7 +92,7 @@ class _Builder:
 
 
 def build_graph(weights: Weights, precision: Precision) -> onnx.ModelProto:
-    """A graph from `tokens` (batch, length, 3) to `logits` (batch, length, columns of all heads).
+    """Build a graph from `tokens` (batch, length, 3) to `logits` (batch, length, columns of all heads).
 
     The fp16 graph takes batches padded with zeros. The int8 graph takes one text a call: it scales its
     activations by all that it is given, so neighbours in a batch would change a post's result.
@@ -127,7 +127,7 @@ def build_graph(weights: Weights, precision: Precision) -> onnx.ModelProto:
 
 
 def read_weights(path: Path) -> Weights:
-    """The dequantised weights of an int8 graph."""
+    """Read the dequantised weights of an int8 graph."""
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
     return {
         name: value.astype(np.float32) * stored.get(f"{name}.scale", np.float32(1))

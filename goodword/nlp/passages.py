@@ -23,7 +23,7 @@ def with_names_hidden(request: Request, start: int = 0, end: int | None = None) 
 
 
 def passages(request: Request) -> Iterator[tuple[str, str]]:
-    """Each brand with the text to judge it by: all of a post with one brand, or else its own sentences."""
+    """Pair each brand with its text to classify: the whole post if it is alone, or else its sentences."""
     sentences = [found.span() for found in _SENTENCE.finditer(request.text)]
     for brand, spans in request.brands.items():
         own = [(start, end) for start, end in sentences if any(start <= at < end for at, _ in spans)]
@@ -31,20 +31,22 @@ def passages(request: Request) -> Iterator[tuple[str, str]]:
         yield brand, "".join(with_names_hidden(request, *part) for part in parts)
 
 
-def with_probabilities(request: Request, reading: Prediction, **changes: object) -> Prediction:
+def with_probabilities(request: Request, prediction: Prediction, **changes: object) -> Prediction:
     if not request.wants_probabilities:
-        return reading
-    return replace(reading, probabilities=replace(reading.probabilities or Probabilities(), **changes))
+        return prediction
+    return replace(prediction, probabilities=replace(prediction.probabilities or Probabilities(), **changes))
 
 
-def judged_by(classify: Callable[[str], list[float]], request: Request, reading: Prediction) -> Prediction:
-    """`classify` gives the probability of each of SENTIMENTS."""
+def with_sentiment_from(
+    classify: Callable[[str], list[float]], request: Request, prediction: Prediction
+) -> Prediction:
+    """Replace a prediction's sentiments. `classify` gives the probability of each of SENTIMENTS."""
     whole, own = with_names_hidden(request), dict(passages(request))
-    judged = {text: classify(text) for text in {whole, *own.values()}}
-    brands = {brand: judged[text] for brand, text in own.items()}
-    reading = replace(
-        reading,
-        sentiment=sentiment_from(judged[whole]),
+    classified = {text: classify(text) for text in {whole, *own.values()}}
+    brands = {brand: classified[text] for brand, text in own.items()}
+    prediction = replace(
+        prediction,
+        sentiment=sentiment_from(classified[whole]),
         brands={brand: sentiment_from(each) for brand, each in brands.items()},
     )
-    return with_probabilities(request, reading, sentiment=judged[whole], brands=brands)
+    return with_probabilities(request, prediction, sentiment=classified[whole], brands=brands)

@@ -17,7 +17,7 @@ class Runner(Protocol):
     posts_per_call: int
 
     def __call__(self, inputs: Sequence[Tokens]) -> list[Logits]:
-        """The logits of each input, with one row a token."""
+        """Compute the logits of each input, with one row a token."""
 
 
 def usable_cores() -> int:
@@ -43,7 +43,7 @@ class Graph:
 
 
 class Int8Runner:
-    """One text at a time, on the caller's thread. It is as fast as batches, and no post can sway another."""
+    """A runner of one text at a time. It is as fast as batches, and no post affects another."""
 
     posts_per_call = 4
 

@@ -26,20 +26,20 @@ def _parse(row: int, encoded: bytes) -> Request:
     return request
 
 
-def _answer_together(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes]]:
-    readings = iter(model.read([_parse(row, post) for posts in batch for row, post in enumerate(posts)]))
-    return [list(map(msgspec.json.encode, islice(readings, len(posts)))) for posts in batch]
+def _predict_together(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes]]:
+    predictions = iter(model.read([_parse(row, post) for posts in batch for row, post in enumerate(posts)]))
+    return [list(map(msgspec.json.encode, islice(predictions, len(posts)))) for posts in batch]
 
 
-def answer_batch(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes] | Exception]:
-    """For each client's posts, their readings or what went wrong: BadRowError if a post is malformed.
+def predict_batch(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes] | Exception]:
+    """Give each client its posts' predictions, or its error: BadRowError if a post is malformed.
 
     The batch is read in one go. If that fails it is halved, until the fault is left with its own client.
     """
     try:
-        return [*_answer_together(model, batch)]
+        return [*_predict_together(model, batch)]
     except Exception as error:
         if len(batch) <= 1:
             return [error]
     middle = len(batch) // 2
-    return answer_batch(model, batch[:middle]) + answer_batch(model, batch[middle:])
+    return predict_batch(model, batch[:middle]) + predict_batch(model, batch[middle:])

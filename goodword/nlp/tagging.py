@@ -1,4 +1,4 @@
-"""A tagging head's logits to spans of whole words."""
+"""Decoding a tagger's logits into tags and spans of whole words."""
 
 from functools import cache
 from itertools import pairwise
@@ -9,7 +9,7 @@ import numpy as np
 from goodword.nlp.arrays import Array, softmax
 from goodword.nlp.heads import HEADS, Logits
 from goodword.nlp.tokens import INSIDE_WORD, PLACEHOLDER, Tokenised
-from goodword.nlp.word_tags import marked_by
+from goodword.nlp.word_tags import spans_from_tags
 
 _FORBIDDEN = -1e4
 
@@ -23,14 +23,14 @@ class Tagged(NamedTuple):
 
 @cache
 def _transitions(head: str) -> Logits:
-    """A span can only be continued by a tag of its own kind, and a text starts as if after no span."""
+    """Build the BIO constraints: an I tag follows only its own kind, and can't start a text."""
     tags = HEADS[head].labels
     allowed = [[after[0] != "I" or before[1:] == after[1:] for after in tags] for before in (*tags, "O")]
     return np.where(allowed, 0, _FORBIDDEN).astype(np.float32)
 
 
-def likeliest_tags(emissions: Logits, transitions: Logits) -> list[int]:
-    """The Viterbi algorithm. `transitions` lead from each tag, and lastly from the start, to each tag."""
+def viterbi(emissions: Logits, transitions: Logits) -> list[int]:
+    """Find the likeliest tags. `transitions` lead from each tag, and lastly from the start, to each tag."""
     scores, choices = transitions[-1] + emissions[0], []
     for row in emissions[1:]:
         ways = scores[:, None] + transitions[:-1]
@@ -43,15 +43,15 @@ def likeliest_tags(emissions: Logits, transitions: Logits) -> list[int]:
 
 
 def best_path(head: str, logits: Logits) -> list[int]:
-    """The likeliest tags among the well-formed sequences."""
+    """Find the likeliest tags among the well-formed sequences."""
     transitions, path = _transitions(head), logits.argmax(axis=1).tolist()
     if not transitions[[0, *path[:-1]], path].any():
         return list(path)
-    return likeliest_tags(logits, transitions)
+    return viterbi(logits, transitions)
 
 
 def tagged_spans(head: str, rows: Logits, tokens: Tokenised) -> list[Tagged]:
-    """A word takes the tag of its first piece, and a placeholder is in no span."""
+    """Decode a head's spans. A word takes the tag of its first piece, and a placeholder is in no span."""
     logits = rows[:, HEADS[head].columns]
     if not logits.argmax(axis=1).any():
         return []
@@ -61,14 +61,14 @@ def tagged_spans(head: str, rows: Logits, tokens: Tokenised) -> list[Tagged]:
     words = list(pairwise([*firsts, len(rows)]))
     return [
         Tagged(kind, tokens.offsets[first][0], tokens.offsets[stop - 1][1], slice(first, stop))
-        for first, stop, kind in marked_by(
+        for first, stop, kind in spans_from_tags(
             words, [HEADS[head].labels[tag] for tag in best_path(head, logits)]
         )
     ]
 
 
 def tag_probabilities(emissions: Array, transitions: Array) -> Array:
-    """Of each tag at each word, over all sequences: the forward-backward algorithm."""
+    """Compute a CRF's probability of each tag at each word, by the forward-backward algorithm."""
     forward, backward = [transitions[-1] + emissions[0]], [np.zeros_like(emissions[0])]
     for ahead, behind in zip(emissions[1:], emissions[:0:-1], strict=True):
         forward.append(np.logaddexp.reduce(forward[-1][:, None] + transitions[:-1], axis=0) + ahead)

@@ -1,4 +1,4 @@
-"""Text to the model's input. Training and every way of serving share it."""
+"""Tokenising text into a model's input. Training and every way of serving share it."""
 
 import re
 from collections.abc import Sequence
@@ -36,14 +36,14 @@ class Tokenised(NamedTuple):
     offsets: list[Span]
 
     def window(self, start: int = 0, addressed: bool = False) -> Tokens:
-        """The input from token `start` on, led by a placeholder if `addressed` to an unnamed brand."""
+        """Build the input from token `start` on, led by a placeholder if `addressed` to an unnamed brand."""
         end = start + WINDOW_TOKENS
         ids = [START_ID, *[BRAND_ID] * addressed, *self.ids[start:end], SEPARATOR_ID]
         shapes = [*[PLACEHOLDER] * (1 + addressed), *self.shapes[start:end], PLACEHOLDER]
         return np.array([ids, shapes, [0] * len(ids)], dtype=np.int32).T
 
     def after(self, premise: "Tokenised") -> Tokens:
-        """The input that reads this text as a reply to `premise`."""
+        """Build the input that pairs this text, as a reply, with `premise`."""
         first = Tokenised(*(part[:PREMISE_TOKENS] for part in premise)).window()  # type: ignore[arg-type]
         second = self.window()[1:]
         second[:, 2] = 1
@@ -83,5 +83,5 @@ class PostTokeniser:
 
 
 def piece_rows(encoding: Encoding) -> Array:
-    """One row a piece: its id, its text in a pair, and a 1 that tells it from padding."""
+    """Build one row a piece: its id, its text in a pair, and a 1 that tells it from padding."""
     return np.array([encoding.ids, encoding.type_ids, encoding.attention_mask], dtype=np.int64).T

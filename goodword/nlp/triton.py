@@ -1,4 +1,4 @@
-"""The model on a Triton server."""
+"""The client of the model on a Triton server."""
 
 import logging
 import time
@@ -22,7 +22,7 @@ from goodword.nlp.serving import INPUT_NAME, MODEL_NAME, OUTPUT_NAME
 log = logging.getLogger(__name__)
 
 _START_TIMEOUT_S = 5
-_LONGEST_PAUSE_S = 2
+_MAX_PAUSE_S = 2
 _CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", -1),
     # By default gRPC waits up to two minutes to reconnect, and 30 s to look up a container's new address.
@@ -38,7 +38,7 @@ _CHANNEL_OPTIONS = [
     # A proxy in the environment is meant for the feeds.
     ("grpc.enable_http_proxy", 0),
 ]
-_PASSING_STATUSES = {
+_TRANSIENT_STATUSES = {
     str(status)
     for status in (
         grpc.StatusCode.UNAVAILABLE,  # down, stopping, or its queue is full
@@ -47,15 +47,15 @@ _PASSING_STATUSES = {
         grpc.StatusCode.CANCELLED,
         grpc.StatusCode.RESOURCE_EXHAUSTED,
         grpc.StatusCode.INTERNAL,  # such as the model's process dying
-        grpc.StatusCode.UNKNOWN,  # such as a connection cut in mid-answer
+        grpc.StatusCode.UNKNOWN,  # such as a connection cut in mid-response
     )
 }
 
-_decode_reading = msgspec.json.Decoder(Prediction).decode
+_decode_prediction = msgspec.json.Decoder(Prediction).decode
 
 
 def split_into_chunks(posts: Iterable[bytes], max_posts: int, max_bytes: int) -> Iterator[list[bytes]]:
-    """Runs of posts within both limits. A post larger than `max_bytes` goes alone."""
+    """Split posts into runs within both limits. A post larger than `max_bytes` goes alone."""
     chunk: list[bytes] = []
     size = 0
     for post in posts:
@@ -87,10 +87,10 @@ def _open_client(settings: Triton) -> InferenceServerClient:
 
 
 class TritonModel:
-    """Safe to share between threads, which then share the limit on requests in flight.
+    """A model on a Triton server. Threads may share it, and then share the limit on requests in flight.
 
     Raises:
-        UnavailableError: at once if the server does not answer at the start; later, after `retry_seconds`.
+        UnavailableError: at once if the server does not respond at the start; later, after `retry_seconds`.
         GoodwordError: if the server refuses for a reason that will not pass.
     """
 
@@ -106,10 +106,10 @@ class TritonModel:
             raise
 
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
-        readings: list[Prediction] = []
-        while len(readings) < len(requests):
-            readings += self._read_some(requests[len(readings) :])
-        return readings
+        predictions: list[Prediction] = []
+        while len(predictions) < len(requests):
+            predictions += self._predict_some(requests[len(predictions) :])
+        return predictions
 
     def close(self) -> None:
         self._senders.shutdown(wait=False, cancel_futures=True)
@@ -121,19 +121,19 @@ class TritonModel:
             if not self._client.is_model_ready(MODEL_NAME, client_timeout=timeout_s):
                 raise UnavailableError(f"{self._server} has no model named {MODEL_NAME} that is ready")
 
-    def _read_some(self, requests: Sequence[Request]) -> list[Prediction]:
-        """The readings of a leading run of the requests, so that any progress renews the time to retry."""
+    def _predict_some(self, requests: Sequence[Request]) -> list[Prediction]:
+        """Predict a leading run of the requests, so that any progress renews the time to retry."""
         posts = map(msgspec.json.encode, requests)
         chunks = list(split_into_chunks(posts, self._settings.request_posts, self._settings.request_bytes))
-        pauses = backoff(0.1, _LONGEST_PAUSE_S)
+        pauses = backoff(0.1, _MAX_PAUSE_S)
         give_up_at = None
-        readings: list[Prediction] = []
-        while not readings:
+        predictions: list[Prediction] = []
+        while not predictions:
             try:
-                for answered in self._senders.map(self._infer, chunks):  # a failure cancels those unsent
-                    readings += answered
+                for received in self._senders.map(self._infer, chunks):  # a failure cancels those unsent
+                    predictions += received
             except UnavailableError as error:
-                if readings:
+                if predictions:
                     break
                 if give_up_at is None:
                     give_up_at = time.monotonic() + self._settings.retry_seconds
@@ -143,7 +143,7 @@ class TritonModel:
                 # Sent together again, chunks of long posts could share a batch and time out for ever.
                 del chunks[1:]
                 time.sleep(next(pauses))
-        return readings
+        return predictions
 
     def _infer(self, posts: list[bytes]) -> list[Prediction]:
         tensor = InferInput(INPUT_NAME, [len(posts), 1], "BYTES")
@@ -153,8 +153,8 @@ class TritonModel:
         rows = result.as_numpy(OUTPUT_NAME)
         try:
             if rows is None or rows.size != len(posts):
-                raise ValueError("not one reading a post")
-            return list(map(_decode_reading, rows.ravel()))
+                raise ValueError("not one prediction a post")
+            return list(map(_decode_prediction, rows.ravel()))
         except (ValueError, msgspec.DecodeError) as error:
             raise GoodwordError(f"{self._server} serves another version of Goodword: {error}") from error
 
@@ -164,6 +164,6 @@ class TritonModel:
             yield
         except InferenceServerException as error:
             reason = " ".join(str(error.message()).split())
-            if error.status() in _PASSING_STATUSES:
+            if error.status() in _TRANSIENT_STATUSES:
                 raise UnavailableError(f"{self._server} is unavailable ({reason}){advice}") from error
             raise GoodwordError(f"{self._server} refused the request ({reason}){advice}") from error

@@ -12,7 +12,7 @@ ROLE = re.compile(r"(.+)-(subject|object)")
 _WORD = re.compile(rf"{URL.pattern}|[@#]?[\w\u0300-\u036f]+|\S", re.IGNORECASE)
 
 
-class Marked(NamedTuple):
+class TypedSpan(NamedTuple):
     start: int
     end: int
     kind: str
@@ -32,8 +32,8 @@ def tag_names(kinds: Iterable[str]) -> tuple[str, ...]:
     return (OUTSIDE, *(f"{edge}-{kind}" for kind in kinds for edge in "BI"))
 
 
-def tags_of(words: Sequence[Span], marked: Iterable[Marked]) -> list[str]:
-    """A word has one tag, so of spans that overlap the first is kept."""
+def tags_of(words: Sequence[Span], marked: Iterable[TypedSpan]) -> list[str]:
+    """Give each word its BIO tag. Of spans that overlap, the first is kept."""
     tags = [OUTSIDE] * len(words)
     for start, end, kind in marked:
         places = [place for place, word in enumerate(words) if start < word[1] and word[0] < end]
@@ -43,30 +43,30 @@ def tags_of(words: Sequence[Span], marked: Iterable[Marked]) -> list[str]:
     return tags
 
 
-def marked_by(words: Sequence[Span], tags: Sequence[str]) -> list[Marked]:
-    """Reads IOB1, BIO, BIOES and BILOU. A tag that continues nothing starts a span."""
-    marked: list[Marked] = []
+def spans_from_tags(words: Sequence[Span], tags: Sequence[str]) -> list[TypedSpan]:
+    """Decode IOB1, BIO, BIOES or BILOU tags into spans. A tag that continues nothing starts a span."""
+    marked: list[TypedSpan] = []
     unfinished = None
     for (start, end), tag in zip(words, tags, strict=True):
         edge, _, kind = tag.partition("-")
         if edge in "IEL" and kind == unfinished:
             start = marked.pop().start
         if kind:
-            marked.append(Marked(start, end, kind))
+            marked.append(TypedSpan(start, end, kind))
         unfinished = kind if edge in "BI" else None
     return marked
 
 
-def ends_of(links: Iterable[Link]) -> list[Marked]:
+def ends_of(links: Iterable[Link]) -> list[TypedSpan]:
     return [
-        Marked(*span, f"{link.relation}-{role}")
+        TypedSpan(*span, f"{link.relation}-{role}")
         for link in links
         for role, span in (("subject", link.subject), ("object", link.object))
     ]
 
 
-def links_between(ends: Sequence[Marked]) -> list[Link]:
-    """Each end of a relation is linked to the nearest other end of the same relation."""
+def links_between(ends: Sequence[TypedSpan]) -> list[Link]:
+    """Link each end of a relation to the nearest other end of the same relation."""
     links = []
     for start, end, kind in ends:
         relation, _, role = kind.rpartition("-")

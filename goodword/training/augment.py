@@ -1,9 +1,9 @@
-"""Seeded changes to training examples that teach what the public sets lack."""
+"""Seeded augmentation of training examples, which adds what the public sets lack."""
 
 from dataclasses import replace
 from random import Random
 
-from goodword.training.example import STAND_IN, Example, Tagging
+from goodword.training.example import DUMMY_BRAND, Example, Tagging
 
 _EXCERPT_CHARACTERS = 550  # about one window
 
@@ -18,7 +18,7 @@ _EMOJI = {
 def _with_emoji(example: Example, random: Random) -> Example:
     (label,) = example.sentiment
     if label == "neutral":
-        # An emoji alone gives a plain statement its mood.
+        # An emoji alone gives a plain statement its sentiment.
         label = random.choice(list(_EMOJI))
     emoji = random.choice(_EMOJI[random.choice([label, label, label, "neutral"])])
     if emoji in _EMOJI["neutral"]:
@@ -30,23 +30,23 @@ def _with_emoji(example: Example, random: Random) -> Example:
 
 
 def _cut_to_brand(example: Example) -> Example:
-    """The brand's name alone, which is neutral."""
-    return Example(STAND_IN, example.split, ("neutral",), {(0, len(STAND_IN)): ("neutral",)})
+    """Cut an example down to the brand's name, which is neutral."""
+    return Example(DUMMY_BRAND, example.split, ("neutral",), {(0, len(DUMMY_BRAND)): ("neutral",)})
 
 
-def _has_one_mood(example: Example) -> bool:
+def _has_one_sentiment(example: Example) -> bool:
     return len(example.sentiment) == 1 and set(example.brands.values()) <= {example.sentiment}
 
 
 def _unwatched(example: Example) -> Example:
-    """`analyze` also meets posts whose names are not watched, and so not hidden."""
-    return replace(example, text=example.text.replace(STAND_IN, "@" + STAND_IN[1:]), brands={})
+    """Turn the brands into handles, since `analyze` also gets posts whose names are not hidden."""
+    return replace(example, text=example.text.replace(DUMMY_BRAND, "@" + DUMMY_BRAND[1:]), brands={})
 
 
 def _with_some_targets_as_brands(example: Example, random: Random) -> Example:
-    """A review's aspects stand in for brands: none of them, one or all."""
+    """Treat a review's aspects as brands: none of them, one or all."""
     targets = example.brands or {
-        found.target: (found.polarity,) for found in example.judgements or () if found.target
+        found.target: (found.polarity,) for found in example.opinion_labels or () if found.target
     }
     weights = (2, 5, 3) if example.brands else (7, 3, 0)
     [count] = random.choices([0, min(1, len(targets)), len(targets)], weights)
@@ -54,7 +54,7 @@ def _with_some_targets_as_brands(example: Example, random: Random) -> Example:
 
 
 def _excerpt(text: str, random: Random) -> str:
-    """Any stretch of a long review, since its verdict often comes last."""
+    """Pick any stretch of a long review, since its verdict often comes last."""
     latest = len(text) - _EXCERPT_CHARACTERS
     start = random.choice([0, latest, random.randint(0, latest)])
     return text[text.rfind(" ", 0, start) + 1 :]
@@ -73,7 +73,7 @@ def augment(example: Example, random: Random) -> Example:
         example = (
             _with_emoji(_cut_to_brand(example), random) if random.random() < 0.8 else _cut_to_brand(example)
         )
-    elif _has_one_mood(example) and random.random() < 0.06:
+    elif _has_one_sentiment(example) and random.random() < 0.06:
         example = _with_emoji(example, random)
     if example.entities and random.random() < 0.3:
         companies = [span for span, kinds in example.entities.spans.items() if kinds == ("organization",)]

@@ -1,4 +1,4 @@
-"""Examples to padded tensors of inputs and allowed labels."""
+"""Encoding examples as padded tensors of inputs and allowed labels."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,8 +22,8 @@ from goodword.nlp.tokens import (
     Tokens,
 )
 from goodword.nlp.word_tags import tag_names
-from goodword.training.example import Allowed, Example, Judgement, Tagging
-from goodword.training.teacher_tokens import NO_PIECES, Part, TeachingTokeniser
+from goodword.training.example import Allowed, Example, OpinionLabel, Tagging
+from goodword.training.teacher_tokens import NO_PIECES, DistillationTokeniser, Part
 
 LINKED, UNLINKED = 1, -1
 _NO_PRIOR = np.zeros(LABEL_COLUMNS, dtype=np.float32)
@@ -33,7 +33,7 @@ class Encoded(NamedTuple):
     tokens: Tokens
     # One row a token. A head with nothing allowed in a row learns nothing from it.
     allowed: NDArray[np.bool_]
-    # Added to the logits in the loss, so that the model does not learn its set's mix of moods.
+    # Added to the logits in the loss, so that the model does not learn its set's mix of sentiments.
     log_prior: NDArray[np.float32]
     # From each opinion's first token to every token: LINKED, UNLINKED, or 0 where nothing is known.
     links: NDArray[np.int8]
@@ -72,11 +72,13 @@ def _allow_tags(rows: NDArray[np.bool_], head: str, tagging: Tagging, text: Toke
         _allow(row, head, tags)
 
 
-def _allow_judgements(encoded: Encoded, lead: int, judgements: Sequence[Judgement], text: Tokenised) -> None:
-    opinions: dict[Span, Allowed] = {found.opinion: ("opinion",) for found in judgements if found.opinion}
+def _allow_opinions(
+    encoded: Encoded, lead: int, opinion_labels: Sequence[OpinionLabel], text: Tokenised
+) -> None:
+    opinions: dict[Span, Allowed] = {found.opinion: ("opinion",) for found in opinion_labels if found.opinion}
     _allow_tags(encoded.allowed[lead:-1], "opinion", Tagging(opinions), text)
     row_at = {start: row for row, (start, _) in enumerate(text.offsets[:WINDOW_TOKENS], lead)}
-    for found in judgements:
+    for found in opinion_labels:
         opinion, target = (row_at.get(span[0]) if span else None for span in (found.opinion, found.target))
         for row in filter(None, (opinion, target)):
             _allow(encoded.allowed[row], "polarity", (found.polarity,))
@@ -95,10 +97,12 @@ def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.floa
         parts.insert(0, Part(premise, tokenise(premise), PREMISE_TOKENS))
     tokens = text.window(addressed=example.addressed) if premise is None else text.after(parts[0].tokens)
     pieces = (
-        tokenise.pieces(parts, example.addressed) if isinstance(tokenise, TeachingTokeniser) else NO_PIECES
+        tokenise.pieces(parts, example.addressed)
+        if isinstance(tokenise, DistillationTokeniser)
+        else NO_PIECES
     )
     allowed = np.zeros((len(tokens), LABEL_COLUMNS), dtype=bool)
-    links = np.zeros((len(tokens), len(tokens)) if example.judgements else (0, 0), dtype=np.int8)
+    links = np.zeros((len(tokens), len(tokens)) if example.opinion_labels else (0, 0), dtype=np.int8)
     encoded = Encoded(tokens, allowed, log_prior, links, *pieces)
     for head in ("stance", "sentiment", "emotion", "complaint", "recommends"):
         _allow(allowed[0], head, getattr(example, head))
@@ -116,8 +120,8 @@ def encode(example: Example, tokenise: PostTokeniser, log_prior: NDArray[np.floa
     for head, tagging in (("entity", example.entities), ("aspect", example.aspects)):
         if tagging:
             _allow_tags(rows, head, tagging, text)
-    if example.judgements is not None:
-        _allow_judgements(encoded, 1 + example.addressed, example.judgements, text)
+    if example.opinion_labels is not None:
+        _allow_opinions(encoded, 1 + example.addressed, example.opinion_labels, text)
     return encoded
 
 

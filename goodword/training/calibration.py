@@ -1,4 +1,4 @@
-"""Making the probabilities honest: one temperature for each head, fitted on the dev splits."""
+"""The steps after training: calibration, refitting the category head, and scores on the dev splits."""
 
 import logging
 from collections.abc import Sequence
@@ -9,12 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from goodword.nlp.heads import HEADS
 from goodword.nlp.tokens import PostTokeniser
-from goodword.training.batches import (
-    encode,
-    log_prior_of,
-    padded_batches,
-    to_device,
-)
+from goodword.training.batches import encode, log_prior_of, padded_batches, to_device
 from goodword.training.example import Example
 from goodword.training.mixture import Dataset
 from goodword.training.network import Network, negative_log_likelihood
@@ -68,17 +63,15 @@ def _by_token(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Compute every token's logits, or with `states` the encoder's output, and its allowed labels."""
     network.eval()
-    encoded, run = (
-        [encode(each, tokenise) for each in examples],
-        network.states_of if states else network.outputs,
-    )
+    encoded = [encode(example, tokenise) for example in examples]
+    run = network.states_of if states else network.outputs
     batches = [to_device(each, network.heads.bias.device) for each in padded_batches(encoded, _BATCH_TOKENS)]
     outputs = torch.cat([run(batch).flatten(0, 1) for batch in batches])
     return outputs, torch.cat([batch.allowed.flatten(0, 1) for batch in batches])
 
 
 def dev_scores(network: Network, tokenise: PostTokeniser, datasets: Sequence[Dataset]) -> dict[str, float]:
-    """Macro-recall for each set and head, over the rows that have one right label."""
+    """Compute macro-recall for each set and head, over the rows that have one right label."""
     scores = {}
     for dataset in filter(lambda dataset: dataset.dev, datasets):
         logits, allowed = _by_token(network, tokenise, dataset.dev[:_MAX_DEV_EXAMPLES])

@@ -1,4 +1,4 @@
-"""A large encoder with our heads, and the loss by which the small one learns to answer as it does."""
+"""Training all heads together, from labels and by distillation from a large teacher."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -22,14 +22,14 @@ from goodword.training.network import (
 _TEMPERATURE = 2
 _ENGLISH = HEADS["language"].columns.start
 _BEGINS = HEADS["aspect"].labels.index("B-aspect")
-# Most words plainly have no tag, and every word of every post is taught.
+# Most words plainly have no tag, and every word of every post is in the loss.
 _SHARE_FOR_TAGS = 0.3
 _SHARE_FOR_LABELS = 0.5  # beside a teacher, whose loss the temperature makes about twice as steep
 _ROWS_PER_BATCH = 40  # scales the summed loss, so that a post counts the same in a batch of any size
 
 
 class Teacher(Network):
-    """It answers with one row for each token of the small model, so the two share their labels and loss."""
+    """A large encoder with our heads. It has a row for each student token, so the two share a loss."""
 
     def states_of(self, batch: Batch) -> torch.Tensor:
         real = batch.piece_ids > 0
@@ -46,13 +46,15 @@ def load_teacher(name: str) -> tuple[Teacher, Tokenizer]:
     )
 
 
-def _rows_that_are_read(batch: Batch, taught: torch.Tensor) -> dict[str, torch.Tensor]:
-    """For each head, how much each row counts: nothing, where decoding would never look."""
+def _row_weights(batch: Batch, teacher_logits: torch.Tensor) -> dict[str, torch.Tensor]:
+    """Weigh each row for each head: 0 where decoding would never look."""
     ids, shapes, segments = batch.tokens.unbind(-1)
     first = torch.arange(ids.shape[1], device=ids.device) == 0
     english = batch.allowed[:, :1, _ENGLISH]
     words = english & (ids != 0) & (shapes != INSIDE_WORD) & (shapes != PLACEHOLDER)
-    begins = sum(taught[..., HEADS[head].columns].softmax(-1)[..., _BEGINS] for head in ("aspect", "opinion"))
+    begins = sum(
+        teacher_logits[..., HEADS[head].columns].softmax(-1)[..., _BEGINS] for head in ("aspect", "opinion")
+    )
     return {
         **dict.fromkeys(("sentiment", "emotion", "complaint", "recommends"), english & first),
         **dict.fromkeys(("entity", "aspect", "opinion"), words * _SHARE_FOR_TAGS),
@@ -62,12 +64,14 @@ def _rows_that_are_read(batch: Batch, taught: torch.Tensor) -> dict[str, torch.T
     }
 
 
-def imitation_loss(outputs: torch.Tensor, taught: torch.Tensor, batch: Batch) -> torch.Tensor:
-    """Every head learns from every post, whatever its own set labelled."""
+def distillation_loss(outputs: torch.Tensor, teacher_logits: torch.Tensor, batch: Batch) -> torch.Tensor:
+    """Compute the distillation loss of every head on every post, whatever its own set labelled."""
     losses = []
-    for name, rows in _rows_that_are_read(batch, taught).items():
-        ours, theirs = ((each[..., HEADS[name].columns] / _TEMPERATURE) for each in (outputs, taught))
-        losses.append(LOSS_WEIGHTS[name] * (soft_cross_entropy(ours, theirs) * rows).sum())
+    for name, rows in _row_weights(batch, teacher_logits).items():
+        student, teacher = (
+            (each[..., HEADS[name].columns] / _TEMPERATURE) for each in (outputs, teacher_logits)
+        )
+        losses.append(LOSS_WEIGHTS[name] * (soft_cross_entropy(student, teacher) * rows).sum())
     return _TEMPERATURE**2 * torch.stack(losses).sum()
 
 
@@ -84,8 +88,8 @@ def train(
         total = labelled_loss(outputs, batch)
         if teacher:
             with torch.no_grad():
-                taught = teacher.outputs(batch)
-            total = _SHARE_FOR_LABELS * total + imitation_loss(outputs, taught, batch)
+                teacher_logits = teacher.outputs(batch)
+            total = _SHARE_FOR_LABELS * total + distillation_loss(outputs, teacher_logits, batch)
         return total / _ROWS_PER_BATCH
 
     fit(network, parameter_groups(network), batches, loss, schedule, checkpoint)

@@ -14,59 +14,59 @@ from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
 from goodword.training.transfer import transfer_texts
 
-# Each share is sorted by length on its own. Their number is fixed, so the cores don't change the batches.
-_SHARES = 16
+# Each shard is sorted by length on its own. Their number is fixed, so the cores don't change the batches.
+_SHARDS = 16
 
 
 @dataclass(frozen=True)
-class Lessons:
+class TrainingData:
     datasets: Sequence[Dataset]
     tokenise: PostTokeniser
     schedule: Schedule
     tokens_per_batch: int
     transfer_texts_per_epoch: int = 0
 
-    def share(self, epoch: int, number: int) -> list[Padded]:
+    def shard(self, epoch: int, number: int) -> list[Padded]:
         seed = self.schedule.seed
         encoded, draws, random = [], Random(f"{seed} {number}"), Random(f"{seed} {number} {epoch}")
         for dataset in self.datasets:
             log_prior = log_prior_of(dataset.train)
-            for example in dataset.train[number::_SHARES]:
-                # The same draw in every epoch spreads an example's turns evenly, so a set is seen whole.
-                turns, draw = dataset.passes_per_epoch * example.repeats, draws.random()
-                for _ in range(int(turns * (epoch + 1) + draw) - int(turns * epoch + draw)):
+            for example in dataset.train[number::_SHARDS]:
+                # The same draw in every epoch spreads an example's repeats evenly, so a set is seen whole.
+                rate, draw = dataset.passes_per_epoch * example.repeats, draws.random()
+                for _ in range(int(rate * (epoch + 1) + draw) - int(rate * epoch + draw)):
                     encoded.append(encode(augment(example, random), self.tokenise, log_prior))
-        for example in transfer_texts(self.datasets, self.transfer_texts_per_epoch // _SHARES, random):
+        for example in transfer_texts(self.datasets, self.transfer_texts_per_epoch // _SHARDS, random):
             encoded.append(encode(example, self.tokenise))
         random.shuffle(encoded)
         return list(padded_batches(encoded, self.tokens_per_batch))
 
 
-_lessons: Lessons
+_data: TrainingData
 
 
-def _adopt(lessons: Lessons) -> None:
-    global _lessons
-    _lessons = lessons
+def _init_worker(data: TrainingData) -> None:
+    global _data
+    _data = data
 
 
-def _share(epoch: int, number: int) -> list[Padded]:
-    return _lessons.share(epoch, number)
+def _shard(epoch: int, number: int) -> list[Padded]:
+    return _data.shard(epoch, number)
 
 
-class Epochs(ProcessPoolExecutor):
-    def __init__(self, lessons: Lessons) -> None:
-        # Forked workers share the data sets, which would take longer to send than to encode.
+class EpochLoader(ProcessPoolExecutor):
+    def __init__(self, data: TrainingData) -> None:
+        # Forked workers shard the data sets, which would take longer to send than to encode.
         super().__init__(
-            min(usable_cores(), _SHARES), multiprocessing.get_context("fork"), _adopt, (lessons,)
+            min(usable_cores(), _SHARDS), multiprocessing.get_context("fork"), _init_worker, (data,)
         )
-        self._schedule = lessons.schedule
+        self._schedule = data.schedule
         self._begun: dict[int, list[Future[list[Padded]]]] = {}
 
     def batches(self, epoch: int) -> list[Padded]:
         for each in range(epoch, min(epoch + 2, self._schedule.epochs)):
             if each not in self._begun:
-                self._begun[each] = [self.submit(_share, each, number) for number in range(_SHARES)]
-        batches = [batch for share in self._begun.pop(epoch) for batch in share.result()]
+                self._begun[each] = [self.submit(_shard, each, number) for number in range(_SHARDS)]
+        batches = [batch for shard in self._begun.pop(epoch) for batch in shard.result()]
         Random(f"{self._schedule.seed} {epoch}").shuffle(batches)
         return batches

@@ -1,4 +1,4 @@
-"""A labelled text, in the one shape that every data set is read into."""
+"""The training example, which every data set and file of labels is read into, and its splits."""
 
 import hashlib
 import math
@@ -12,7 +12,7 @@ from goodword.nlp.cleaning import Span, words
 from goodword.nlp.methods.registry import Task
 from goodword.nlp.model import Request
 from goodword.nlp.passages import passages, with_names_hidden
-from goodword.nlp.word_tags import Link, Marked
+from goodword.nlp.word_tags import Link, TypedSpan
 from goodword.watchlist.matching import Matcher
 from goodword.watchlist.watchlist import Watchlist
 
@@ -24,8 +24,8 @@ Allowed = tuple[str, ...]
 YES, NO = ("yes",), ("no",)
 NOT_NEGATIVE = ("neutral", "positive")
 NOT_POSITIVE = ("negative", "neutral")
-# What a made-up text has in place of a brand's name.
-STAND_IN = "Brand"
+# What a synthetic text has in place of a brand's name.
+DUMMY_BRAND = "Brand"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Tagging:
 
 
 @dataclass(frozen=True)
-class Judgement:
+class OpinionLabel:
     """An opinion of an aspect or a brand. Either may be only implied."""
 
     opinion: Span | None
@@ -58,7 +58,7 @@ class Example:
     entities: Tagging | None = None
     aspects: Tagging | None = None
     # None where the set does not mark opinions.
-    judgements: tuple[Judgement, ...] | None = None
+    opinion_labels: tuple[OpinionLabel, ...] | None = None
     emotion: Allowed = ()
     complaint: Allowed = ()
     recommends: Allowed = ()
@@ -104,9 +104,9 @@ class Example:
         return next(iter(self.stance or self.sentiment), "")
 
     @property
-    def entity_spans(self) -> list[Marked]:
+    def entity_spans(self) -> list[TypedSpan]:
         spans = self.entities.spans if self.entities else {}
-        return [Marked(*span, kinds[0]) for span, kinds in spans.items()]
+        return [TypedSpan(*span, kinds[0]) for span, kinds in spans.items()]
 
     @property
     def task(self) -> Task:
@@ -123,7 +123,7 @@ class Example:
 
 
 def hashed_split(text: str) -> Split:
-    """The split of a text whose set has none: a fifth for test and a twentieth for dev."""
+    """Assign a text to a split by its hash: a fifth for test and a twentieth for dev."""
     remainder = int(hashlib.sha256(text.encode()).hexdigest(), 16) % 20
     if remainder % 5 == 0:
         return "test"
@@ -131,12 +131,12 @@ def hashed_split(text: str) -> Split:
 
 
 def carved_split(text: str) -> Split:
-    """The split of a text from a set that has a test split of its own, or needs none, but no dev."""
+    """Assign a text to train or dev, for a set that has its own test split or needs none."""
     return "dev" if hashed_split(text) == "dev" else "train"
 
 
 def fingerprint(text: str) -> str:
-    """Equal for copies of a text that sets have spaced, cased or anonymised differently."""
+    """Normalise a text, so that copies which are spaced, cased or anonymised differently compare equal."""
     return "".join(filter(str.isalnum, "".join(words(text))))
 
 
@@ -146,7 +146,7 @@ def aspect_example(text: str, aspect: str, label: str) -> Example:
 
 
 def sentiment_example(post: Post, label: str, watchlist: Watchlist) -> Example:
-    """The label is toward the post's declared brand, or the one that it names, or else of the whole post."""
+    """Label a post: toward its declared brand, or the one that it names, or else as a whole."""
     request = watchlist.request(post)
     declared = watchlist.request(Post(key="", id="", text="", time_ms=0, brand=post.brand)).brands
     targets = list(declared or request.brands)
@@ -154,14 +154,14 @@ def sentiment_example(post: Post, label: str, watchlist: Watchlist) -> Example:
 
 
 def hold_out(examples: Sequence[Example], share: float, seed: int) -> tuple[list[Example], list[Example]]:
-    """The part to train on and the part held out, with all copies of a text on one side.
+    """Split examples into a part to train on and a part held out, with all copies of a text on one side.
 
     A text's side follows from its hash, so most of what is held out stays so as a file grows.
     """
-    marks = [digest(seed, fingerprint(example.text) or example.text) for example in examples]
-    distinct = sorted(set(marks))
+    keys = [digest(seed, fingerprint(example.text) or example.text) for example in examples]
+    distinct = sorted(set(keys))
     held = set(distinct[: min(math.ceil(share * len(distinct)), len(distinct) - 1)])
     sides: tuple[list[Example], list[Example]] = [], []
-    for example, mark in zip(examples, marks, strict=True):
-        sides[mark in held].append(example)
+    for example, key in zip(examples, keys, strict=True):
+        sides[key in held].append(example)
     return sides

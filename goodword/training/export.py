@@ -1,4 +1,4 @@
-"""A trained network to a model folder: `model.onnx` in int8, `tokenizer.json` and `model.json`."""
+"""Exporting a network to a model folder, with its graph in int8, and loading it back."""
 
 import hashlib
 import json
@@ -31,7 +31,7 @@ _LAYER_PARTS = {
 
 
 def _packed_modules(layers: int) -> dict[str, list[str]]:
-    """For each of the graph's names, the torch modules whose weights it holds side by side."""
+    """Map each of the graph's names to the torch modules whose weights it holds side by side."""
     return {"norm": ["encoder.embeddings.LayerNorm"], "heads": ["heads"]} | {
         f"layer{number}.{ours}": [f"encoder.encoder.layer.{number}.{part}" for part in theirs]
         for number in range(layers)
@@ -40,7 +40,7 @@ def _packed_modules(layers: int) -> dict[str, list[str]]:
 
 
 def named_weights(network: Network) -> Weights:
-    """The network's weights under the graph's names, with matrices as (input, output)."""
+    """Give the network's weights under the graph's names, with matrices as (input, output)."""
     state = network.state_dict()
     tensors = {ours: state[theirs] for ours, theirs in _TABLES.items()}
     tensors["positions"] = tensors["positions"][:_POSITIONS]
@@ -63,7 +63,7 @@ def export(network: Network, tokenizer: Tokenizer, folder: Path) -> None:
 
 
 def load_network(folder: Path) -> Network:
-    """The inverse of `named_weights`, on the dequantised weights."""
+    """Rebuild a folder's network from its dequantised weights: the inverse of `named_weights`."""
     weights = {name: torch.tensor(value) for name, value in read_weights(folder / GRAPH).items()}
     words, width = weights["words"].shape
     layers = sum(name.endswith(".widen") for name in weights)

@@ -1,4 +1,4 @@
-"""From labelled posts to a model folder, and how it compares with the current model."""
+"""Training a model folder on labelled posts, and comparing it with the current model."""
 
 import hashlib
 import logging
@@ -23,7 +23,7 @@ from goodword.training.methods.adaptation import MIN_POSTS_TO_LACK_A_LABEL
 from goodword.training.methods.job import Job, Recipe
 from goodword.training.methods.rebalance import rebalance
 from goodword.training.metrics import Figures
-from goodword.training.out_folder import workplace
+from goodword.training.out_folder import staging_folder
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,8 @@ _MAX_UNSCORED_SHARE, _POSTS_SAMPLED = 0.25, 100
 _MIN_TO_COMPARE = 100
 
 
-def completed(recipe: Recipe, examples: Sequence[Example]) -> Recipe:
-    """With its variant and encoder filled in. Raises GoodwordError if it does not suit itself or the data."""
+def with_defaults(recipe: Recipe, examples: Sequence[Example]) -> Recipe:
+    """Fill in a recipe's variant and encoder. Raises GoodwordError if its options or data don't fit."""
     name, method = recipe.method, METHODS[recipe.method]
     if task := next((example.task for example in examples if example.task not in method.tasks), None):
         fitting = " or ".join(other for other, each in METHODS.items() if task in each.tasks)
@@ -76,12 +76,12 @@ def _check_labels(recipe: Recipe, examples: Sequence[Example]) -> None:
 
 def _in_other_language(examples: Sequence[Example]) -> bool:
     sample = examples[:: max(len(examples) // _POSTS_SAMPLED, 1)]
-    readings = LocalModel().read([Request(example.text) for example in sample])
-    return sum(not reading.sentiment for reading in readings) > _MAX_UNSCORED_SHARE * len(sample)
+    predictions = LocalModel().read([Request(example.text) for example in sample])
+    return sum(not prediction.sentiment for prediction in predictions) > _MAX_UNSCORED_SHARE * len(sample)
 
 
 def fit(recipe: Recipe, examples: list[Example], folder: Path) -> None:
-    """Writes the model's files into `folder`, going on from any checkpoint there. `recipe` is `completed`."""
+    """Write the model's files into `folder`, resuming from any checkpoint. `recipe` has its defaults."""
     _check_labels(recipe, examples)
     any_language = _in_other_language(examples)
     if recipe.rebalance:
@@ -94,10 +94,8 @@ def fit(recipe: Recipe, examples: list[Example], folder: Path) -> None:
         own = [
             folder / name for name in FILES if name not in (DESCRIPTION, REPORT) and (folder / name).exists()
         ]
-        mark = digest(*(hashlib.sha256(path.read_bytes()).hexdigest() for path in own))[:12]
-        description = Description(
-            f"{recipe.variant}-{mark}", recipe.method, str(recipe.variant), any_language
-        )
+        key = digest(*(hashlib.sha256(path.read_bytes()).hexdigest() for path in own))[:12]
+        description = Description(f"{recipe.variant}-{key}", recipe.method, str(recipe.variant), any_language)
         (folder / DESCRIPTION).write_bytes(msgspec.json.encode(description) + b"\n")
 
 
@@ -126,16 +124,22 @@ def _compare(new: Evaluation, current: Evaluation) -> str | None:
 
 
 def train(recipe: Recipe, examples: list[Example], out: Path, current: Model) -> Figures:
-    """Gives the report, which is also written to the folder. `out` changes only once all else is done."""
-    recipe = completed(recipe, examples)
-    taught, held = hold_out(examples, recipe.held_out, recipe.seed)
-    job_name = digest(recipe, taught, (SHIPPED_MODEL / DESCRIPTION).read_text())
-    # Outside the workplace, which a failure of the current model would clear of its checkpoint.
+    """Train, compare and return the report, which is also saved. `out` changes only once all else is done."""
+    recipe = with_defaults(recipe, examples)
+    training, held = hold_out(examples, recipe.held_out, recipe.seed)
+    job_name = digest(recipe, training, (SHIPPED_MODEL / DESCRIPTION).read_text())
+    # Outside the staging folder, which a failure of the current model would clear of its checkpoint.
     before = evaluate(current, held) if held else None
-    with workplace(out, job_name) as folder:
-        log.info("%s", f"Training {recipe.variant} on {len(taught):,} posts, with {len(held):,} held out")
-        fit(recipe, taught, folder)
-        report = {**asdict(recipe), "trained_on": len(taught), "verdict": None, "new": None, "current": None}
+    with staging_folder(out, job_name) as folder:
+        log.info("%s", f"Training {recipe.variant} on {len(training):,} posts, with {len(held):,} held out")
+        fit(recipe, training, folder)
+        report = {
+            **asdict(recipe),
+            "trained_on": len(training),
+            "verdict": None,
+            "new": None,
+            "current": None,
+        }
         if before:
             after = evaluate(open_folder(folder), held)
             report |= {"verdict": _compare(after, before), "new": after.figures, "current": before.figures}

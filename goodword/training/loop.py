@@ -54,7 +54,7 @@ def _save(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer, done
 
 
 def _restore(path: Path, network: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[int, int]:
-    """Gives the epoch and step to go on from."""
+    """Load a checkpoint, and return the epoch and step to resume from."""
     parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
     for key, tensor in load_file(path).items():
         part, name = key.split("/", 1)

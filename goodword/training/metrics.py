@@ -1,4 +1,4 @@
-"""How well a model's answers match the labels."""
+"""Metrics of how well a model's predictions match the labels."""
 
 import math
 import warnings
@@ -14,7 +14,7 @@ from goodword.nlp.arrays import Array
 Figures = dict[str, Any]
 
 
-class Answers(NamedTuple):
+class ClassResults(NamedTuple):
     names: Sequence[str]
     # Places in `names`, one an item.
     truth: Array
@@ -48,9 +48,9 @@ def _by_class(truth: Array, found: Array, names: dict[int, str]) -> Figures:
     }
 
 
-def class_figures(answers: Answers) -> Figures:
-    names, truth, found, probabilities = answers
-    every, labelled = list(range(len(names))), answers.labelled
+def class_figures(results: ClassResults) -> Figures:
+    names, truth, found, probabilities = results
+    every, labelled = list(range(len(names))), results.labelled
     # A figure that the labels leave undefined, such as the ROC-AUC of one class, is None.
     with warnings.catch_warnings(action="ignore"):
         areas = {names[n]: metrics.roc_auc_score(truth == n, probabilities[:, n]) for n in labelled}
@@ -72,13 +72,15 @@ def class_figures(answers: Answers) -> Figures:
 
 
 def match_figures(marked: Collection[tuple[Any, ...]], found: Collection[tuple[Any, ...]]) -> Figures:
-    """For things that must be found whole, such as entities. Each is a tuple that ends with its class."""
+    """Score exact matches, such as of entities. Each item is a tuple that ends with its class."""
     items, sides = list({*marked, *found}), (set(marked), set(found))
     names = sorted({item[-1] for item in items})
     # With one column, scikit-learn would take the rows for those of a binary task.
     columns = MultiLabelBinarizer(classes=[*names, "", " "]).fit_transform
-    truth, answers = (columns([[item[-1]] * (item in side) for item in items] or [[]]) for side in sides)
+    truth, predicted = (columns([[item[-1]] * (item in side) for item in items] or [[]]) for side in sides)
     labelled = {item[-1] for item in marked} or {""}
-    figures = _by_class(truth, answers, {n: name for n, name in enumerate([*names, ""]) if name in labelled})
+    figures = _by_class(
+        truth, predicted, {n: name for n, name in enumerate([*names, ""]) if name in labelled}
+    )
     # Whatever is found and wrong counts against the whole, even in a class that the file lacks.
-    return figures | {"micro": _by_class(truth, answers, dict(enumerate([*names, ""])))["micro"]}
+    return figures | {"micro": _by_class(truth, predicted, dict(enumerate([*names, ""])))["micro"]}

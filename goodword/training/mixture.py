@@ -1,4 +1,4 @@
-"""Which sets the default model learns from, and how much of each."""
+"""The data sets that the shipped model is trained on, and their weights."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from goodword.training.datasets import (
     emotions,
     entities,
     inference,
-    made_up,
     opinions,
     reviews,
     sentiment,
+    synthetic,
     targets,
     unlabelled,
 )
@@ -52,12 +52,12 @@ PASSES_PER_EPOCH: dict[Reader, float] = {
     unlabelled.news_tweets: 0,
     unlabelled.news_replies: 0,
     unlabelled.plain_tweets: 0,
-    made_up.posts: 2.5,
-    made_up.opinions: 2.5,
-    made_up.replies: 2,
-    made_up.joined_posts: 0.3,
-    made_up.foreign_posts: 1.5,
-    made_up.ambiguous_names: 2.5,
+    synthetic.posts: 2.5,
+    synthetic.opinions: 2.5,
+    synthetic.replies: 2,
+    synthetic.joined_posts: 0.3,
+    synthetic.foreign_posts: 1.5,
+    synthetic.ambiguous_names: 2.5,
 }
 
 
@@ -81,12 +81,12 @@ def load_mixture(root: Path) -> list[Dataset]:
     for reader, read in examples.items():
         dataset = Dataset(reader.__name__, PASSES_PER_EPOCH[reader], [], [])
         for example in {repr(example): example for example in read}.values():
-            mark = fingerprint(example.text)
-            if mark in test or (example.premise and fingerprint(example.premise) in test):
+            key = fingerprint(example.text)
+            if key in test or (example.premise and fingerprint(example.premise) in test):
                 continue
             if example.split == "dev":
                 dataset.dev.append(example)
-            elif mark not in dev:
+            elif key not in dev:
                 dataset.train.append(example)
         datasets.append(dataset)
     return datasets

@@ -28,16 +28,16 @@ LOSS_WEIGHTS = {
     "category": 0.2,
 }
 _LINK_LOSS_WEIGHT = 0.3
-_NEVER = -1e4
+_MASKED = -1e4
 _RATE_SHARE_PER_LAYER = 0.94  # the lower layers change less, and keep more of their pretraining
 _PLACEHOLDER_MEANINGS = {BRAND_ID: "company brand", HANDLE_ID: "@ user", URL_ID: "http link"}
 
 
 def negative_log_likelihood(logits: torch.Tensor, allowed: torch.Tensor) -> torch.Tensor:
-    """Summed over the rows, of the probability that each gives to its allowed labels, if it has any."""
+    """Sum the negative log probability of each row's allowed labels, over the rows that have any."""
     # Masking, unlike picking rows out, does not make the CPU wait for a GPU.
-    surprise = -logits.log_softmax(-1).masked_fill(~allowed, _NEVER).logsumexp(-1)
-    return (surprise * allowed.any(-1)).sum()
+    losses = -logits.log_softmax(-1).masked_fill(~allowed, _MASKED).logsumexp(-1)
+    return (losses * allowed.any(-1)).sum()
 
 
 def soft_cross_entropy(logits: torch.Tensor, target_logits: torch.Tensor) -> torch.Tensor:
@@ -45,10 +45,10 @@ def soft_cross_entropy(logits: torch.Tensor, target_logits: torch.Tensor) -> tor
 
 
 def _link_loss(outputs: torch.Tensor, links: torch.Tensor) -> torch.Tensor:
-    """Pushes each opinion's targets above zero, and its many other tokens, taken together, below."""
+    """Compute a loss that pushes each opinion's targets above zero, and its other tokens, together, below."""
     linked = outputs[:, : links.shape[1]]
     scores = (linked[..., LINK_QUERY] @ linked[..., LINK_KEY].mT).float()
-    sides = [(-side * scores).masked_fill(links != side, _NEVER) for side in (LINKED, UNLINKED)]
+    sides = [(-side * scores).masked_fill(links != side, _MASKED) for side in (LINKED, UNLINKED)]
     return nn.functional.softplus(torch.stack(sides).logsumexp(-1)).sum()
 
 
@@ -104,7 +104,7 @@ def _emoji() -> list[str]:
 
 
 def from_pretrained(name: str, layers: int) -> tuple[Network, Tokenizer]:
-    """A new network on a BERT encoder's lowest layers. Its vocabulary gains emoji and our placeholders."""
+    """Build a network on a BERT encoder's lowest layers. Its vocabulary gains emoji and our placeholders."""
     tokenizer = Tokenizer.from_str(AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()

@@ -29,8 +29,8 @@ def check_out_folder(out: Path, current: str | None) -> None:
 
 
 @contextmanager
-def workplace(out: Path, job_name: str) -> Iterator[Path]:
-    """A folder to train in, whose model moves to `out` at the end. Until then the same job finds it again."""
+def staging_folder(out: Path, job_name: str) -> Iterator[Path]:
+    """Give a folder to train in, whose model moves to `out` at the end. A resumed job gets the same one."""
     unfinished, lock = out / _UNFINISHED, FileLock(out / _UNFINISHED / "lock", timeout=0)
     folder = unfinished / job_name
     unfinished.mkdir(parents=True, exist_ok=True)

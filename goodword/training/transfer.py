@@ -1,6 +1,6 @@
 """New texts for the teacher to label, made by mixing the words of training texts.
 
-The teacher knows the training labels by heart: only texts that it has not seen show how it generalises.
+The teacher has memorised the training labels: only texts that it has not seen show how it generalises.
 """
 
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from random import Random
 
-from goodword.training.example import STAND_IN, Example
+from goodword.training.example import DUMMY_BRAND, Example
 from goodword.training.mixture import Dataset
 
 _MAX_WORDS = 45
@@ -39,8 +39,8 @@ def _with_brands(words: list[str], random: Random) -> Example:
     names = [index for index, word in enumerate(words) if _NAME.fullmatch(word)]
     if names and random.random() < 0.4:
         words[random.choice(names)] = _HIDDEN
-    text = " ".join(words).replace(_HIDDEN, STAND_IN)
-    spans = [found.span() for found in re.finditer(STAND_IN, text)]
+    text = " ".join(words).replace(_HIDDEN, DUMMY_BRAND)
+    spans = [found.span() for found in re.finditer(DUMMY_BRAND, text)]
     return Example(
         text, "train", brands=dict.fromkeys(spans, ()), addressed=not spans and random.random() < 0.5
     )
@@ -48,7 +48,7 @@ def _with_brands(words: list[str], random: Random) -> Example:
 
 def mixed_text(example: Example, other: Example, random: Random) -> Example:
     words = _mixed(_words(example, random), _words(other, random), random)
-    text = " ".join(words).replace(_HIDDEN, STAND_IN)
+    text = " ".join(words).replace(_HIDDEN, DUMMY_BRAND)
     if not example.english:
         # Too few words of any language could as well be English.
         return Example(text if len(words) > 4 else example.text, "train", english=False)
@@ -59,7 +59,7 @@ def mixed_text(example: Example, other: Example, random: Random) -> Example:
 
 
 def transfer_texts(datasets: Sequence[Dataset], count: int, random: Random) -> Iterator[Example]:
-    """Small sets are drawn more often than their size alone would have them."""
+    """Generate mixed texts. Small sets are drawn more often than their size alone would have them."""
     sets = [dataset.train for dataset in datasets if dataset.train]
     for examples in random.choices(
         sets, cum_weights=list(accumulate(len(each) ** 0.6 for each in sets)), k=count

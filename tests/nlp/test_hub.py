@@ -29,7 +29,7 @@ def test_it_gives_the_sentiment_and_the_shipped_model_gives_the_rest(tmp_path):
     assert long["sentiment"]["label"] == "positive"
 
 
-def test_unnamed_labels_are_told_apart_by_the_models_own_answers(tmp_path, model):
+def test_unnamed_labels_are_told_apart_by_the_models_own_predictions(tmp_path, model):
     network = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER)
     for parameter in network.classifier.parameters():
         parameter.data = parameter.data.flip(0)
@@ -39,8 +39,8 @@ def test_unnamed_labels_are_told_apart_by_the_models_own_answers(tmp_path, model
     )
     network.save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(CLASSIFIER).save_pretrained(tmp_path)
-    [reading] = HubModel(str(tmp_path), model).read([Request("A dreadful kettle")])
-    assert (reading.sentiment.label, reading.model) == ("negative", str(tmp_path))
+    [prediction] = HubModel(str(tmp_path), model).read([Request("A dreadful kettle")])
+    assert (prediction.sentiment.label, prediction.model) == ("negative", str(tmp_path))
 
 
 def test_a_classifier_of_something_else_is_refused(tmp_path):

@@ -50,8 +50,8 @@ def test_a_brands_name_does_not_colour_the_result(model):
 
 
 def test_entities_have_offsets_in_the_original_text(model):
-    reading = read(model, "😀 &amp; I met Barack Obama in #London with #Acme")
-    assert [(entity.text, entity.type) for entity in reading.entities] == [
+    prediction = read(model, "😀 &amp; I met Barack Obama in #London with #Acme")
+    assert [(entity.text, entity.type) for entity in prediction.entities] == [
         ("Barack Obama", "person"),
         ("#London", "location"),
         ("#Acme", "organization"),
@@ -113,8 +113,8 @@ def test_a_long_post_is_read_to_its_end(model):
     ],
 )
 def test_a_post_that_cant_be_read_is_unscored(model, text):
-    reading = read(model, text)
-    assert (reading.sentiment, reading.brands) == (None, {})
+    prediction = read(model, text)
+    assert (prediction.sentiment, prediction.brands) == (None, {})
 
 
 @pytest.mark.parametrize("text", ["Acme ok", "lol Acme", "@Acme thx", "Acme wifi?", "Acme LAX to JFK"])
@@ -128,11 +128,11 @@ def test_a_result_does_not_depend_on_its_batch(model):
 
 
 @given(st.text(max_size=60), st.text(max_size=60), st.none() | st.text(max_size=20))
-def test_any_text_gives_a_sound_reading(model, before, after, premise):
+def test_any_text_gives_a_sound_prediction(model, before, after, premise):
     text = f"{before} Acme {after}"
-    reading = read(model, text, premise)
-    assert all(text[entity.start : entity.end] == entity.text for entity in reading.entities)
-    assert reading.sentiment is None or -1 <= reading.brands["Acme"].score <= 1
+    prediction = read(model, text, premise)
+    assert all(text[entity.start : entity.end] == entity.text for entity in prediction.entities)
+    assert prediction.sentiment is None or -1 <= prediction.brands["Acme"].score <= 1
 
 
 def test_a_folder_that_holds_no_model_is_refused(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 
 from goodword.domain.errors import BadRowError
 from goodword.nlp.model import Prediction
-from goodword.nlp.serving import answer_batch
+from goodword.nlp.serving import predict_batch
 
 
 class Echo:
@@ -23,14 +23,14 @@ def posts(*texts):
     return [msgspec.json.encode({"text": text}) for text in texts]
 
 
-def echoed(answer):
-    return [msgspec.json.decode(reading)["model"] for reading in answer]
+def echoed(result):
+    return [msgspec.json.decode(prediction)["model"] for prediction in result]
 
 
 def test_a_batch_is_read_in_one_go_and_split_by_client():
     model = Echo()
-    answers = answer_batch(model, [posts("a", "b"), posts("c"), posts("d", "e")])
-    assert list(map(echoed, answers)) == [["a", "b"], ["c"], ["d", "e"]]
+    results = predict_batch(model, [posts("a", "b"), posts("c"), posts("d", "e")])
+    assert list(map(echoed, results)) == [["a", "b"], ["c"], ["d", "e"]]
     assert model.calls == 1
 
 
@@ -48,6 +48,6 @@ def test_a_batch_is_read_in_one_go_and_split_by_client():
     ],
 )
 def test_a_bad_post_fails_only_its_own_client(bad, failure):
-    before, failed, after = answer_batch(Echo(), [posts("a"), [*posts("b"), bad], posts("c")])
+    before, failed, after = predict_batch(Echo(), [posts("a"), [*posts("b"), bad], posts("c")])
     assert isinstance(failed, failure)
     assert (echoed(before), echoed(after)) == (["a"], ["c"])

@@ -21,13 +21,13 @@ REQUESTS = [Request(text) for text in TEXTS]
 
 
 class Scripted(service_pb2_grpc.GRPCInferenceServiceServicer):
-    """Gives each text back as the model's name, after calling `before_answer`."""
+    """Gives each text back as the model's name, after calling `before_response`."""
 
     def __init__(self):
         self.ready = True
         self.received = []
-        self.before_answer = lambda texts, context: None
-        self.reading = lambda text: Prediction(text, None, {})
+        self.before_response = lambda texts, context: None
+        self.prediction = lambda text: Prediction(text, None, {})
 
     def ModelReady(self, request, context):
         return service_pb2.ModelReadyResponse(ready=self.ready)
@@ -36,8 +36,8 @@ class Scripted(service_pb2_grpc.GRPCInferenceServiceServicer):
         posts = deserialize_bytes_tensor(request.raw_input_contents[0])
         texts = [msgspec.json.decode(post)["text"] for post in posts]
         self.received += texts
-        self.before_answer(texts, context)
-        rows = np.array([msgspec.json.encode(self.reading(text)) for text in texts], dtype=object)
+        self.before_response(texts, context)
+        rows = np.array([msgspec.json.encode(self.prediction(text)) for text in texts], dtype=object)
         return service_pb2.ModelInferResponse(
             outputs=[{"name": OUTPUT_NAME, "datatype": "BYTES", "shape": [len(rows), 1]}],
             raw_output_contents=[serialize_byte_tensor(rows).item()],
@@ -69,16 +69,18 @@ def test_chunks_are_bounded_by_count_and_bytes():
     ]
 
 
-def test_a_retry_resumes_where_the_answers_stopped(server):
+def test_a_retry_resumes_where_the_responses_stopped(server):
     faults = [grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL]
-    server.before_answer = lambda texts, context: "e" in texts and faults and context.abort(faults.pop(), "")
-    readings = connect(server, request_posts=2).read(REQUESTS)
-    assert [reading.model for reading in readings] == TEXTS
+    server.before_response = lambda texts, context: (
+        "e" in texts and faults and context.abort(faults.pop(), "")
+    )
+    predictions = connect(server, request_posts=2).read(REQUESTS)
+    assert [prediction.model for prediction in predictions] == TEXTS
     assert sorted(server.received) == list("abcdeeefff")
 
 
 def test_only_one_chunk_is_retried_while_the_server_fails(server):
-    server.before_answer = lambda texts, context: context.abort(grpc.StatusCode.UNAVAILABLE, "")
+    server.before_response = lambda texts, context: context.abort(grpc.StatusCode.UNAVAILABLE, "")
     with pytest.raises(UnavailableError):
         connect(server, request_posts=3, retry_seconds=0.5).read(REQUESTS)
     assert server.received.count("a") > 1 >= server.received.count("d")
@@ -86,14 +88,16 @@ def test_only_one_chunk_is_retried_while_the_server_fails(server):
 
 def test_a_server_that_hangs_ends_in_unavailable(server):
     model, released = connect(server, timeout_seconds=1, retry_seconds=0), threading.Event()
-    server.before_answer = lambda texts, context: released.wait(60)
+    server.before_response = lambda texts, context: released.wait(60)
     with pytest.raises(UnavailableError, match="Deadline"):
         model.read(REQUESTS)
     released.set()
 
 
 def test_a_refusal_is_one_line_and_is_not_retried(server):
-    server.before_answer = lambda texts, context: context.abort(grpc.StatusCode.INVALID_ARGUMENT, "no\ninput")
+    server.before_response = lambda texts, context: context.abort(
+        grpc.StatusCode.INVALID_ARGUMENT, "no\ninput"
+    )
     with pytest.raises(GoodwordError, match=r"refused the request \(no input\)") as raised:
         connect(server).read(REQUESTS)
     assert not isinstance(raised.value, UnavailableError)
@@ -103,17 +107,17 @@ def test_a_refusal_is_one_line_and_is_not_retried(server):
 def test_threads_share_the_limit_on_requests_in_flight(server):
     places, pair = threading.Semaphore(2), threading.Barrier(2)
 
-    def answer_in_pairs(texts, context):
+    def respond_in_pairs(texts, context):
         if not places.acquire(blocking=False):
             context.abort(grpc.StatusCode.FAILED_PRECONDITION, "a third request is in flight")
         pair.wait(60)
         places.release()
 
-    server.before_answer = answer_in_pairs
+    server.before_response = respond_in_pairs
     model = connect(server, request_posts=1, requests_in_flight=2)
     with ThreadPoolExecutor(4) as callers:
-        for readings in callers.map(model.read, [REQUESTS] * 4):
-            assert [reading.model for reading in readings] == TEXTS
+        for predictions in callers.map(model.read, [REQUESTS] * 4):
+            assert [prediction.model for prediction in predictions] == TEXTS
 
 
 def test_a_server_without_the_model(server):
@@ -123,7 +127,7 @@ def test_a_server_without_the_model(server):
 
 
 def test_a_server_of_another_version(server):
-    server.reading = lambda text: {"sentiment": 1}
+    server.prediction = lambda text: {"sentiment": 1}
     with pytest.raises(GoodwordError, match="another version"):
         connect(server).read(REQUESTS)
 

@@ -10,7 +10,7 @@ from goodword.domain.errors import GoodwordError
 from goodword.nlp.methods.model import open_folder
 from goodword.nlp.model import Request
 from goodword.training.methods import memory
-from goodword.training.out_folder import check_out_folder, workplace
+from goodword.training.out_folder import check_out_folder, staging_folder
 from tests.support import goodword, write_posts
 from tests.training.samples import sentiment_rows, trained, write_csv
 
@@ -52,7 +52,7 @@ def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_new_one
     def served(folder):
         return json.loads((tmp_path / folder / "model.json").read_text())["id"]
 
-    loss, steps, stop_at = memory.Reader.loss, [], None
+    loss, steps, stop_at = memory.AspectClassifier.loss, [], None
 
     def counted(*arguments):
         steps.append(1)
@@ -60,7 +60,7 @@ def test_an_interrupted_run_leaves_the_old_model_and_resumes_to_the_same_new_one
             raise KeyboardInterrupt
         return loss(*arguments)
 
-    monkeypatch.setattr(memory.Reader, "loss", counted)
+    monkeypatch.setattr(memory.AspectClassifier, "loss", counted)
     whole = train("whole")
     steps_in_a_run, old = len(steps), train("model", seed=1)
     assert served("model") != served("whole")
@@ -80,8 +80,10 @@ def test_corrections_are_trained_on_beside_the_stored_posts_that_needed_none(tmp
     train = ["train", write_posts(tmp_path / "corrections.jsonl", rows), "--out=model", "--method=cl-c-svm"]
     assert "nothing is stored" in goodword(*train, check=False).stderr
 
-    moods = ["I love Acme", "I hate Acme", "Acme opens at nine"]
-    texts = [f"{mood}, day {day}" for mood in moods for day in range(20)] + [row["text"] for row in rows]
+    openings = ["I love Acme", "I hate Acme", "Acme opens at nine"]
+    texts = [f"{opening}, day {day}" for opening in openings for day in range(20)] + [
+        row["text"] for row in rows
+    ]
     posts = [{"text": text, "created_at": "2026-09-01T12:00:00Z"} for text in texts]
     goodword("watch", write_posts(tmp_path / "posts.jsonl", posts), "--brand=Acme", "--once", "--port=0")
     assert json.loads(goodword(*train, "--held-out=0").stdout)["trained_on"] == 10 + 40
@@ -118,8 +120,11 @@ def test_it_writes_over_neither_the_current_model_nor_the_files_of_others(tmp_pa
     (tmp_path / "tokenizer.json").touch()
     with pytest.raises(GoodwordError, match="did not write"):
         check_out_folder(tmp_path, None)
-    with workplace(tmp_path / "model", "one"), pytest.raises(GoodwordError, match="another goodword train"):
-        workplace(tmp_path / "model", "two").__enter__()
+    with (
+        staging_folder(tmp_path / "model", "one"),
+        pytest.raises(GoodwordError, match="another goodword train"),
+    ):
+        staging_folder(tmp_path / "model", "two").__enter__()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from random import Random
 
-import pytest
 from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from transformers import RobertaConfig, RobertaModel
 
@@ -13,29 +12,27 @@ from goodword.nlp.tokens import BRAND_ID
 from goodword.training import distillation
 from goodword.training.batches import encode, padded_batches
 from goodword.training.calibration import dev_scores
-from goodword.training.datasets import made_up
+from goodword.training.datasets import synthetic
 from goodword.training.distillation import Teacher
 from goodword.training.example import Example
 from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
-from goodword.training.teacher_tokens import TeachingTokeniser
+from goodword.training.teacher_tokens import DistillationTokeniser
 from goodword.training.transfer import transfer_texts
 from tests.training.tiny import SIZES, TOKENIZER, tiny_network
 
-pytestmark = pytest.mark.slow
-
-POSTS = list(made_up.posts(Path()))[::160]
+POSTS = list(synthetic.posts(Path()))[::160]
 
 
 def byte_pairs():
     tokenizer = ByteLevelBPETokenizer(trim_offsets=True)
-    texts = [post.text for post in made_up.posts(Path())]
+    texts = [post.text for post in synthetic.posts(Path())]
     tokenizer.train_from_iterator(texts, 3000, special_tokens=["<s>", "<pad>", "</s>"], show_progress=False)
     return Tokenizer.from_str(tokenizer.to_str())
 
 
 TEACHERS = byte_pairs()
-TOKENISE = TeachingTokeniser(TOKENIZER, TEACHERS)
+TOKENISE = DistillationTokeniser(TOKENIZER, TEACHERS)
 
 
 def spelt(ids):
@@ -51,7 +48,7 @@ def test_the_teacher_reads_the_same_words_with_their_case_and_without_the_names(
 
 
 def test_each_row_of_a_mixed_text_points_at_the_piece_that_it_starts_in():
-    sets = [Dataset("", 1, list(read(Path())), []) for read in (made_up.posts, made_up.replies)]
+    sets = [Dataset("", 1, list(read(Path())), []) for read in (synthetic.posts, synthetic.replies)]
     for example in transfer_texts(sets, 300, Random(0)):
         encoded = encode(example, TOKENISE)
         for (token_id, _, _), position in zip(encoded.tokens, encoded.piece_of_row, strict=True):
@@ -87,14 +84,14 @@ EPOCHS = """
 from pathlib import Path
 from goodword.nlp.model_files import SHIPPED_MODEL, read_tokenizer
 from goodword.nlp.tokens import PostTokeniser
-from goodword.training.datasets import made_up
-from goodword.training.epochs import Epochs, Lessons
+from goodword.training.datasets import synthetic
+from goodword.training.epochs import EpochLoader, TrainingData
 from goodword.training.loop import Schedule
 from goodword.training.mixture import Dataset
 
-sets = [Dataset("posts", 2, list(made_up.posts(Path()))[:100], [])]
-lessons = Lessons(sets, PostTokeniser(read_tokenizer(SHIPPED_MODEL)), Schedule(2, 1e-4), 200, 160)
-with Epochs(lessons) as whole, Epochs(lessons) as resumed:
+sets = [Dataset("posts", 2, list(synthetic.posts(Path()))[:100], [])]
+data = TrainingData(sets, PostTokeniser(read_tokenizer(SHIPPED_MODEL)), Schedule(2, 1e-4), 200, 160)
+with EpochLoader(data) as whole, EpochLoader(data) as resumed:
     first, second, again = (
         [batch[0].tolist() for batch in epochs.batches(epoch)]
         for epochs, epoch in ((whole, 0), (whole, 1), (resumed, 1))

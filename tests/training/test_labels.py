@@ -8,7 +8,7 @@ import xlsxwriter
 
 from goodword.config.brands import Brand
 from goodword.domain.errors import GoodwordError
-from goodword.nlp.word_tags import Link, Marked
+from goodword.nlp.word_tags import Link, TypedSpan
 from tests.training.samples import examples_in
 
 CLEAN = 'text,label\nLovely café,positive\n"Late, again",negative\nAt gate 4,neutral\n'
@@ -119,7 +119,7 @@ def test_conll(read, content):
 def test_conll_with_relations_and_a_type_of_ones_own(read):
     content = "Acme B-ORG B-sells-subject\nsells O O\nZap B-DRUG B-sells-object\n"
     [example] = read(content, "tags.conll", meanings={"drug": "product"})
-    assert example.entity_spans == [Marked(0, 4, "organization"), Marked(11, 14, "product")]
+    assert example.entity_spans == [TypedSpan(0, 4, "organization"), TypedSpan(11, 14, "product")]
     assert example.links == (Link((0, 4), "sells", (11, 14)),)
     assert read(content, "tags.conll")[0].entity_spans[1].kind == "other"
 

@@ -9,7 +9,7 @@ import pytest
 from goodword.nlp.methods.model import open_folder
 from goodword.nlp.methods.registry import METHODS
 from goodword.nlp.model import Request
-from goodword.training.datasets import made_up
+from goodword.training.datasets import synthetic
 from goodword.training.evaluation import evaluate
 from tests.support import goodword, json_lines, write_posts
 from tests.training.samples import (
@@ -42,9 +42,11 @@ def share_right(rows, labels):
     return sum(row["label"] == label for row, label in zip(rows, labels, strict=True)) / len(rows)
 
 
-def but_for(reading, *fields):
+def but_for(prediction, *fields):
     return {
-        name: getattr(reading, name) for name in reading.__struct_fields__ if name not in ("model", *fields)
+        name: getattr(prediction, name)
+        for name in prediction.__struct_fields__
+        if name not in ("model", *fields)
     }
 
 
@@ -62,7 +64,7 @@ def test_default_learns_jargon_toward_a_brand_it_was_not_told_of_and_keeps_its_o
     assert share_right(UNSEEN, [line["sentiment"]["label"] for line in lines]) > 0.8
     assert share_right(UNSEEN, [line["brands"][0]["label"] for line in lines]) > 0.8
 
-    unseen = (post for reader in (made_up.posts, made_up.replies) for post in reader(Path()))
+    unseen = (post for reader in (synthetic.posts, synthetic.replies) for post in reader(Path()))
     requests = [Request(post.text, premise=post.premise) for post in unseen if post.split == "dev"]
     both = list(zip(model.read(requests), open_folder(tmp_path / "model").read(requests), strict=True))
     same = {
@@ -149,12 +151,12 @@ def test_each_baseline_and_ablation_learns(tmp_path, model, encoders, method, va
         write_csv(path, (stance_rows if task == "stance" else sentiment_rows)(200))
     if variant == "bert":
         # An untrained encoder puts little of a text in its first piece, so this can only be shown to run.
-        recipe, least = {"epochs": 1}, 0.2
+        recipe, minimum = {"epochs": 1}, 0.2
     else:
-        least = 0.8
+        minimum = 0.8
     encoder = encoders.get(variant.split("-")[0])
     trained(
         path, tmp_path / "model", model, method=method, variant=variant, encoder=encoder, held_out=0, **recipe
     )
-    assert evaluate(open_folder(tmp_path / "model"), examples_in(path)[:60]).figures["micro"]["f1"] > least
+    assert evaluate(open_folder(tmp_path / "model"), examples_in(path)[:60]).figures["micro"]["f1"] > minimum
     assert json.loads((tmp_path / "model/model.json").read_text())["id"].startswith(variant)

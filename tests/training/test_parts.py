@@ -15,21 +15,21 @@ from goodword.nlp.methods.svm import cognitive_labels
 from goodword.nlp.model import Request
 from goodword.nlp.model_files import SHIPPED_MODEL
 from goodword.nlp.onnx_graph import read_weights
-from goodword.nlp.tagging import likeliest_tags, tag_probabilities
-from goodword.nlp.word_tags import Marked, marked_by, tags_of, word_spans
+from goodword.nlp.tagging import tag_probabilities, viterbi
+from goodword.nlp.word_tags import TypedSpan, spans_from_tags, tags_of, word_spans
 from goodword.training.example import Example, hold_out
 from goodword.training.export import load_network, named_weights
 from goodword.training.loop import best_device
-from goodword.training.methods.adaptation import TAUGHT, AdaptingLoss
+from goodword.training.methods.adaptation import TUNED_HEADS, AdaptationLoss
 from goodword.training.methods.layers import Crf
 from goodword.training.methods.lexicon import propagate
-from goodword.training.methods.memory import Memory, PlainRnn
+from goodword.training.methods.memory import MemoryNetwork, PlainRnn
 from goodword.training.methods.rebalance import rebalance
 from goodword.training.methods.rounding import rounded
 from goodword.training.methods.rows import padded
 from goodword.training.methods.stance import Classifier
 from goodword.training.methods.svm import lexicon_of
-from goodword.training.metrics import Answers, class_figures, match_figures
+from goodword.training.metrics import ClassResults, class_figures, match_figures
 
 
 @given(st.integers(0, 1000), st.integers(1, 4))
@@ -42,7 +42,7 @@ def test_the_crf_agrees_with_trying_every_sequence(seed, length):
     )
     shares, best = odds / odds.sum(), paths[odds.argmax()]
 
-    assert likeliest_tags(emissions, transitions) == best.tolist()
+    assert viterbi(emissions, transitions) == best.tolist()
     assert tag_probabilities(emissions, transitions) == pytest.approx(
         np.tensordot(shares, np.eye(3)[paths], 1)
     )
@@ -57,17 +57,19 @@ def test_the_crf_agrees_with_trying_every_sequence(seed, length):
 def test_spans_survive_being_tags(text, random):
     words, marked, place = word_spans(text), [], 0
     while (last := place + random.randint(0, 2)) < len(words):
-        marked.append(Marked(words[place][0], words[last][1], random.choice(["product", "made-by-object"])))
+        marked.append(
+            TypedSpan(words[place][0], words[last][1], random.choice(["product", "made-by-object"]))
+        )
         place = last + random.randint(1, 2)
-    assert marked_by(words, tags_of(words, marked)) == marked
+    assert spans_from_tags(words, tags_of(words, marked)) == marked
 
 
 @pytest.mark.parametrize("kind", ["full", "bilstm", "textcnn", "memory", "rnn"])
-def test_padding_changes_no_answer(kind):
+def test_padding_changes_no_prediction(kind):
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     if kind in ("memory", "rnn"):
-        network = (Memory if kind == "memory" else PlainRnn)(torch.randn(9, 100), 3)
+        network = (MemoryNetwork if kind == "memory" else PlainRnn)(torch.randn(9, 100), 3)
         rows = [(random.integers(1, 9, n), random.random(n, np.float32), np.arange(1, n)) for n in (2, 7)]
     else:
         network = Classifier(8, kind != "textcnn", kind != "bilstm")
@@ -83,9 +85,9 @@ def test_the_shipped_weights_load_into_the_network_that_exports_them():
 
 @pytest.mark.parametrize(("posts", "neutral_is_kept"), [(10, False), (200, True)])
 def test_a_file_of_stars_leaves_neutral_as_it_was_and_a_few_corrections_do_not(posts, neutral_is_kept):
-    loss, sentiment = AdaptingLoss(["negative", "positive"] * (posts // 2)), HEADS["sentiment"].columns
-    positive = np.zeros((1, len(TAUGHT)), np.int64)
-    positive[0, TAUGHT.index("sentiment")] = 3
+    loss, sentiment = AdaptationLoss(["negative", "positive"] * (posts // 2)), HEADS["sentiment"].columns
+    positive = np.zeros((1, len(TUNED_HEADS)), np.int64)
+    positive[0, TUNED_HEADS.index("sentiment")] = 3
     tokens, labels, before = padded([(np.array([[101, 0, 0]]), positive, np.zeros((1, OUTPUT_WIDTH), "f"))])
     now = before.clone().requires_grad_()
     loss(tokens, labels, now, before).backward()
@@ -150,8 +152,8 @@ def test_copies_of_a_text_are_held_out_together_and_stay_so_as_the_file_grows():
         for n in range(400)
         for form in ("post %d", "POST %d! @pat")
     ]
-    taught, held = hold_out(examples[:400], 0.1, seed=0)
-    assert (len(taught), len(held)) == (360, 40)
+    training, held = hold_out(examples[:400], 0.1, seed=0)
+    assert (len(training), len(held)) == (360, 40)
     assert all(
         examples.index(first) + 1 == examples.index(second)
         for first, second in zip(held[::2], held[1::2], strict=True)
@@ -161,7 +163,9 @@ def test_copies_of_a_text_are_held_out_together_and_stay_so_as_the_file_grows():
 
 def test_the_figures_of_a_case_worked_by_hand():
     probabilities = np.array([[0.8, 0.1, 0.1], [0.5, 0.25, 0.25], [0.2, 0.7, 0.1], [0.25, 0.25, 0.5]])
-    figures = class_figures(Answers("abc", np.array([0, 0, 0, 2]), probabilities.argmax(1), probabilities))
+    figures = class_figures(
+        ClassResults("abc", np.array([0, 0, 0, 2]), probabilities.argmax(1), probabilities)
+    )
     assert figures["classes"]["a"] == {
         "precision": 1,
         "recall": 0.6667,
@@ -178,7 +182,9 @@ def test_the_figures_of_a_case_worked_by_hand():
 
 
 def test_one_class_has_no_roc_auc():
-    figures = class_figures(Answers("ab", np.array([0, 0]), np.array([0, 0]), np.array([[0.9, 0.1]] * 2)))
+    figures = class_figures(
+        ClassResults("ab", np.array([0, 0]), np.array([0, 0]), np.array([[0.9, 0.1]] * 2))
+    )
     assert (figures["accuracy"], figures["roc_auc"]) == (1, None)
 
 

@@ -14,7 +14,7 @@ from goodword.nlp.runners import Int8Runner
 from goodword.nlp.tokens import PostTokeniser
 from goodword.training import distillation, loop
 from goodword.training.calibration import calibrate, dev_scores, refit_categories
-from goodword.training.datasets import made_up
+from goodword.training.datasets import synthetic
 from goodword.training.datasets.held_out import other_test_texts
 from goodword.training.datasets.sentiment import tweeteval_sentiment
 from goodword.training.example import fingerprint
@@ -26,8 +26,8 @@ from tests.training.tiny import TOKENIZER, batches_of, tiny_network
 pytestmark = pytest.mark.slow
 
 TOKENISE = PostTokeniser(TOKENIZER)
-EXAMPLES = [*list(made_up.posts(Path()))[::40], *list(made_up.opinions(Path()))[::20]]
-OPINIONS = list(made_up.opinions(Path()))[1::4]
+EXAMPLES = [*list(synthetic.posts(Path()))[::40], *list(synthetic.opinions(Path()))[::20]]
+OPINIONS = list(synthetic.opinions(Path()))[1::4]
 DATASETS = [Dataset("posts", 3, EXAMPLES, EXAMPLES)]
 
 
@@ -47,12 +47,12 @@ def test_it_learns_its_examples(network):
 
 
 def test_calibration_tempers_a_head_that_is_too_sure(network):
-    boastful, unseen = deepcopy(network), list(made_up.posts(Path()))[1::40]
+    overconfident, unseen = deepcopy(network), list(synthetic.posts(Path()))[1::40]
     rows = HEADS["toward_brand"].columns
-    boastful.heads.weight.data[rows] *= 5
-    before = boastful.heads.weight[rows].norm()
-    calibrate(boastful, TOKENISE, [Dataset("unseen", 0, [], unseen)])
-    assert boastful.heads.weight[rows].norm() < before / 2
+    overconfident.heads.weight.data[rows] *= 5
+    before = overconfident.heads.weight[rows].norm()
+    calibrate(overconfident, TOKENISE, [Dataset("unseen", 0, [], unseen)])
+    assert overconfident.heads.weight[rows].norm() < before / 2
 
 
 def test_refitting_the_categories_improves_them_and_changes_no_other_head(network):

@@ -1,4 +1,4 @@
-"""A method takes over its task, and the shipped model does the rest."""
+"""Serving a trained method: it takes over its task, and the shipped model does the rest."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +14,8 @@ from goodword.nlp.model import Model, Prediction, Request
 from goodword.nlp.model_files import DESCRIPTION, Description, loading
 from goodword.nlp.runners import Int8Runner, Runner, usable_cores
 
-# Each method's module has a `Rereader`, which is made from a folder and is one of these.
-Reread = Callable[[Request, Prediction], Prediction]
+# Each method's module has a `Predictor`, which is made from a folder and is one of these.
+Override = Callable[[Request, Prediction], Prediction]
 
 
 class MethodModel:
@@ -25,23 +25,23 @@ class MethodModel:
     """
 
     def __init__(
-        self, model_id: str, override: Reread, base: Model, any_language: bool, threads: int
+        self, model_id: str, override: Override, base: Model, any_language: bool, threads: int
     ) -> None:
         self._id, self.override, self._base, self._any_language = model_id, override, base, any_language
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="method")
 
     def read(self, requests: Sequence[Request]) -> list[Prediction]:
-        return list(self._threads.map(self._read, requests, self._base.read(requests)))
+        return list(self._threads.map(self._predict, requests, self._base.read(requests)))
 
-    def _read(self, request: Request, reading: Prediction) -> Prediction:
-        reading = replace(reading, model=self._id)
-        if reading.sentiment or (self._any_language and request.text.strip()):
-            return self.override(request.without(reading.ruled_out), reading)
-        return reading
+    def _predict(self, request: Request, prediction: Prediction) -> Prediction:
+        prediction = replace(prediction, model=self._id)
+        if prediction.sentiment or (self._any_language and request.text.strip()):
+            return self.override(request.without(prediction.ruled_out), prediction)
+        return prediction
 
 
 def open_folder(folder: Path | None, runner: Callable[[Path], Runner] = Int8Runner) -> Model:
-    """Any folder that `goodword train` wrote, or with None the shipped model."""
+    """Load any folder that `goodword train` wrote, or with None the shipped model."""
     with loading(folder):
         stored = msgspec.json.decode((folder / DESCRIPTION).read_bytes()) if folder else {}
         if "method" not in stored:
@@ -49,7 +49,7 @@ def open_folder(folder: Path | None, runner: Callable[[Path], Runner] = Int8Runn
         description = msgspec.convert(stored, Description)
         if description.method not in METHODS:
             raise ValueError(f"this version of Goodword has no method {description.method}")
-        reread = import_module(f"{__package__}.{METHODS[description.method].module}").Rereader(folder)
+        override = import_module(f"{__package__}.{METHODS[description.method].module}").Predictor(folder)
     return MethodModel(
-        description.id, reread, LocalModel(None, runner), description.any_language, usable_cores()
+        description.id, override, LocalModel(None, runner), description.any_language, usable_cores()
     )

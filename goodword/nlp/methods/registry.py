@@ -14,7 +14,7 @@ TASK_DATA: dict[Task, str] = {
 
 class Method(NamedTuple):
     tasks: tuple[Task, ...]
-    # Its name in `fitting` and in `serving`.
+    # Its name in `training.methods` and, but for `default`, in `nlp.methods`.
     module: str
     # Its baselines and ablations.
     variants: tuple[str, ...] = ()

@@ -27,13 +27,13 @@ def pair_rows(tokenizer: Tokenizer, request: Request) -> Array:
     return piece_rows(tokenizer.encode(premise, reply))
 
 
-class Rereader:
+class Predictor:
     def __init__(self, folder: Path) -> None:
         self._tokenizer, self._run = read_tokenizer(folder), Graph(folder / GRAPH)
 
-    def __call__(self, request: Request, reading: Prediction) -> Prediction:
+    def __call__(self, request: Request, prediction: Prediction) -> Prediction:
         if request.premise is None:
-            return reading
+            return prediction
         [logits] = self._run(pair_rows(self._tokenizer, request))
-        reading = replace(reading, stance=cast(Stance, STANCES[logits.argmax()]))
-        return with_probabilities(request, reading, stance=softmax(logits).tolist())
+        prediction = replace(prediction, stance=cast(Stance, STANCES[logits.argmax()]))
+        return with_probabilities(request, prediction, stance=softmax(logits).tolist())

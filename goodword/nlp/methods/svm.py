@@ -13,7 +13,7 @@ from goodword.nlp.cleaning import clauses, words
 from goodword.nlp.heads import SENTIMENTS
 from goodword.nlp.model import Prediction, Request
 from goodword.nlp.model_files import read_arrays, read_settings
-from goodword.nlp.passages import judged_by
+from goodword.nlp.passages import with_sentiment_from
 
 # The chains of parts of speech that make a label: n is a noun, a an adjective, v a verb and d an adverb.
 _CHAINS = re.compile("a|v|an|na|da|dv|va|vn|nv|nda|ndv|dan|dvn|dda")
@@ -34,7 +34,7 @@ class Settings(msgspec.Struct):
 
 
 def cognitive_labels(text: str, lexicon: Lexicon) -> Iterator[str]:
-    """Wordings whose words are the same or synonyms, in any order, give the same label."""
+    """Extract a text's cognitive labels. The same words or synonyms, in any order, give the same label."""
     for phrase in clauses(text):
         tagged = [lexicon[word] for word in phrase if word in lexicon]
         for place, first in enumerate(tagged):
@@ -56,12 +56,12 @@ class Features:
         return sorted({self._columns[feature] for feature in found if feature in self._columns})
 
     def vector(self, text: str) -> Array:
-        """The direction of the mean of the words' vectors."""
+        """Compute the mean of the words' vectors, at unit length."""
         total = self._vectors[[self._rows[word] for word in words(text) if word in self._rows]].sum(axis=0)
         return np.asarray(total / (np.linalg.norm(total) or 1))
 
 
-class Rereader:
+class Predictor:
     def __init__(self, folder: Path) -> None:
         settings = read_settings(folder, Settings)
         arrays = read_arrays(folder)
@@ -69,8 +69,8 @@ class Rereader:
         self._of_features, self._of_vector = np.split(arrays["weights"], [len(settings.features)])
         self._bias = arrays["bias"]
 
-    def __call__(self, request: Request, reading: Prediction) -> Prediction:
-        return judged_by(self._classify, request, reading)
+    def __call__(self, request: Request, prediction: Prediction) -> Prediction:
+        return with_sentiment_from(self._classify, request, prediction)
 
     def _classify(self, text: str) -> list[float]:
         logits = self._of_features[self._features.present(text)].sum(axis=0) + self._bias

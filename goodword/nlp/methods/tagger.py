@@ -16,9 +16,9 @@ from goodword.nlp.model import Prediction, Request
 from goodword.nlp.model_files import GRAPH, RELATION_GRAPH, read_arrays, read_settings, read_tokenizer
 from goodword.nlp.passages import with_probabilities
 from goodword.nlp.runners import Graph
-from goodword.nlp.tagging import likeliest_tags, tag_probabilities
+from goodword.nlp.tagging import tag_probabilities, viterbi
 from goodword.nlp.tokens import MAX_CHARACTERS, piece_rows
-from goodword.nlp.word_tags import Marked, links_between, marked_by, type_probabilities, word_spans
+from goodword.nlp.word_tags import TypedSpan, links_between, spans_from_tags, type_probabilities, word_spans
 
 
 class Settings(msgspec.Struct):
@@ -35,7 +35,7 @@ class Window(NamedTuple):
 
 
 def windows(tokenizer: Tokenizer, text: str) -> Iterator[Window]:
-    """As many as the text needs. A word of which the tokenizer makes nothing is in none."""
+    """Split a text into the encoder's windows, leaving out any word that has no token."""
     words = word_spans(text)
     while words:
         origin = words[0][0]
@@ -49,40 +49,44 @@ def windows(tokenizer: Tokenizer, text: str) -> Iterator[Window]:
         words = words[len(taken) :]
 
 
-def _entities(request: Request, reading: Prediction, found: list[Marked]) -> tuple[Entity, ...]:
-    """A watched brand's entity comes from the matcher, whatever the model makes of its name."""
+def _entities(request: Request, prediction: Prediction, found: list[TypedSpan]) -> tuple[Entity, ...]:
+    """Merge the tagged entities with the watched brands', which always come from the matcher."""
     text, names = request.text, request.spans
-    entities = [entity for entity in reading.entities if (entity.start, entity.end) in names]
+    entities = [entity for entity in prediction.entities if (entity.start, entity.end) in names]
     for start, end, kind in found:
         if not overlaps((start, end), names) and any(map(str.isalnum, text[start:end])):
             entities.append(Entity(text[start:end], kind, start, end))
     return tuple(sorted(entities, key=lambda entity: entity.start))
 
 
-class Rereader:
+class Predictor:
     def __init__(self, folder: Path) -> None:
         self._settings = read_settings(folder, Settings)
         self._tokenizer, self._transitions = read_tokenizer(folder), read_arrays(folder)
         self._tag = Graph(folder / GRAPH)
         self._relate = Graph(folder / RELATION_GRAPH) if self._settings.relation_tags else None
 
-    def __call__(self, request: Request, reading: Prediction) -> Prediction:
+    def __call__(self, request: Request, prediction: Prediction) -> Prediction:
         text, found, links, probabilities = request.text, [], [], dict[int, dict[str, float]]()
         for pieces, firsts, words in windows(self._tokenizer, text):
             emissions, states = self._tag(pieces, firsts)
-            path = likeliest_tags(emissions, self._transitions["entities"])
-            found += marked_by(words, [self._settings.entity_tags[tag] for tag in path])
+            path = viterbi(emissions, self._transitions["entities"])
+            found += spans_from_tags(words, [self._settings.entity_tags[tag] for tag in path])
             if request.wants_probabilities:
                 probabilities |= self._probabilities(words, emissions)
             if self._relate:
                 [emissions] = self._relate(states, np.array(path, dtype=np.int64), firsts)
-                path = likeliest_tags(emissions, self._transitions["relations"])
-                links += links_between(marked_by(words, [self._settings.relation_tags[tag] for tag in path]))
+                path = viterbi(emissions, self._transitions["relations"])
+                links += links_between(
+                    spans_from_tags(words, [self._settings.relation_tags[tag] for tag in path])
+                )
         relations = (Relation(text[slice(*one)], name, text[slice(*other)]) for one, name, other in links)
-        reading = replace(
-            reading, entities=_entities(request, reading, found), relations=tuple(dict.fromkeys(relations))
+        prediction = replace(
+            prediction,
+            entities=_entities(request, prediction, found),
+            relations=tuple(dict.fromkeys(relations)),
         )
-        return with_probabilities(request, reading, entities=probabilities)
+        return with_probabilities(request, prediction, entities=probabilities)
 
     def _probabilities(self, words: list[Span], emissions: Array) -> dict[int, dict[str, float]]:
         rows = tag_probabilities(emissions, self._transitions["entities"]).tolist()

@@ -1,0 +1,1 @@
+"""Readers of the data sets that the shipped model is trained on."""

@@ -18,7 +18,7 @@ _REPEATS = dict(anger=2, disgust=4, fear=4, joy=1, neutral=1.3, sadness=2, surpr
 
 
 def tweeteval_emotion(root: Path) -> Iterator[Example]:
-    """Newer than the other tweets, and the only ones with many emoji."""
+    """Read TweetEval's emotion tweets, which are newer than the others and alone have many emoji."""
     anger_joy_optimism_sadness = [
         (("negative",), ("anger", "disgust", "fear")),
         (NOT_NEGATIVE, ("joy",)),

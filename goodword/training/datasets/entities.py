@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from goodword.training.datasets.files import read_lines
-from goodword.training.example import SPLITS, Example, hashed_split
+from goodword.training.example import SPLITS, Example, Tagging, hashed_split
 from goodword.training.labels.conll import OUR_TYPES, parse_conll
 
 
@@ -32,8 +32,5 @@ def broad_twitter_corpus(root: Path) -> Iterator[Example]:
         for post in _posts(path):
             # Section F is the corpus's own test split.
             split = "test" if path.name.startswith("f.") else hashed_split(post.text)
-            yield replace(
-                post,
-                split=split,
-                entities=post.entities and replace(post.entities, unmarked=("product", "other")),
-            )
+            entities = Tagging(post.entities.spans if post.entities else {}, unmarked=("product", "other"))
+            yield Example(post.text, split, entities=entities)

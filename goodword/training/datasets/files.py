@@ -18,7 +18,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_tsv(path: Path) -> list[list[str]]:
-    """Rows of a file that is split on tabs and knows no quoting."""
+    """Read the rows of a tab-separated file that has no quoting."""
     return [line.split("\t") for line in read_lines(path) if line]
 
 

@@ -9,7 +9,7 @@ from goodword.training.example import Example, carved_split, hashed_split
 
 
 def snli(root: Path) -> Iterator[Example]:
-    """Only its dev and test splits are at hand, so most of dev serves for training."""
+    """Read SNLI. Only its dev and test splits are at hand, so most of dev serves for training."""
     for premise, hypothesis, label in read_tsv(root / "snli/dev.txt"):
         yield Example(hypothesis, carved_split(premise), premise=premise, stance=(STANCES[int(label)],))
     for premise, hypothesis, label in read_tsv(root / "snli/test.txt"):

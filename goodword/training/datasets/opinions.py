@@ -8,7 +8,7 @@ from pathlib import Path
 from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import SENTIMENTS
 from goodword.training.datasets.files import read_lines, read_tsv
-from goodword.training.example import Allowed, Example, Judgement, Split, Tagging
+from goodword.training.example import Allowed, Example, OpinionLabel, Split, Tagging
 
 _POLARITIES = dict(zip(("NEG", "NEU", "POS"), SENTIMENTS, strict=True))
 # ACOS names a category ENTITY#ATTRIBUTE, and its lines fall elsewhere than ours. The first match counts.
@@ -37,24 +37,24 @@ def _span_of_words(text: str, first: int, last: int) -> Span:
     return starts[first], starts[last + 1] - 1
 
 
-def _example(text: str, split: Split, judgements: Sequence[Judgement]) -> Example:
-    aspects: dict[Span, Allowed] = {found.target: ("aspect",) for found in judgements if found.target}
+def _example(text: str, split: Split, opinion_labels: Sequence[OpinionLabel]) -> Example:
+    aspects: dict[Span, Allowed] = {found.target: ("aspect",) for found in opinion_labels if found.target}
     # These sets leave an aspect unmarked where nothing is said of it.
-    return Example(text, split, aspects=Tagging(aspects, ("aspect",)), judgements=tuple(judgements))
+    return Example(text, split, aspects=Tagging(aspects, ("aspect",)), opinion_labels=tuple(opinion_labels))
 
 
 def read_triplets(path: Path, split: Split) -> Iterator[Example]:
     for line in read_lines(path):
         text, triplets = line.split("####")
-        judgements = [
-            Judgement(
+        opinion_labels = [
+            OpinionLabel(
                 _span_of_words(text, opinion[0], opinion[-1]),
                 _span_of_words(text, aspect[0], aspect[-1]),
                 _POLARITIES[polarity],
             )
             for aspect, opinion, polarity in literal_eval(triplets)
         ]
-        yield _example(text, split, judgements)
+        yield _example(text, split, opinion_labels)
 
 
 def aste(root: Path) -> Iterator[Example]:
@@ -64,7 +64,7 @@ def aste(root: Path) -> Iterator[Example]:
         yield from read_triplets(folder / "dev_triplets.txt", "dev" if "14" in folder.name else "train")
 
 
-def _quad(text: str, quad: str) -> Judgement:
+def _quad(text: str, quad: str) -> OpinionLabel:
     aspect, category, polarity, opinion = quad.split(" ")
 
     def span(words: str) -> Span | None:
@@ -72,7 +72,7 @@ def _quad(text: str, quad: str) -> Judgement:
         return _span_of_words(text, first, end - 1) if 0 <= first < end else None
 
     ours = next((ours for part, ours in _CATEGORIES.items() if part in category), ())
-    return Judgement(span(opinion), span(aspect), SENTIMENTS[int(polarity)], ours)
+    return OpinionLabel(span(opinion), span(aspect), SENTIMENTS[int(polarity)], ours)
 
 
 def acos(root: Path) -> Iterator[Example]:

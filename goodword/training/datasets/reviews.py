@@ -55,5 +55,5 @@ def seat_reviews(root: Path) -> Iterator[Example]:
 
 
 def lounge_reviews(root: Path) -> Iterator[Example]:
-    """The earlier years' recommendations are broken."""
+    """Read Skytrax's lounge reviews from 2012 on. The earlier years' recommendations are broken."""
     return _skytrax(row for row in read_table(root / "skytrax/lounge.csv") if row["date"] >= "2012")

@@ -57,7 +57,7 @@ def read_tweeteval(root: Path, task: str, part: str) -> Iterator[tuple[str, int]
 
 
 def tweeteval_sentiment(root: Path) -> Iterator[Example]:
-    """Its training text is the SemEval tweets."""
+    """Read TweetEval's dev and test splits. Its training split is the SemEval tweets."""
     for text, label in read_tweeteval(root, "sentiment", "val"):
         yield Example(_unescape(text), "dev", (SENTIMENTS[label],))
     for text, label in read_tweeteval(root, "sentiment", "test"):
@@ -65,7 +65,7 @@ def tweeteval_sentiment(root: Path) -> Iterator[Example]:
 
 
 def tweeteval_irony(root: Path) -> Iterator[Example]:
-    """Whatever its words say, an ironic tweet is seldom praise."""
+    """Read TweetEval's ironic tweets as not positive, since irony is seldom praise."""
     for text, ironic in read_tweeteval(root, "irony", "train"):
         if ironic:
             yield Example(text, "train", NOT_POSITIVE)

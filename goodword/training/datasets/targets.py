@@ -12,7 +12,7 @@ from goodword.training.example import Allowed, Example, Split, Tagging, carved_s
 
 
 def _review_sentences(path: Path, split: Split | None) -> Iterator[Example]:
-    """A sentence's targets are both brands and aspects, until augmentation picks which each is."""
+    """Read review sentences. Their targets are both brands and aspects, until augmentation picks one."""
     for sentence in ElementTree.fromstring(read_text(path)).iter("sentence"):
         text = sentence.findtext("text", "")
         targets: dict[Span, Allowed] = {}
@@ -38,7 +38,7 @@ def mams(root: Path) -> Iterator[Example]:
 
 
 def read_marked_targets(path: Path) -> Iterator[tuple[str, dict[Span, Allowed]]]:
-    """Files of three lines an item: a sentence with $T$, the target, and -1, 0 or 1."""
+    """Read a file of three lines an item: a sentence with $T$, the target, and -1, 0 or 1."""
     lines = read_lines(path)
     targets: dict[str, dict[Span, Allowed]] = defaultdict(dict)
     for sentence, target, grade in zip(lines[::3], lines[1::3], lines[2::3], strict=True):

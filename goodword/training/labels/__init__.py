@@ -16,14 +16,14 @@ log = logging.getLogger(__name__)
 
 
 def read_labels(
-    path: Path, reading: ReadOptions, options: LabelOptions, watchlist: Watchlist
+    path: Path, read_options: ReadOptions, options: LabelOptions, watchlist: Watchlist
 ) -> list[Example]:
-    """Logs how many rows were left out, and why."""
+    """Read a file's training examples, and log how many rows were left out and why."""
     left_out = Counter[str]()
-    if is_conll(path, reading.encoding):
-        examples = list(read_conll(path, reading.encoding, options))
+    if is_conll(path, read_options.encoding):
+        examples = list(read_conll(path, read_options.encoding, options))
     else:
-        examples = read_rows(path, reading, options, watchlist, left_out)
+        examples = read_rows(path, read_options, options, watchlist, left_out)
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in left_out.items())
     omitted = f", {left_out.total():,} left out ({reasons})" if left_out else ""
     if not examples:

@@ -1,4 +1,4 @@
-"""A user's CoNLL file as labelled posts, with its types of entity as ours."""
+"""Reading CoNLL: a word a line with its tags, and a blank line after each post."""
 
 import logging
 import re
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from goodword.domain.errors import GoodwordError
 from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import ENTITY_TYPES
-from goodword.nlp.word_tags import OUTSIDE, ROLE, Marked, links_between, marked_by
+from goodword.nlp.word_tags import OUTSIDE, ROLE, TypedSpan, links_between, spans_from_tags
 from goodword.sources.files.text import read_pieces
 from goodword.sources.files.workbooks import is_workbook
 from goodword.sources.parsing import MAX_TEXT_CHARACTERS
@@ -51,13 +51,13 @@ class _Row(NamedTuple):
 
 
 def _cells(line: str) -> list[str]:
-    """Before a tab, a word may hold spaces."""
+    """Split a line into its word and tags. Before a tab, a word may hold spaces."""
     word, tab, rest = line.strip().partition("\t")
     return [word.strip(), *rest.split()] if tab else word.split()
 
 
 def _rows(lines: Iterable[str]) -> Iterator[_Row]:
-    """Without comments."""
+    """Split each line that is not a comment into cells."""
     for number, line in enumerate(lines, 1):
         cells = _cells(line.lstrip("\ufeff"))
         if cells[:1] == ["-DOCSTART-"]:
@@ -67,7 +67,7 @@ def _rows(lines: Iterable[str]) -> Iterator[_Row]:
 
 
 def _unnumbered(rows: list[_Row]) -> list[_Row]:
-    """Some files number each post's words in a column before them."""
+    """Drop the column that numbers a post's words, which some files have."""
     is_numbered = all(len(row.cells) > 2 and row.cells[0] == str(n) for n, row in enumerate(rows, 1))
     return [row._replace(cells=row.cells[1:]) for row in rows] if is_numbered else rows
 
@@ -82,15 +82,15 @@ def _joined(rows: list[_Row]) -> tuple[str, list[Span]]:
     return text, words
 
 
-def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list[Marked]:
+def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list[TypedSpan]:
     for number, cells in rows:
         if len(cells) <= -column or not _TAG.fullmatch(cells[column]):
             raise GoodwordError(
                 f"{name}, line {number}: {' '.join(cells)[:60]!r} is not a word and its tags, "
                 "such as O or B-product"
             )
-    marked: list[Marked] = []
-    for each in marked_by(words, [row.cells[column] for row in rows]):
+    marked: list[TypedSpan] = []
+    for each in spans_from_tags(words, [row.cells[column] for row in rows]):
         # A sign and its name are one entity, even where each is tagged as a beginning.
         is_glued = marked and marked[-1].end == each.start
         marked.append(each._replace(start=marked.pop().start) if is_glued else each)
@@ -98,7 +98,7 @@ def _marked(name: str, rows: list[_Row], words: list[Span], column: int) -> list
 
 
 def parse_conll(lines: Iterable[str], name: str, our_types: Callable[[str], Allowed]) -> Iterator[Example]:
-    """The last column tags entities. If it tags the ends of relations, the one before it does.
+    """Parse each post. Entities are in the last column, or the one before it if the last tags relations.
 
     `our_types` maps each of the file's types of entity to ours, or to none to skip it.
 

@@ -61,10 +61,13 @@ def _headings(options: LabelOptions, headings: tuple[str, ...]) -> dict[str, str
     return {field: headings[place] for field, place in find_columns(headings, names).items()}
 
 
-def _with_text_column(path: Path, reading: ReadOptions) -> ReadOptions:
-    """Sets of pairs and sentences have names of their own for the text. Failing those, nothing changes."""
-    others = () if "text" in reading.columns else _OTHER_TEXT_COLUMNS
-    for attempt in (reading, *(replace(reading, columns={**reading.columns, "text": n}) for n in others)):
+def _with_text_column(path: Path, read_options: ReadOptions) -> ReadOptions:
+    """Find the text column under the names that sets of pairs and sentences use, if the usual fail."""
+    others = () if "text" in read_options.columns else _OTHER_TEXT_COLUMNS
+    for attempt in (
+        read_options,
+        *(replace(read_options, columns={**read_options.columns, "text": n}) for n in others),
+    ):
         try:
             sample = list(islice(file_rows(path, attempt), _ROWS_SAMPLED))
         except GoodwordError:
@@ -72,7 +75,7 @@ def _with_text_column(path: Path, reading: ReadOptions) -> ReadOptions:
         posts = map(RowParser(path.name, attempt), (row for row in sample if _has_columns(row)))
         if any(isinstance(post, Post) for post in posts):
             return attempt
-    return reading
+    return read_options
 
 
 def _has_columns(raw_row: RawRow) -> bool:
@@ -87,10 +90,12 @@ def _label(values: Mapping[str, object], options: LabelOptions) -> str:
     raise LeftOutError("no label")
 
 
-def _rows(path: Path, reading: ReadOptions, options: LabelOptions, left_out: Counter[str]) -> Iterator[_Row]:
-    parse, headings_in = RowParser(path.name, reading), lru_cache(256)(partial(_headings, options))
+def _rows(
+    path: Path, read_options: ReadOptions, options: LabelOptions, left_out: Counter[str]
+) -> Iterator[_Row]:
+    parse, headings_in = RowParser(path.name, read_options), lru_cache(256)(partial(_headings, options))
     fields, headings = set[str](), list[str]()
-    for raw_row in file_rows(path, reading):
+    for raw_row in file_rows(path, read_options):
         (line, _, row), post = raw_row, parse(raw_row)
         if isinstance(post, DeadLetter):
             log.warning("%s, line %d: %s", path.name, line, post.reason)
@@ -128,9 +133,9 @@ def _example(row: _Row, is_pair: bool, watchlist: Watchlist) -> Example:
 
 
 def read_rows(
-    path: Path, reading: ReadOptions, options: LabelOptions, watchlist: Watchlist, left_out: Counter[str]
+    path: Path, read_options: ReadOptions, options: LabelOptions, watchlist: Watchlist, left_out: Counter[str]
 ) -> list[Example]:
-    rows = list(_rows(path, _with_text_column(path, reading), options, left_out))
+    rows = list(_rows(path, _with_text_column(path, read_options), options, left_out))
     stance = next((row for row in rows if row.label not in SENTIMENTS), None)
     if stance:
         if other := next((row for row in rows if row.label not in STANCES), None):

@@ -1,4 +1,4 @@
-"""Labels and star ratings as people type them."""
+"""Parsing labels and star ratings as people type them."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ class LabelOptions:
 
 
 def plain_value(value: object) -> str:
-    """One spelling, which is empty for no value. A spreadsheet may turn 1 into 1.0."""
+    """Normalise a cell's value, to "" if it has none. A spreadsheet may turn 1 into 1.0."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).replace("\ufe0f", "").casefold().split())
     return "" if text in _NO_VALUE else re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.replace("−", "-"))
 

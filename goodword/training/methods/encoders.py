@@ -1,4 +1,4 @@
-"""What turns pieces of text into vectors: a Hugging Face encoder, or a table of words."""
+"""Encoders from tokens to vectors: a Hugging Face model, or a table of word embeddings."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,10 +19,10 @@ _SPECIAL_WORDS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 _MIN_USES = 2
 
 
-def _stored(tokenizer: Tokenizer, folder: Path, most_pieces: int = MAX_PIECES) -> Tokenizer:
-    """As it will be when it is served."""
+def _stored(tokenizer: Tokenizer, folder: Path, max_pieces: int = MAX_PIECES) -> Tokenizer:
+    """Save a tokenizer and load it back, so that it is as it will be when served."""
     tokenizer.no_padding()
-    tokenizer.enable_truncation(most_pieces)
+    tokenizer.enable_truncation(max_pieces)
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
     return read_tokenizer(folder)
 
@@ -58,7 +58,7 @@ class Pretrained(nn.Module):
 
 
 class WordTable(nn.Module):
-    """A vector for each word of `texts`, random until it is trained or set."""
+    """An embedding of each word of `texts`, random until it is trained or set."""
 
     def __init__(self, texts: Iterable[str], width: int, folder: Path) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What a method is given."""
+"""A method's input: the user's options, the examples and the folder to write."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -35,7 +35,7 @@ class Counterparts(NamedTuple):
 
 
 def propagate(similarities: Array, seeds: Array) -> Array:
-    """Each word's score from 0, negative, to 1. `seeds` are -1 or 1 for a seed word, and else 0."""
+    """Score each word from 0, negative, to 1. `seeds` are -1 or 1 for a seed word, and else 0."""
     pairs = similarities[~np.eye(len(seeds), dtype=bool)]
     threshold = max(np.quantile(pairs, max(1 - _EDGES_A_WORD / len(seeds), 0.5)), 0)
     edges = np.where(similarities >= threshold, similarities, 0)

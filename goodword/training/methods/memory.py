@@ -12,30 +12,30 @@ from goodword.nlp.cleaning import FUNCTION_WORDS
 from goodword.nlp.methods.memory import (
     FIRST_WORD,
     PADDING,
-    Question,
+    Inputs,
     Settings,
-    about_target,
-    about_text,
     plain_words,
+    target_inputs,
+    text_inputs,
 )
 from goodword.nlp.model_files import GRAPH
 from goodword.nlp.passages import with_names_hidden
 from goodword.nlp.vocabulary import NOT, concepts
 from goodword.training.example import Example
 from goodword.training.methods.job import Job
-from goodword.training.methods.layers import last_state, read_in_order
-from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows
+from goodword.training.methods.layers import last_state, run_recurrent
+from goodword.training.methods.rows import Hyperparameters, Row, export_graph, fit_rows
 from goodword.training.methods.vectors import word_vectors
 
 _HOPS = 5
 # The paper gives none of these.
 _WIDTH, _DROPOUT = 100, 0.4
-_PLAN = Plan(epochs=8, learning_rate=3e-3, batch_rows=32)
-# How often an aspect is asked about as a brand is, with its words hidden.
+_DEFAULTS = Hyperparameters(epochs=8, learning_rate=3e-3, batch_rows=32)
+# How often an aspect is queried as a brand is, with its words hidden.
 _HIDDEN_SHARE = 0.25
 
 
-class Reader(nn.Module):
+class AspectClassifier(nn.Module):
     def __init__(self, vectors: Tensor, labels: int) -> None:
         super().__init__()
         self.words = nn.Embedding(len(vectors), _WIDTH, _weight=vectors)
@@ -53,8 +53,8 @@ class Reader(nn.Module):
             return nn.functional.cross_entropy(self(context, closeness, aspect), labels[:, 0])
 
 
-class Memory(Reader):
-    """The hops share their weights."""
+class MemoryNetwork(AspectClassifier):
+    """The memory network, whose hops of attention share their weights."""
 
     def __init__(self, vectors: Tensor, labels: int) -> None:
         super().__init__(vectors, labels)
@@ -71,7 +71,7 @@ class Memory(Reader):
         return logits
 
 
-class PlainRnn(Reader):
+class PlainRnn(AspectClassifier):
     """The baseline: the last state of a recurrent layer, which is given the aspect beside each word."""
 
     def __init__(self, vectors: Tensor, labels: int) -> None:
@@ -81,22 +81,22 @@ class PlainRnn(Reader):
     def forward(self, context: Tensor, closeness: Tensor, aspect: Tensor) -> Tensor:
         words, mask = self.dropout(self.words(context)), (context != PADDING).float()
         beside = self.query(aspect)[:, None].expand_as(words)
-        states = read_in_order(self.rnn, torch.cat([words, beside], -1), mask)
+        states = run_recurrent(self.rnn, torch.cat([words, beside], -1), mask)
         logits: Tensor = self.output(self.dropout(last_state(states, mask)))
         return logits
 
 
-def _question(ids: Mapping[str, int], example: Example, hide_aspect: bool) -> Question:
+def _inputs(ids: Mapping[str, int], example: Example, hide_aspect: bool) -> Inputs:
     request, target = example.request, example.target
     if target and request.about_aspects:
-        return about_target(
+        return target_inputs(
             ids, request, min(request.brands[target], default=None), "" if hide_aspect else target
         )
-    return about_text(ids, example.passage)
+    return text_inputs(ids, example.passage)
 
 
 def _vocabulary(job: Job) -> tuple[dict[str, int], Tensor]:
-    """Each word's id, and the vector of each id. Negations are no stop words."""
+    """Build each word's id, and the vector of each id. Negations are not stop words."""
     requests = (example.request for example in job.examples)
     texts = dict.fromkeys(each.text if each.about_aspects else with_names_hidden(each) for each in requests)
     split, stem = list(map(plain_words, texts)), snowballstemmer.stemmer("porter").stemWord
@@ -116,15 +116,15 @@ def _vocabulary(job: Job) -> tuple[dict[str, int], Tensor]:
 def fit(job: Job) -> None:
     ids, vectors = _vocabulary(job)
     labels = sorted({example.label for example in job.examples})
-    network = (PlainRnn if job.recipe.variant == "rnn" else Memory)(vectors, len(labels))
+    network = (PlainRnn if job.recipe.variant == "rnn" else MemoryNetwork)(vectors, len(labels))
 
     def rows(epoch: int) -> list[Row]:
         random = Random(f"{job.recipe.seed} {epoch}")
         return [
-            (*_question(ids, each, random.random() < _HIDDEN_SHARE), np.array([labels.index(each.label)]))
+            (*_inputs(ids, each, random.random() < _HIDDEN_SHARE), np.array([labels.index(each.label)]))
             for each in job.examples
         ]
 
-    fit_rows(job, network, rows, network.loss, _PLAN)
+    fit_rows(job, network, rows, network.loss, _DEFAULTS)
     export_graph(network, [row[:-1] for row in rows(0)], job.folder / GRAPH)
     job.write_settings(Settings(labels, sorted({example.task for example in job.examples}), ids))

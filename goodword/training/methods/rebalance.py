@@ -28,7 +28,7 @@ def _words(example: Example) -> list[str]:
 def reworded(
     example: Example, label: str, choices: Callable[[str], Sequence[str]], random: Random
 ) -> Example | None:
-    """With each word that has `choices` replaced by one, or None if none has. Names keep their spans."""
+    """Replace each word that has `choices` by one, or give None if none has. Names keep their spans."""
     request, swaps = example.request, dict[Span, str]()
     for start, end in word_spans(request.text):
         is_a_name = overlaps((start, end), request.spans)
@@ -47,19 +47,21 @@ def reworded(
     return Example.from_request(changed, label, example.target) if swaps else None
 
 
-def _surest_first(examples: Sequence[Example]) -> list[Example]:
-    """By the probability that a classifier, trained on them, gives each one's own label."""
+def _by_confidence(examples: Sequence[Example]) -> list[Example]:
+    """Sort examples by the probability that a classifier, trained on them, gives each one's own label."""
     rows, labels = TfidfVectorizer(analyzer=_words).fit_transform(examples), [each.label for each in examples]
     classifier = LogisticRegression(max_iter=1000).fit(rows, labels)
     column = {label: place for place, label in enumerate(classifier.classes_)}
-    sureness = [row[column[label]] for row, label in zip(classifier.predict_proba(rows), labels, strict=True)]
-    return [examples[place] for place in sorted(range(len(examples)), key=lambda place: -sureness[place])]
+    confidence = [
+        row[column[label]] for row, label in zip(classifier.predict_proba(rows), labels, strict=True)
+    ]
+    return [examples[place] for place in sorted(range(len(examples)), key=lambda place: -confidence[place])]
 
 
 def _counterparts(
     examples: Sequence[Example], lexicon: Mapping[str, Counterparts], label: str, random: Random
 ) -> Iterator[tuple[Example, Example]]:
-    """Each example that can be made into one with this label, and what is made of it."""
+    """Yield each example that can be reworded to have this label, with its rewording."""
     for example in examples:
 
         def choices(word: str, own: str = example.label) -> Sequence[str]:
@@ -73,7 +75,7 @@ def _counterparts(
 
 
 def rebalance(examples: Sequence[Example], seed: int) -> list[Example]:
-    """Neutral posts are left as they are."""
+    """Even out the positive and negative examples, leaving the neutral ones as they are."""
     polar = [example for example in examples if example.label != "neutral"]
     counts = Counter(example.label for example in polar)
     if len(counts) < 2:
@@ -83,10 +85,10 @@ def rebalance(examples: Sequence[Example], seed: int) -> list[Example]:
     originals, inverted, imitated = set(map(id, polar)), 0, 0
     for rounds_left in range(_ROUNDS, 0, -1):
         gap = (counts[major] - counts[minor] - 2 * inverted - imitated) // rounds_left
-        ranked = [example for example in _surest_first(polar) if id(example) in originals]
+        ranked = [example for example in _by_confidence(polar) if id(example) in originals]
         # An inversion closes the gap by two, as its original goes. Imitation closes what is left of it.
-        surest = [example for example in ranked if example.label == major]
-        inversions = list(_counterparts(surest, lexicon, minor, random))[: gap // 3]
+        easiest = [example for example in ranked if example.label == major]
+        inversions = list(_counterparts(easiest, lexicon, minor, random))[: gap // 3]
         hardest = [example for example in reversed(ranked) if example.label == minor]
         imitations = list(_counterparts(hardest, lexicon, minor, random))[: gap - 2 * len(inversions)]
         gone = {id(original) for original, _ in inversions}

@@ -19,7 +19,7 @@ _COLUMNS_A_BLOCK = 64
 
 
 def rounded(weight: Tensor, moments: Tensor) -> Tensor:
-    """`weight` is (output, input), and `moments` sums the outer products of the inputs that it meets."""
+    """Round `weight`, which is (output, input). `moments` sums the outer products of its inputs."""
     damped = moments + _DAMPING * moments.diag().mean() * torch.eye(len(moments))
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(damped.double()))
     spread = torch.linalg.cholesky(inverse, upper=True)
@@ -42,7 +42,7 @@ def rounded(weight: Tensor, moments: Tensor) -> Tensor:
 
 @torch.no_grad()
 def round_to_int8(network: Network, batches: Iterable[Tensor]) -> None:
-    """Afterwards the export changes none of the encoder's matrices. `batches` are typical inputs."""
+    """Round the encoder's matrices so that the export changes none. `batches` are typical inputs."""
     moments: dict[tuple[nn.Linear, ...], Tensor] = {}
     hooks = []
     # Of Any, because torch can't type the parts of a list of modules.

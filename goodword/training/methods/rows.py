@@ -1,4 +1,4 @@
-"""Examples as rows of arrays, padded into batches for the shared loop."""
+"""Training, running and exporting a method's network on examples that are rows of arrays."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -26,10 +26,10 @@ _BATCHES_SORTED_TOGETHER = 20
 # A small file gets smaller batches than its paper's, or it would have too few steps to learn in.
 _MIN_STEPS_AN_EPOCH = 25
 _MIN_BATCH_ROWS = 4
-_ROWS_READ_TOGETHER = 64
+_INFERENCE_ROWS = 64
 
 
-class Plan(NamedTuple):
+class Hyperparameters(NamedTuple):
     epochs: int
     learning_rate: float
     batch_rows: int
@@ -44,8 +44,8 @@ def in_order_of_length(rows: Sequence[Row], size: int) -> list[list[int]]:
     return [order[start : start + size] for start in range(0, len(order), size)]
 
 
-def _batches(rows: Sequence[Row], most_rows: int, random: Random) -> list[list[Row]]:
-    size = min(most_rows, max(len(rows) // _MIN_STEPS_AN_EPOCH, _MIN_BATCH_ROWS))
+def _batches(rows: Sequence[Row], max_rows: int, random: Random) -> list[list[Row]]:
+    size = min(max_rows, max(len(rows) // _MIN_STEPS_AN_EPOCH, _MIN_BATCH_ROWS))
     shuffled, step = random.sample(rows, len(rows)), size * _BATCHES_SORTED_TOGETHER
     pools = [shuffled[start : start + step] for start in range(0, len(rows), step)]
     batches = [[pool[n] for n in places] for pool in pools for places in in_order_of_length(pool, size)]
@@ -57,17 +57,19 @@ def fit_rows(
     network: nn.Module,
     rows: Callable[[int], Sequence[Row]],
     loss: Callable[..., Tensor],
-    plan: Plan,
+    defaults: Hyperparameters,
     groups: Sequence[dict[str, Any]] = (),
 ) -> None:
-    """`rows` gives an epoch's rows, and `loss` takes their arrays, padded with zeros."""
+    """Train a network. `rows` gives an epoch's rows, and `loss` takes their arrays, padded with zeros."""
     recipe = job.recipe
     loop.fit(
         network,
         groups or [{"params": network.parameters(), "scale": 1}],
-        lambda epoch: _batches(rows(epoch), plan.batch_rows, Random(f"{recipe.seed} {epoch}")),
+        lambda epoch: _batches(rows(epoch), defaults.batch_rows, Random(f"{recipe.seed} {epoch}")),
         lambda batch: loss(*padded(batch)),
-        loop.Schedule(recipe.epochs or plan.epochs, recipe.learning_rate or plan.learning_rate, recipe.seed),
+        loop.Schedule(
+            recipe.epochs or defaults.epochs, recipe.learning_rate or defaults.learning_rate, recipe.seed
+        ),
         job.folder / "checkpoint.safetensors",
     )
     if not all(parameter.isfinite().all() for parameter in network.parameters()):
@@ -77,9 +79,9 @@ def fit_rows(
 
 @torch.no_grad()
 def outputs_of(network: nn.Module, rows: Sequence[Row]) -> Iterator[tuple[int, Array]]:
-    """The place of each row, with the network's half-precision output for each token of its first array."""
+    """Yield each row's index, with the network's half-precision output for each token of its first array."""
     network.to(loop.best_device()).eval()
-    for places in tqdm(in_order_of_length(rows, _ROWS_READ_TOGETHER), "reading", disable=None, leave=False):
+    for places in tqdm(in_order_of_length(rows, _INFERENCE_ROWS), "predicting", disable=None, leave=False):
         with loop.mixed_precision():
             batch = network(*padded([rows[place][:1] for place in places])).half().cpu().numpy()
         for place, output in zip(places, batch, strict=True):
@@ -88,7 +90,7 @@ def outputs_of(network: nn.Module, rows: Sequence[Row]) -> Iterator[tuple[int, A
 
 @torch.no_grad()
 def export_graph(network: nn.Module, inputs: Sequence[Row], path: Path) -> None:
-    """Traces the longest of `inputs`, and checks on the shortest that the graph takes any length."""
+    """Trace to ONNX on the longest of `inputs`, and check on the shortest that any length works."""
     shortest, longest = (pick(inputs, key=lambda row: len(row[0])) for pick in (min, max))
     names = [f"input{place}" for place in range(len(longest))]
     network.cpu().eval()

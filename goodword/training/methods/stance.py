@@ -13,14 +13,14 @@ from goodword.nlp.methods.stance import pair_of, pair_rows
 from goodword.nlp.model_files import GRAPH
 from goodword.training.methods.encoders import Pretrained, WordTable
 from goodword.training.methods.job import Job
-from goodword.training.methods.layers import last_state, read_in_order
-from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows, outputs_of
+from goodword.training.methods.layers import last_state, run_recurrent
+from goodword.training.methods.rows import Hyperparameters, Row, export_graph, fit_rows, outputs_of
 from goodword.training.methods.vectors import word_vectors
 
 # The paper's settings.
 _KERNELS, _FILTERS, _DROPOUT, _MAX_WEIGHT_NORM, _WORD_WIDTH = (3, 4, 5), 100, 0.5, 3, 300
-_PLAN = Plan(epochs=15, learning_rate=1e-3, batch_rows=300)
-_WORD2VEC_PLAN = _PLAN._replace(learning_rate=1e-2)
+_DEFAULTS = Hyperparameters(epochs=15, learning_rate=1e-3, batch_rows=300)
+_WORD2VEC_DEFAULTS = _DEFAULTS._replace(learning_rate=1e-2)
 # It gives no width for these.
 _LSTM_WIDTH, _DENSE_WIDTH = 128, 256
 
@@ -38,18 +38,18 @@ class Classifier(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         if self.lstm:
-            states = read_in_order(self.lstm, states, mask)
+            states = run_recurrent(self.lstm, states, mask)
         if self.dense:
             features = self.dense(states[:, 0]).relu()
         elif self.filters:
-            features = self._strongest_phrases(states, mask)
+            features = self._max_pooled(states, mask)
         else:
             ends = last_state(states[..., :_LSTM_WIDTH], mask), states[:, 0, _LSTM_WIDTH:]
             features = torch.cat(ends, -1)
         logits: Tensor = self.output(self.dropout(features))
         return logits
 
-    def _strongest_phrases(self, states: Tensor, mask: Tensor) -> Tensor:
+    def _max_pooled(self, states: Tensor, mask: Tensor) -> Tensor:
         channels, pooled = (states * mask[..., None]).transpose(1, 2), []
         for size, convolve in zip(_KERNELS, self.filters, strict=True):
             touches_text = nn.functional.pad(mask, (size - 1, 0), value=1)
@@ -75,7 +75,7 @@ class Network(nn.Module):
 
 
 def _frozen_states(encoder: Pretrained, inputs: Sequence[Row], job: Job) -> list[Array]:
-    """A frozen encoder need read each pair only once. Its states are kept on disk, as they are large."""
+    """Run the frozen encoder once on each pair. Its states are kept on disk, as they are large."""
     ends = list(accumulate(len(pieces) for (pieces,) in inputs))
     stored = np.memmap(job.folder / "states", np.float16, "w+", shape=(ends[-1], encoder.width))
     states: list[Array] = np.split(np.asarray(stored), ends[:-1])
@@ -109,8 +109,14 @@ def fit(job: Job) -> None:
         rows = [
             (own, np.ones(len(own), np.float32), label) for own, label in zip(states, labels, strict=True)
         ]
-        fit_rows(job, network.classifier, lambda _: rows, network.classifier.loss, _PLAN)
+        fit_rows(job, network.classifier, lambda _: rows, network.classifier.loss, _DEFAULTS)
     else:
         rows = [(*own, label) for own, label in zip(inputs, labels, strict=True)]
-        fit_rows(job, network, lambda _: rows, network.loss, _WORD2VEC_PLAN if "word2vec" in parts else _PLAN)
+        fit_rows(
+            job,
+            network,
+            lambda _: rows,
+            network.loss,
+            _WORD2VEC_DEFAULTS if "word2vec" in parts else _DEFAULTS,
+        )
     export_graph(network, inputs, job.folder / GRAPH)

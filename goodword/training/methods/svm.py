@@ -43,7 +43,7 @@ def lexicon_of(texts: Sequence[list[str]]) -> dict[str, tuple[str, str]]:
 
 
 def _ranked_labels(texts: Sequence[str], lexicon: Lexicon) -> list[str]:
-    """By TF-MF: a label's uses, times the posts that use it."""
+    """Rank cognitive labels by TF-MF: a label's uses, times the posts that use it."""
     uses, posts = Counter[str](), Counter[str]()
     for text in texts:
         found = list(cognitive_labels(text, lexicon))
@@ -54,7 +54,7 @@ def _ranked_labels(texts: Sequence[str], lexicon: Lexicon) -> list[str]:
 
 
 def _ranked_words(texts: Sequence[str], labels: Sequence[str]) -> list[str]:
-    """By information gain."""
+    """Rank words by information gain."""
     posts = Counter(word for text in texts for word in set(words(text)))
     common = sorted(word for word, count in posts.items() if count >= _MIN_POSTS)
     if not common:
@@ -64,7 +64,7 @@ def _ranked_words(texts: Sequence[str], labels: Sequence[str]) -> list[str]:
 
 
 def _linear_model(rows: sparse.csr_matrix, labels: Sequence[str], seed: int) -> tuple[Array, Array]:
-    """The weights and bias of the labels' logits: the SVM's margins, scaled as in Platt's method."""
+    """Fit the weights and bias of the labels' logits: the SVM's margins, scaled as in Platt's method."""
     rarest, count = Counter(labels).most_common()[-1]
     if count < 2:
         raise GoodwordError(f"only one post to train on is {rarest}: an SVM needs at least two of each label")

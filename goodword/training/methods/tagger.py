@@ -12,20 +12,20 @@ from goodword.nlp.model_files import ARRAYS, GRAPH, RELATION_GRAPH
 from goodword.nlp.word_tags import ends_of, tag_names, tags_of
 from goodword.training.methods.encoders import Pretrained, WordTable
 from goodword.training.methods.job import Job
-from goodword.training.methods.layers import Crf, read_in_order
-from goodword.training.methods.rows import Plan, Row, export_graph, fit_rows
+from goodword.training.methods.layers import Crf, run_recurrent
+from goodword.training.methods.rows import Hyperparameters, Row, export_graph, fit_rows
 
 # The paper's settings.
 _ENCODER_DROPOUT, _DROPOUT = 0.2, 0.5
 # Its batches, but not its 100 epochs at 1e-5: the same sum of rates, in a fifth of the time.
-_PLAN = Plan(epochs=20, learning_rate=5e-5, batch_rows=64)
+_DEFAULTS = Hyperparameters(epochs=20, learning_rate=5e-5, batch_rows=64)
 # Layers that start from nothing learn faster than the encoder, and the CRF's few weights faster still.
 _NEW_LAYER_SCALE, _CRF_SCALE = 40, 400
 _LSTM_WIDTH, _WORD_WIDTH, _TAG_WIDTH = 128, 300, 32
 
 
 class Scorer(nn.Module):
-    """Scores each tag at each word. With `fused`, from its input as well as from its BiLSTM."""
+    """A scorer of each tag at each word. With `fused`, it uses its input as well as its BiLSTM's states."""
 
     def __init__(self, width: int, tags: int, parts: list[str], fused: bool = False) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class Scorer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         if self.lstm:
-            read = read_in_order(self.lstm, self.dropout(states), mask)
+            read = run_recurrent(self.lstm, self.dropout(states), mask)
             states = torch.cat([states, read], -1) if self._fused else read
         emissions: Tensor = self.output(self.dropout(states))
         return emissions
@@ -122,7 +122,7 @@ def fit(job: Job) -> None:
         for scale in (1, _NEW_LAYER_SCALE, _CRF_SCALE)
     ]
     fit_rows(
-        job, network, lambda _: rows, network.loss, _PLAN, [group for group in groups if group["params"]]
+        job, network, lambda _: rows, network.loss, _DEFAULTS, [group for group in groups if group["params"]]
     )
 
     export_graph(network.entities, [row[:2] for row in rows], job.folder / GRAPH)

@@ -40,7 +40,7 @@ def word_vectors(texts: Sequence[list[str]], width: int, skip_gram: bool, seed: 
 
 
 def parts_of_speech(words: Iterable[str]) -> dict[str, str]:
-    """n, a, v or d for each word that is one of those. The tagger reads no context, so a table will do."""
+    """Tag each word that is a noun, adjective, verb or adverb as n, a, v or d, without context."""
     from textblob.en import parser
 
     return {word: _PARTS[tag[:2]] for word, tag in parser.find_tags(list(words)) if tag[:2] in _PARTS}

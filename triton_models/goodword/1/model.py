@@ -10,7 +10,7 @@ import triton_python_backend_utils as backend
 
 from goodword.domain.errors import BadRowError, missing_extra
 from goodword.nlp.methods.model import open_folder
-from goodword.nlp.serving import INPUT_NAME, OUTPUT_NAME, answer_batch
+from goodword.nlp.serving import INPUT_NAME, OUTPUT_NAME, predict_batch
 
 
 class TritonPythonModel:
@@ -29,16 +29,16 @@ class TritonPythonModel:
     def execute(self, requests: list[Any]) -> list[Any]:
         tensors = [backend.get_input_tensor_by_name(request, INPUT_NAME) for request in requests]
         batch = [tensor.as_numpy().ravel().tolist() for tensor in tensors]
-        return [_response(answer) for answer in answer_batch(self._model, batch)]
+        return [_response(result) for result in predict_batch(self._model, batch)]
 
 
-def _response(answer: list[bytes] | Exception) -> Any:
-    if isinstance(answer, BadRowError):
-        error = backend.TritonError(str(answer), backend.TritonError.INVALID_ARG)
-    elif isinstance(answer, Exception):
-        error = backend.TritonError(f"{type(answer).__name__}: {answer}", backend.TritonError.INTERNAL)
+def _response(result: list[bytes] | Exception) -> Any:
+    if isinstance(result, BadRowError):
+        error = backend.TritonError(str(result), backend.TritonError.INVALID_ARG)
+    elif isinstance(result, Exception):
+        error = backend.TritonError(f"{type(result).__name__}: {result}", backend.TritonError.INTERNAL)
         backend.Logger.log_error(error.message())
     else:
-        rows = np.array(answer, dtype=object).reshape(-1, 1)
+        rows = np.array(result, dtype=object).reshape(-1, 1)
         return backend.InferenceResponse([backend.Tensor(OUTPUT_NAME, rows)])
     return backend.InferenceResponse(error=error)

@@ -1,4 +1,4 @@
-"""Our own made-up, model-labelled examples, in `examples/`.
+"""Our own synthetic, model-labelled examples, in `examples/`.
 
 In a post, `{-}`, `{0}` and `{+}` stand for a brand and give the sentiment toward it, aspects are in square
 brackets, and an opinion is `<words|its aspect, or brand|category|sign>`. A graded post is led by its emotion,
@@ -18,18 +18,27 @@ from random import Random
 from goodword.nlp.cleaning import Span
 from goodword.nlp.heads import BRAND_TYPES, ENTITY_TYPES, SENTIMENTS, STANCES
 from goodword.training.datasets.files import read_lines
-from goodword.training.example import NO, STAND_IN, YES, Allowed, Example, Judgement, Tagging, carved_split
+from goodword.training.example import (
+    DUMMY_BRAND,
+    NO,
+    YES,
+    Allowed,
+    Example,
+    OpinionLabel,
+    Tagging,
+    carved_split,
+)
 
 _FOLDER = Path(__file__).parent.parent / "examples"
 _JOINED_POSTS = 9000
 _SENTIMENT_BY_SIGN = dict(zip("-0+", SENTIMENTS, strict=True))
 _STANCE_BY_LETTER = dict(zip("ENC", STANCES, strict=True))
-_ANSWERS = {"1": YES, "0": NO, "?": ()}
+_YES_NO = {"1": YES, "0": NO, "?": ()}
 _MARKUP = re.compile(r"(\{[-0+]\}|\[[^\]{}]+\]|<[^<>|]+\|[^<>|]+\|\w+\|[-0+]>)")
 
 
 def _lines(*names: str) -> list[str]:
-    """All but each file's first line, which says that the rest are made up."""
+    """Read all but each file's first line, which says that the rest are made up."""
     return [line for name in names for line in read_lines(_FOLDER / name)[1:] if line]
 
 
@@ -40,7 +49,7 @@ def parse_post(line: str) -> Example:
         if not _MARKUP.fullmatch(piece):
             text += piece
         elif piece[0] == "{":
-            text += STAND_IN
+            text += DUMMY_BRAND
             brands[start, len(text)] = (_SENTIMENT_BY_SIGN[piece[1]],)
         elif piece[0] == "[":
             text += piece[1:-1]
@@ -59,8 +68,8 @@ def parse_post(line: str) -> Example:
         next(iter(labels)) if plain else (),
         brands,
         aspects=Tagging(aspects),
-        judgements=tuple(
-            Judgement(span, targets[target], _SENTIMENT_BY_SIGN[sign], (category,))
+        opinion_labels=tuple(
+            OpinionLabel(span, targets[target], _SENTIMENT_BY_SIGN[sign], (category,))
             for span, target, category, sign in opinions
         )
         or None,
@@ -72,7 +81,7 @@ def parse_post(line: str) -> Example:
 def _parse_graded_post(line: str) -> Example:
     emotion, complaint, recommends, post = line.split(" ", 3)
     return replace(
-        parse_post(post), emotion=(emotion,), complaint=_ANSWERS[complaint], recommends=_ANSWERS[recommends]
+        parse_post(post), emotion=(emotion,), complaint=_YES_NO[complaint], recommends=_YES_NO[recommends]
     )
 
 
@@ -87,11 +96,11 @@ def posts(_root: Path) -> Iterator[Example]:
 
 def opinions(_root: Path) -> Iterator[Example]:
     for post in map(_parse_graded_post, _lines("product_opinions.txt", "service_opinions.txt")):
-        yield replace(post, judgements=post.judgements or ())
+        yield replace(post, opinion_labels=post.opinion_labels or ())
 
 
 def joined_posts(_root: Path) -> Iterator[Example]:
-    """Two posts as one, which teaches that each brand takes the sentiment of its own part."""
+    """Join pairs of posts, so that each brand learns to take the sentiment of its own part."""
     lines = _lines("services.txt", "products.txt", "support.txt", "chatter.txt")
     short = [line for line in lines if len(line) < 100 and carved_split(line) == "train"]
     random = Random(0)
