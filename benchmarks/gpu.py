@@ -40,7 +40,7 @@ def _requests() -> list[Request]:
 
 
 def _ours(folder: Path | None) -> Read:
-    return LocalModel(folder, Fp16Runner).read
+    return LocalModel(folder, Fp16Runner).predict
 
 
 def _stock() -> Read:
@@ -75,7 +75,8 @@ def main() -> None:
     parser.add_argument("--processes", type=int, nargs="*", default=[1, 12])
     args = parser.parse_args()
     requests = _requests()
-    on_cpu, on_gpu = LocalModel(args.model).read(requests), LocalModel(args.model, Fp16Runner).read(requests)
+    on_cpu = LocalModel(args.model).predict(requests)
+    on_gpu = LocalModel(args.model, Fp16Runner).predict(requests)
     for name, label in _LABELS.items():
         same = sum(label(first) == label(second) for first, second in zip(on_cpu, on_gpu, strict=True))
         print(f"{name}: the same as on the CPU for {same / len(requests):.1%} of posts", flush=True)

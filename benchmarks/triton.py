@@ -40,9 +40,9 @@ class Timed:
     wall_s: float = 0
     cpu_s: float = 0
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         cpu_before_s, started = cpu_used_s(), time.perf_counter()
-        predictions = self.model.read(requests)
+        predictions = self.model.predict(requests)
         self.wall_s += time.perf_counter() - started
         self.cpu_s += cpu_used_s() - cpu_before_s
         return predictions
@@ -56,10 +56,10 @@ def airline_requests(file: Path) -> list[Request]:
 def take_turns(local: Timed, served: Timed, requests: Sequence[Request], call_posts: int) -> None:
     first, second = local, served
     for side in (first, second):
-        side.model.read(requests[:call_posts])  # untimed, since the first call allocates
+        side.model.predict(requests[:call_posts])  # untimed, since the first call allocates
     for start in range(0, len(requests), call_posts):
         call = requests[start : start + call_posts]
-        if first.read(call) != second.read(call):
+        if first.predict(call) != second.predict(call):
             raise SystemExit(f"the predictions differ, in the call that starts at post {start}")
         first, second = second, first
 

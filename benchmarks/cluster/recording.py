@@ -16,7 +16,7 @@ _decode_reading = msgspec.json.Decoder(Prediction).decode
 def record(file: Path) -> None:
     matcher = Matcher(TERMS)
     requests = [Request(row["text"], matcher.find(row["text"])) for row in tweets()]
-    pairs = zip(requests, LocalModel().read(requests), strict=True)
+    pairs = zip(requests, LocalModel().predict(requests), strict=True)
     encode = msgspec.json.encode
     file.write_bytes(msgspec.msgpack.encode({encode(request): encode(reading) for request, reading in pairs}))
 
@@ -27,5 +27,5 @@ class ReplayedModel:
     def __init__(self, file: Path) -> None:
         self._readings = msgspec.msgpack.decode(file.read_bytes(), type=dict[bytes, bytes])
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         return [_decode_reading(self._readings[msgspec.json.encode(request)]) for request in requests]

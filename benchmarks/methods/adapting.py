@@ -61,7 +61,7 @@ def _other_heads(folder: Path) -> dict[str, list[float]]:
     for head, (reader, is_right) in _HEADS.items():
         posts = list(islice((post for post in reader(DATASETS) if post.split == "dev"), _DEV_POSTS))
         requests = [post.request for post in posts]
-        shares[head] = [round(mean(map(is_right, posts, model.read(requests))), 4) for model in models]
+        shares[head] = [round(mean(map(is_right, posts, model.predict(requests))), 4) for model in models]
     return shares
 
 

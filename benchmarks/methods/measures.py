@@ -48,9 +48,9 @@ def measure_speed(args: argparse.Namespace, run: Run) -> None:
         return
     model = trained(run, args.models / run.name, args.encoder, _ROWS_FOR_SPEED, epochs=1)
     requests = [example.request for example in SETS[run.task]().test[:_POSTS_TIMED]]
-    ways = {"served": partial(model.read, requests)}
+    ways = {"served": partial(model.predict, requests)}
     if isinstance(model, MethodModel):
-        predictions = LocalModel().read(requests)
+        predictions = LocalModel().predict(requests)
         ways["alone"] = partial(lambda: list(map(model.override, requests, predictions)))
     rates = dict.fromkeys(ways, 0)
     for name, way in [*ways.items()] * _ROUNDS:

@@ -54,7 +54,7 @@ class OpinionsAsRelations:
     def __init__(self) -> None:
         self._model = LocalModel()
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         return [
             structs.replace(
                 prediction,
@@ -62,7 +62,7 @@ class OpinionsAsRelations:
                     Relation(each.aspect, each.label, each.opinion) for each in prediction.opinions
                 ),
             )
-            for prediction in self._model.read(requests)
+            for prediction in self._model.predict(requests)
         ]
 
 

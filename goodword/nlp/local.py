@@ -28,7 +28,7 @@ class LocalModel:
         # The runtime releases the interpreter's lock, so one thread tokenises while the others compute.
         self._threads = ThreadPoolExecutor(usable_cores(), thread_name_prefix="model")
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         size = self._run.posts_per_call
         calls = (requests[start : start + size] for start in range(0, len(requests), size))
         return [

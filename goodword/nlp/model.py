@@ -66,5 +66,5 @@ class Prediction(Struct, frozen=True):
 
 
 class Model(Protocol):
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         """Give one prediction a request, in order and independently. May raise UnavailableError."""

@@ -27,14 +27,15 @@ def _parse(row: int, encoded: bytes) -> Request:
 
 
 def _predict_together(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes]]:
-    predictions = iter(model.read([_parse(row, post) for posts in batch for row, post in enumerate(posts)]))
+    requests = [_parse(row, post) for posts in batch for row, post in enumerate(posts)]
+    predictions = iter(model.predict(requests))
     return [list(map(msgspec.json.encode, islice(predictions, len(posts)))) for posts in batch]
 
 
 def predict_batch(model: Model, batch: Sequence[Sequence[bytes]]) -> list[list[bytes] | Exception]:
     """Give each client its posts' predictions, or its error: BadRowError if a post is malformed.
 
-    The batch is read in one go. If that fails it is halved, until the fault is left with its own client.
+    The batch takes one call. If that fails it is halved, until the fault is left with its own client.
     """
     try:
         return [*_predict_together(model, batch)]

@@ -105,7 +105,7 @@ class TritonModel:
             self.close()
             raise
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
         predictions: list[Prediction] = []
         while len(predictions) < len(requests):
             predictions += self._predict_some(requests[len(predictions) :])

@@ -179,7 +179,7 @@ class Analyser:
             for job in jobs
             if (brands := [brand for brand, key in job.keys.items() if known.get(key, -1) < job.revision])
         ]
-        readings = self._model.read([job.request for job, _ in due]) if due else []
+        readings = self._model.predict([job.request for job, _ in due]) if due else []
         mentions = []
         for (job, brands), reading in zip(due, readings, strict=True):
             for brand in brands:

@@ -14,7 +14,7 @@ def analysis_lines(
         watchlist.request(post, post_at(post.parent_address) if post.parent_address else None)
         for post in posts
     ]
-    for post, request, reading in zip(posts, requests, model.read(requests), strict=True):
+    for post, request, reading in zip(posts, requests, model.predict(requests), strict=True):
         toward = {brand: reading.brands.get(brand) for brand in request.without(reading.ruled_out).brands}
         yield {
             "id": post.id,

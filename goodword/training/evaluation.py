@@ -32,7 +32,7 @@ def _predictions(model: Model, examples: Sequence[Example]) -> Iterator[Predicti
     requests = [replace(example.request, wants_probabilities=True) for example in examples]
     with tqdm(total=len(requests), unit=" posts", disable=None, leave=False) as progress:
         for start in range(0, len(requests), _BATCH_POSTS):
-            predictions = model.read(requests[start : start + _BATCH_POSTS])
+            predictions = model.predict(requests[start : start + _BATCH_POSTS])
             progress.update(len(predictions))
             yield from predictions
 

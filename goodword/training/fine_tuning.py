@@ -76,7 +76,7 @@ def _check_labels(recipe: Recipe, examples: Sequence[Example]) -> None:
 
 def _in_other_language(examples: Sequence[Example]) -> bool:
     sample = examples[:: max(len(examples) // _POSTS_SAMPLED, 1)]
-    predictions = LocalModel().read([Request(example.text) for example in sample])
+    predictions = LocalModel().predict([Request(example.text) for example in sample])
     return sum(not prediction.sentiment for prediction in predictions) > _MAX_UNSCORED_SHARE * len(sample)
 
 

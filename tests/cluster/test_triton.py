@@ -37,7 +37,7 @@ REQUESTS = [
 
 @pytest.fixture(scope="module")
 def expected():
-    return LocalModel().read(REQUESTS)
+    return LocalModel().predict(REQUESTS)
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def statistics(inspector):
 def kept_busy(triton):
     """Gives the model a long post to read, so that other requests gather in its queue."""
     with connect(triton) as model, ThreadPoolExecutor(1) as thread:
-        reading = thread.submit(model.read, [Request("The flight was late again. " * 2500)])
+        reading = thread.submit(model.predict, [Request("The flight was late again. " * 2500)])
         yield
         reading.result()
 
@@ -66,20 +66,20 @@ def kept_busy(triton):
 @pytest.mark.parametrize("limits", [{}, {"request_posts": 2}, {"request_bytes": 100}])
 def test_readings_equal_those_in_process(triton, expected, limits):
     with connect(triton, **limits) as model:
-        assert model.read(REQUESTS) == expected
-        assert model.read([]) == []
+        assert model.predict(REQUESTS) == expected
+        assert model.predict([]) == []
 
 
 def test_a_call_may_hold_more_posts_than_a_batch(triton, inspector, expected):
     assert inspector.get_model_config(MODEL_NAME).config.max_batch_size == MAX_REQUEST_POSTS
     with connect(triton) as model:
-        assert model.read([Request("")] * 600 + REQUESTS)[600:] == expected
+        assert model.predict([Request("")] * 600 + REQUESTS)[600:] == expected
 
 
 def test_clients_are_batched_together_and_a_bad_request_fails_alone(triton, inspector, expected):
     def read_alone(request):
         with connect(triton) as model:
-            return model.read([request])[0]
+            return model.predict([request])[0]
 
     def counted_since(before):
         now = statistics(inspector)
@@ -110,8 +110,8 @@ def test_a_full_queue_refuses_and_a_patient_client_gets_through(triton, expected
         kept_busy(triton),
         ThreadPoolExecutor(100) as callers,
     ):
-        calls = [callers.submit(hasty.read, [Request("")]) for _ in range(100)]
-        readings = patient.read(REQUESTS)
+        calls = [callers.submit(hasty.predict, [Request("")]) for _ in range(100)]
+        readings = patient.predict(REQUESTS)
     assert readings == expected
     refusals = [error for call in calls if (error := call.exception())]
     assert refusals
@@ -136,9 +136,9 @@ def test_a_restart(triton, expected):
     ):
         try:
             triton.stop()
-            waiting = thread.submit(patient.read, REQUESTS)
+            waiting = thread.submit(patient.predict, REQUESTS)
             with pytest.raises(UnavailableError, match=triton.address):
-                hasty.read(REQUESTS)
+                hasty.predict(REQUESTS)
             with pytest.raises(UnavailableError, match="check that it is running"):
                 connect(triton)
         finally:
@@ -168,7 +168,7 @@ def test_mutual_tls_and_another_model_folder(tmp_path, monkeypatch):
 
     with SecureTriton(tmp_path, MODEL_REPOSITORY) as server:
         with connect(server, ca_file=certificate, certificate_file=certificate, key_file=key) as model:
-            assert model.read(REQUESTS[:1])[0].model == "tuned"
+            assert model.predict(REQUESTS[:1])[0].model == "tuned"
         for lacking in ({}, {"tls": True}, {"ca_file": certificate}):
             with pytest.raises(UnavailableError):
                 connect(server, **lacking)

@@ -39,13 +39,13 @@ def test_triton_serves_a_method_as_this_process_does(tmp_path, monkeypatch, mode
         Request("so the crew said that tall oak makes the pebble"),
         Request(""),
     ]
-    expected = open_folder(tmp_path / "model").read(requests)
-    assert expected[0].model != model.read(requests)[0].model
+    expected = open_folder(tmp_path / "model").predict(requests)
+    assert expected[0].model != model.predict(requests)[0].model
 
     monkeypatch.setenv("GOODWORD_MODEL", str(tmp_path / "model"))
     with Triton(tmp_path / "services", MODEL_REPOSITORY) as server:
         with closing(TritonModel(Settings(address=server.address))) as served:
-            assert served.read(requests) == expected
+            assert served.predict(requests) == expected
         if method == "cl-c-svm":
             posts = write_posts(tmp_path / "posts.jsonl", [{"text": "the meal on Acme was sick"}])
             [line] = json_lines(goodword("analyze", posts, "--triton", server.address).stdout)

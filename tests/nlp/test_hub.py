@@ -39,7 +39,7 @@ def test_unnamed_labels_are_told_apart_by_the_models_own_predictions(tmp_path, m
     )
     network.save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(CLASSIFIER).save_pretrained(tmp_path)
-    [prediction] = HubModel(str(tmp_path), model).read([Request("A dreadful kettle")])
+    [prediction] = HubModel(str(tmp_path), model).predict([Request("A dreadful kettle")])
     assert (prediction.sentiment.label, prediction.model) == ("negative", str(tmp_path))
 
 

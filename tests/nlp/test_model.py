@@ -19,7 +19,7 @@ def request(text, premise=None):
 
 
 def read(model, text, premise=None):
-    return model.read([request(text, premise)])[0]
+    return model.predict([request(text, premise)])[0]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_short_english_is_scored(model, text):
 
 def test_a_result_does_not_depend_on_its_batch(model):
     requests = [request(text) for text in ("Acme is fine", "Acme" + "🔥" * 270, "", "Globex [SEP] is late")]
-    assert model.read(requests) == [model.read([one])[0] for one in requests]
+    assert model.predict(requests) == [model.predict([one])[0] for one in requests]
 
 
 @given(st.text(max_size=60), st.text(max_size=60), st.none() | st.text(max_size=20))

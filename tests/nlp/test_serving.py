@@ -12,7 +12,7 @@ class Echo:
     def __init__(self):
         self.calls = 0
 
-    def read(self, requests):
+    def predict(self, requests):
         self.calls += 1
         if any(request.text == "crash" for request in requests):
             raise MemoryError

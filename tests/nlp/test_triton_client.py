@@ -74,7 +74,7 @@ def test_a_retry_resumes_where_the_responses_stopped(server):
     server.before_response = lambda texts, context: (
         "e" in texts and faults and context.abort(faults.pop(), "")
     )
-    predictions = connect(server, request_posts=2).read(REQUESTS)
+    predictions = connect(server, request_posts=2).predict(REQUESTS)
     assert [prediction.model for prediction in predictions] == TEXTS
     assert sorted(server.received) == list("abcdeeefff")
 
@@ -82,7 +82,7 @@ def test_a_retry_resumes_where_the_responses_stopped(server):
 def test_only_one_chunk_is_retried_while_the_server_fails(server):
     server.before_response = lambda texts, context: context.abort(grpc.StatusCode.UNAVAILABLE, "")
     with pytest.raises(UnavailableError):
-        connect(server, request_posts=3, retry_seconds=0.5).read(REQUESTS)
+        connect(server, request_posts=3, retry_seconds=0.5).predict(REQUESTS)
     assert server.received.count("a") > 1 >= server.received.count("d")
 
 
@@ -90,7 +90,7 @@ def test_a_server_that_hangs_ends_in_unavailable(server):
     model, released = connect(server, timeout_seconds=1, retry_seconds=0), threading.Event()
     server.before_response = lambda texts, context: released.wait(60)
     with pytest.raises(UnavailableError, match="Deadline"):
-        model.read(REQUESTS)
+        model.predict(REQUESTS)
     released.set()
 
 
@@ -99,7 +99,7 @@ def test_a_refusal_is_one_line_and_is_not_retried(server):
         grpc.StatusCode.INVALID_ARGUMENT, "no\ninput"
     )
     with pytest.raises(GoodwordError, match=r"refused the request \(no input\)") as raised:
-        connect(server).read(REQUESTS)
+        connect(server).predict(REQUESTS)
     assert not isinstance(raised.value, UnavailableError)
     assert server.received == TEXTS
 
@@ -116,7 +116,7 @@ def test_threads_share_the_limit_on_requests_in_flight(server):
     server.before_response = respond_in_pairs
     model = connect(server, request_posts=1, requests_in_flight=2)
     with ThreadPoolExecutor(4) as callers:
-        for predictions in callers.map(model.read, [REQUESTS] * 4):
+        for predictions in callers.map(model.predict, [REQUESTS] * 4):
             assert [prediction.model for prediction in predictions] == TEXTS
 
 
@@ -129,7 +129,7 @@ def test_a_server_without_the_model(server):
 def test_a_server_of_another_version(server):
     server.prediction = lambda text: {"sentiment": 1}
     with pytest.raises(GoodwordError, match="another version"):
-        connect(server).read(REQUESTS)
+        connect(server).predict(REQUESTS)
 
 
 def test_a_url_is_not_an_address(server):

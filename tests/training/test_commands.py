@@ -87,7 +87,7 @@ def test_corrections_are_trained_on_beside_the_stored_posts_that_needed_none(tmp
     posts = [{"text": text, "created_at": "2026-09-01T12:00:00Z"} for text in texts]
     goodword("watch", write_posts(tmp_path / "posts.jsonl", posts), "--brand=Acme", "--once", "--port=0")
     assert json.loads(goodword(*train, "--held-out=0").stdout)["trained_on"] == 10 + 40
-    [loved] = open_folder(tmp_path / "model").read([Request("I love Acme", {"Acme": [(7, 11)]})])
+    [loved] = open_folder(tmp_path / "model").predict([Request("I love Acme", {"Acme": [(7, 11)]})])
     assert loved.brands["Acme"].label == "positive"
 
 

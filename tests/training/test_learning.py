@@ -66,7 +66,7 @@ def test_default_learns_jargon_toward_a_brand_it_was_not_told_of_and_keeps_its_o
 
     unseen = (post for reader in (synthetic.posts, synthetic.replies) for post in reader(Path()))
     requests = [Request(post.text, premise=post.premise) for post in unseen if post.split == "dev"]
-    both = list(zip(model.read(requests), open_folder(tmp_path / "model").read(requests), strict=True))
+    both = list(zip(model.predict(requests), open_folder(tmp_path / "model").predict(requests), strict=True))
     same = {
         field: mean(getattr(old, field) == getattr(new, field) for old, new in both if getattr(old, field))
         for field in ("entities", "stance", "emotion", "aspects")
@@ -90,7 +90,7 @@ def test_a_sentiment_method_takes_over_sentiment_alone(tmp_path, model, method):
         Request("Acme", {"Acme": [(0, 4)], "Z": []}),
     ]
     for before, after in zip(
-        model.read(requests), open_folder(tmp_path / "model").read(requests), strict=True
+        model.predict(requests), open_folder(tmp_path / "model").predict(requests), strict=True
     ):
         assert but_for(after, "sentiment", "brands") == but_for(before, "sentiment", "brands")
         assert (bool(after.sentiment), after.model) == (bool(before.sentiment), report["new"]["model"])

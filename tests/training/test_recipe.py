@@ -85,7 +85,7 @@ def test_the_int8_export_agrees_with_torch_and_can_be_served(network, tmp_path):
     tokens = TOKENISE("Brand lost MY parcel", [(0, 5)]).after(TOKENISE("We deliver"))
     expected = network(torch.from_numpy(tokens)[None])[0].detach().numpy()
     np.testing.assert_allclose(Int8Runner(tmp_path / "model.onnx")([tokens])[0], expected, atol=0.15)
-    assert LocalModel(tmp_path).read([Request("Brand is late", {"Brand": [(0, 5)]})])[0].brands["Brand"]
+    assert LocalModel(tmp_path).predict([Request("Brand is late", {"Brand": [(0, 5)]})])[0].brands["Brand"]
 
 
 @pytest.mark.datasets

@@ -49,7 +49,7 @@ def test_exclusions_and_products(text, spans):
 
 
 def test_a_product_is_an_entity_of_that_type(model):
-    [reading] = model.read([request("Apple fixed my iPhone")])
+    [reading] = model.predict([request("Apple fixed my iPhone")])
     assert [(each.text, each.type) for each in reading.entities] == [
         ("Apple", "organization"),
         ("iPhone", "product"),

@@ -30,8 +30,8 @@ class MethodModel:
         self._id, self.override, self._base, self._any_language = model_id, override, base, any_language
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix="method")
 
-    def read(self, requests: Sequence[Request]) -> list[Prediction]:
-        return list(self._threads.map(self._predict, requests, self._base.read(requests)))
+    def predict(self, requests: Sequence[Request]) -> list[Prediction]:
+        return list(self._threads.map(self._predict, requests, self._base.predict(requests)))
 
     def _predict(self, request: Request, prediction: Prediction) -> Prediction:
         prediction = replace(prediction, model=self._id)

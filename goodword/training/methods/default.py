@@ -33,7 +33,7 @@ _ROWS_ROUNDED_FOR = 256
 def _epochs_of_examples(job: Job, epochs: int) -> list[list[EncodedExample]]:
     tokenise, random = PostTokeniser(read_tokenizer(SHIPPED_MODEL)), Random(job.recipe.seed)
     requests = [Request("" if each.names else each.text) for each in job.examples]
-    predictions = LocalModel().read(requests)
+    predictions = LocalModel().predict(requests)
     forms = [encode_example(*both, tokenise) for both in zip(job.examples, predictions, strict=True)]
     if job.any_language:
         for encoded in (encoded for both in forms for encoded in both):
