@@ -48,7 +48,7 @@ class PartitionAssignment:
         dead_letters = stage.context.layout.partition(Topic.DEAD_LETTERS)
         self._retry_forever(lambda: stage.context.send([encode(dead_letters, each) for each in rejections]))
         if deliveries:
-            with BATCH_SECONDS.labels(self._kind.__name__.lower()).time():
+            with BATCH_SECONDS.labels(self._kind.label or self._kind.__name__.lower()).time():
                 self._retry_forever(lambda: stage.take(deliveries))
         self._taken = taken
         MESSAGES.labels(stage.topic).inc(len(messages))

@@ -1,14 +1,14 @@
-"""Event time from the ticks of several sources. Pure: ticks and the time of day go in."""
+"""Event time from the watermarks of several sources. Pure: watermarks and the time of day go in."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from goodword.domain.sources import Watermark
 from goodword.domain.times import HOUR_MS, MINUTE_MS, floor_ms
-from streams.messages import Watermark
 
 # A source or a brand whose posts are older than this is not live.
 LIVE_MS = HOUR_MS
-# A feed ticks several times within this, so one that has not is gone.
+# A feed sends several watermarks within this, so one that has not is gone.
 _QUIET_MS = MINUTE_MS
 
 
@@ -33,26 +33,26 @@ class Limits(NamedTuple):
 class Clock:
     """No source holds live brands back, and no source takes an archive's brands past the archive."""
 
-    def __init__(self, ticks: Iterable[Watermark] = ()) -> None:
-        self.ticks = {tick.source: tick for tick in ticks}
+    def __init__(self, watermarks: Iterable[Watermark] = ()) -> None:
+        self.watermarks = {watermark.source: watermark for watermark in watermarks}
 
-    def hear(self, tick: Watermark) -> None:
-        known = self.ticks.get(tick.source)
-        if known is None or (tick.until_ms, tick.at_ms) >= (known.until_ms, known.at_ms):
-            self.ticks[tick.source] = tick
+    def hear(self, watermark: Watermark) -> None:
+        known = self.watermarks.get(watermark.source)
+        if known is None or (watermark.until_ms, watermark.at_ms) >= (known.until_ms, known.at_ms):
+            self.watermarks[watermark.source] = watermark
 
     def read(self, now_ms: int) -> Positions:
-        return {source: _reading(tick, now_ms) for source, tick in self.ticks.items()}
+        return {source: _position(watermark, now_ms) for source, watermark in self.watermarks.items()}
 
     def limits(self, reached: Positions, now_ms: int) -> Limits:
         """`reached` was read earlier, and every post that was in Kafka by then has since been indexed."""
         current = self.read(now_ms)
-        furthest_ms = max((reading.until_ms for reading in reached.values()), default=0)
+        furthest_ms = max((each.until_ms for each in reached.values()), default=0)
         if current.keys() - reached.keys():
             # A source has begun meanwhile, and any part of its posts may be stored.
             return Limits(furthest_ms, 0)
         replays = (each for source, each in reached.items() if each.replaying or current[source].replaying)
-        return Limits(furthest_ms, min((reading.until_ms for reading in replays), default=furthest_ms))
+        return Limits(furthest_ms, min((each.until_ms for each in replays), default=furthest_ms))
 
     def retire(self, reached: Positions, closed_ms: int, now_ms: int) -> None:
         """Drop the sources that are over, now that every brand is closed up to `closed_ms`.
@@ -62,15 +62,15 @@ class Clock:
         current = self.read(now_ms)
         for source, reading in reached.items():
             if reading.gone and reading == current[source] and reading.until_ms <= closed_ms:
-                del self.ticks[source]
+                del self.watermarks[source]
 
 
-def _reading(tick: Watermark, now_ms: int) -> Position:
-    until_ms = tick.until_ms + (max(0, now_ms - tick.at_ms) if tick.runs_on else 0)
-    busy = not tick.ended and now_ms - tick.busy_ms < _QUIET_MS
+def _position(watermark: Watermark, now_ms: int) -> Position:
+    until_ms = watermark.until_ms + (max(0, now_ms - watermark.at_ms) if watermark.runs_on else 0)
+    busy = not watermark.ended and now_ms - watermark.busy_ms < _QUIET_MS
     return Position(
         # A feed whose own clock is fast must not close minutes that are still to come.
         until_ms=floor_ms(max(0, min(until_ms, now_ms)), MINUTE_MS),
         replaying=busy and until_ms < now_ms - LIVE_MS,
-        gone=tick.ended or (not tick.runs_on and now_ms - tick.at_ms >= _QUIET_MS),
+        gone=watermark.ended or (not watermark.runs_on and now_ms - watermark.at_ms >= _QUIET_MS),
     )

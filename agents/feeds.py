@@ -7,11 +7,9 @@ from agents.stage import Context
 from goodword.domain.alerts import Notice
 from goodword.domain.clock import now_ms
 from goodword.domain.identities import digest
-from goodword.domain.records import Derived
-from goodword.domain.sources import SourceHealth
+from goodword.domain.sources import Heartbeat, SourceHealth, Watermark
 from goodword.domain.times import DAY_MS, MINUTE_MS
 from streams.barrier import Barrier
-from streams.messages import Watermark
 from streams.topics import Topic
 
 _GRACE_MS = 2 * MINUTE_MS
@@ -19,28 +17,20 @@ _GRACE_MS = 2 * MINUTE_MS
 _GIVEN_UP_MS = 7 * DAY_MS
 
 
-class Heartbeat(Derived, frozen=True, kw_only=True):
-    """At `time_ms`, this feed was reading the network named by `key`."""
-
-    collection = "heartbeats"
-    feed: str
-    missed: bool = False
-
-
 class FeedWatch:
     """One for a cluster. Each call may be made again after a failure."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._beats = {beat.key: beat for beat in context.store.scan(Heartbeat)}
-        self._ticks_heard: Barrier | None = None
+        self._beats = {beat.key: beat for beat in context.store.heartbeats.all()}
+        self._watermarks_heard: Barrier | None = None
 
-    def hear(self, tick: Watermark, arrival_ms: int) -> None:
-        for network in tick.networks:
+    def hear(self, watermark: Watermark, arrival_ms: int) -> None:
+        for network in watermark.networks:
             last = self._beats.get(network)
             if last and arrival_ms <= last.time_ms:
                 continue
-            beat = Heartbeat(key=network, time_ms=arrival_ms, feed=tick.source)
+            beat = Heartbeat(key=network, time_ms=arrival_ms, feed=watermark.source)
             # A new feed reports on its networks itself. One that was only cut off sees no reason to.
             if last and last.missed and last.feed == beat.feed:
                 self._report(
@@ -55,12 +45,12 @@ class FeedWatch:
             if now_ms() - beat.time_ms >= (_GIVEN_UP_MS if beat.missed else _GRACE_MS)
         ]
         if not overdue:
-            self._ticks_heard = None
+            self._watermarks_heard = None
             return
-        # The silence may be our own delay in reading the ticks.
-        self._ticks_heard = self._ticks_heard or Barrier(self._context.admin, [Topic.TICKS])
-        if self._ticks_heard.passed():
-            self._ticks_heard = None
+        # The silence may be our own delay in reading the watermarks.
+        self._watermarks_heard = self._watermarks_heard or Barrier(self._context.admin, [Topic.TICKS])
+        if self._watermarks_heard.passed():
+            self._watermarks_heard = None
             for beat in overdue:
                 (self._give_up if beat.missed else self._miss)(beat)
 
@@ -75,7 +65,7 @@ class FeedWatch:
         ended = SourceHealth(key=beat.key, time_ms=beat.time_ms, state="ended", replay=False)
         self._context.store.write([ended], [beat])
         del self._beats[beat.key]
-        announce(self._context, sources=[ended])
+        announce(self._context, [ended])
 
     def _report(self, beat: Heartbeat, health: SourceHealth) -> None:
         notice = Notice(
@@ -85,7 +75,7 @@ class FeedWatch:
             source=beat.key,
         )
         self._context.store.write([health, notice])
-        announce(self._context, sources=[health])
+        announce(self._context, [health])
 
     def _save(self, beat: Heartbeat) -> None:
         self._context.store.write([beat])

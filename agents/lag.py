@@ -16,10 +16,10 @@ _LOOKS_BEFORE_A_NUDGE = 3
 
 class LagWatch:
     def __init__(
-        self, admin: Admin, contact: BrokerLiveness, send: Callable[[Sequence[Outgoing]], None]
+        self, admin: Admin, liveness: BrokerLiveness, send: Callable[[Sequence[Outgoing]], None]
     ) -> None:
         self._admin = admin
-        self._contact = contact
+        self._liveness = liveness
         self._send = send
         # For each partition that lags: its committed offset, and how many times we have seen it there.
         self._standing: dict[Partition, tuple[int, int]] = {}
@@ -39,7 +39,7 @@ class LagWatch:
     def _look(self) -> None:
         layout, committed = self._admin.layout(), self._admin.committed()
         ends = self._admin.ends([partition for topic in Topic for partition in layout.partitions(topic)])
-        self._contact.hear(time.monotonic())
+        self._liveness.hear(time.monotonic())
         for topic in Topic:
             LAG.labels(topic).set(
                 sum(ends[each] - committed.get(each, 0) for each in layout.partitions(topic))

@@ -1,13 +1,13 @@
-"""Ticks on behalf of producers who send plain posts and no ticks. Pure."""
+"""Watermarks on behalf of producers who send plain posts and no watermarks. Pure."""
 
 from collections.abc import Iterable
 
 from goodword.domain.posts import Post
+from goodword.domain.sources import Watermark
 from goodword.domain.times import SECOND_MS
-from streams.messages import Watermark
 
 _SOURCE = "other producers"
-# A tick says how far behind the clock the posts are, which seldom changes.
+# A watermark says how far behind the clock the posts are, which seldom changes.
 _DRIFT_MS = SECOND_MS
 _HEARTBEAT_MS = 10 * SECOND_MS
 
@@ -20,7 +20,7 @@ class ExternalWatermarks:
         self.sent: Watermark | None = None
 
     def due(self, arrivals: Iterable[tuple[Post, int]]) -> Watermark | None:
-        """A tick for these posts, each with its time of arrival, unless `sent` says much the same."""
+        """A watermark for these posts, each with its time of arrival, unless `sent` says much the same."""
         newest = max(
             ((post.time_ms, arrival_ms) for post, arrival_ms in arrivals if post.dated), default=None
         )

@@ -63,7 +63,7 @@ def halting() -> Iterator[None]:
 
 
 class Runner:
-    """Runs a stage in threads of its own, so that a slow one holds up neither Faust nor the others."""
+    """Runs a stage in a thread of its own, so that a slow one holds up neither Faust nor the others."""
 
     def __init__(
         self,
@@ -74,9 +74,9 @@ class Runner:
         self._kind = kind
         self._context = context
         self._commit = commit
-        self._threads = ThreadPoolExecutor(kind.lanes, thread_name_prefix=kind.topic)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=kind.topic)
         self._busy = asyncio.Lock()
-        self._assignments: list[PartitionAssignment] = []
+        self._assignment: PartitionAssignment | None = None
 
     async def consume(self, stream: StreamT[Any]) -> None:
         queue = stream.channel.queue  # type: ignore[attr-defined]
@@ -84,7 +84,7 @@ class Runner:
             with halting():
                 # Whatever is waiting joins the batch, so batches grow with the load and nothing lingers.
                 runs, size = [first], first.size
-                while size < _BATCH_BYTES * len(self._assignments) and not queue.empty():
+                while size < _BATCH_BYTES and not queue.empty():
                     runs.append(queue.get_nowait().value)
                     size += runs[-1].size
                 await self._work(partial(self._take, runs))
@@ -97,20 +97,17 @@ class Runner:
 
     def assign(self, partitions: Collection[Partition]) -> None:
         own = sorted(partition for partition in partitions if partition.topic == self._kind.topic)
-        lanes = min(self._kind.lanes, len(own))
-        self._assignments = [
-            PartitionAssignment(self._kind, self._context, own[lane::lanes]) for lane in range(lanes)
-        ]
+        self._assignment = PartitionAssignment(self._kind, self._context, own) if own else None
         PARTITIONS.labels(self._kind.topic).set(len(own))
 
     async def revoke(self) -> None:
-        """Returns once the stage has stopped, so that the next owner never works beside it."""
-        assignments, self._assignments = self._assignments, []
+        """Stop the stage, and return once it has, so that the next owner never works beside it."""
+        assignment, self._assignment = self._assignment, None
         PARTITIONS.labels(self._kind.topic).set(0)
-        for assignment in assignments:
+        if assignment:
             assignment.revoked.set()
         async with self._busy:
-            for assignment in assignments:
+            if assignment:
                 await self._in_thread(assignment.close)
 
     def _take(self, runs: Sequence[Run], assignment: PartitionAssignment) -> None:
@@ -121,18 +118,13 @@ class Runner:
         assignment.take(list(map(messages, runs)))
 
     async def _work(self, job: Callable[[PartitionAssignment], None]) -> None:
-        if assignments := self._assignments:
+        if assignment := self._assignment:
             async with self._busy:
-                await asyncio.gather(*(self._work_in_lane(job, assignment) for assignment in assignments))
-
-    async def _work_in_lane(
-        self, job: Callable[[PartitionAssignment], None], assignment: PartitionAssignment
-    ) -> None:
-        with suppress(RevokedError):
-            await self._in_thread(partial(job, assignment))
-            # A commit fails in a rebalance. The messages are then taken again, which is harmless.
-            if (offsets := assignment.safe_offsets()) and await self._commit(offsets):
-                assignment.note_commit(offsets)
+                with suppress(RevokedError):
+                    await self._in_thread(partial(job, assignment))
+                    # A commit fails in a rebalance. The messages are then taken again, which is harmless.
+                    if (offsets := assignment.safe_offsets()) and await self._commit(offsets):
+                        assignment.note_commit(offsets)
 
     async def _in_thread(self, call: Callable[[], None]) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._threads, call)
+        await asyncio.get_running_loop().run_in_executor(self._thread, call)

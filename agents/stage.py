@@ -22,7 +22,7 @@ class Context(NamedTuple):
     model: Callable[[], Model]
     admin: Admin
     layout: Layout
-    contact: BrokerLiveness
+    liveness: BrokerLiveness
     # Returns once Kafka has all of the messages, or raises UnavailableError.
     send: Callable[[Sequence[Outgoing]], None]
 
@@ -34,15 +34,15 @@ class Delivery(NamedTuple, Generic[B]):
 
 
 class Stage(ABC, Generic[B]):
-    """Its methods, and its constructor, are called one at a time, and again after an UnavailableError.
+    """One step on one topic. It lives from one rebalance to the next, so nothing in its memory is stale.
 
-    Any other exception ends the process. A stage lives from one rebalance to the next, so that nothing in
-    its memory can be stale.
+    Its methods and its constructor are called one at a time, and again after an UnavailableError. Any other
+    exception ends the process.
     """
 
     topic: ClassVar[Topic]
-    # A worker shares its partitions among this many copies, so that one works while another waits.
-    lanes: ClassVar[int] = 1
+    # In the metrics, where that is not its own name.
+    label: ClassVar[str | None] = None
     # While true, some effect of what was taken is only in memory, and so the offsets wait.
     unsettled = False
 
@@ -51,7 +51,7 @@ class Stage(ABC, Generic[B]):
 
     @abstractmethod
     def take(self, deliveries: Sequence[Delivery[B]]) -> None:
-        """They are in order within each partition, and any of them may have been taken before."""
+        """Take messages. They are in order within each partition, and any may have been taken before."""
 
     def tend(self) -> None:
         """Called a few times a second, with or without messages."""

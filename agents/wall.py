@@ -1,4 +1,4 @@
-"""The wall of a cluster: it reads the store, hears the events topic, and sends controls to the workers."""
+"""The wall of a cluster: it reads the store, hears the events topic, and sends commands to the workers."""
 
 import logging
 from contextlib import ExitStack, closing, suppress
@@ -8,7 +8,6 @@ from goodword.cli.main import Parser, run_plainly
 from goodword.config import Config
 from goodword.domain.errors import BadRowError, GoodwordError, missing_extra
 from goodword.domain.retry import retry_forever
-from goodword.pipeline.amendments import Amended
 from goodword.sources.batch import Batch
 from goodword.store import open_store
 from goodword.web.server import Wall
@@ -43,7 +42,7 @@ def serve(config: Config) -> None:
                 # The workers read this topic too, and make the dead letter.
                 with suppress(BadRowError):
                     if records := decode(message):
-                        wall.publish([*records.all, *Amended(removed=records.removed).news])
+                        wall.publish(records.all)
 
 
 def main() -> None:

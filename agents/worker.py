@@ -30,6 +30,7 @@ from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.nlp.loading import open_model
 from goodword.nlp.model import Model
 from goodword.notify.routing import destinations
+from goodword.store.brands import with_brand_ids
 from goodword.store.elastic import ElasticStore
 from streams.admin import Admin, Offsets
 from streams.codec import Outgoing
@@ -57,7 +58,7 @@ class Worker(faust.App):
         )
         self._admin = Admin(config.kafka)
         # Lost well before the group would give this worker up.
-        self._contact = BrokerLiveness(config.worker.session_seconds / 2)
+        self._liveness = BrokerLiveness(config.worker.session_seconds / 2)
         self._context: Context | None = None
         self._opening = threading.Lock()
         self._leaving = threading.Event()
@@ -106,14 +107,20 @@ class Worker(faust.App):
             if self._context is None:
                 layout, store = self._admin.layout(), ElasticStore(self._config.elasticsearch)
                 self._context = Context(
-                    self._config, store, self._model, self._admin, layout, self._contact, self._send
+                    with_brand_ids(store, self._config),
+                    store,
+                    self._model,
+                    self._admin,
+                    layout,
+                    self._liveness,
+                    self._send,
                 )
             return self._context
 
     def _watch_lag(self) -> None:
         with halting():
             # With a client of its own, so that no stage's wait for Kafka can pass for silence.
-            watch = LagWatch(Admin(self._config.kafka), self._contact, self._send)
+            watch = LagWatch(Admin(self._config.kafka), self._liveness, self._send)
             watch.run(self._config.worker.session_seconds / 10, self._leaving)
 
     async def _commit(self, offsets: Offsets) -> bool:

@@ -5,15 +5,17 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
-from goodword.analytics.results import dead_letter_row
+from goodword.analytics.mentions import dead_letter_row
 from goodword.cli import options
 from goodword.cli.main import Parser, run_plainly
 from goodword.cli.output import progress_bar, write_json_lines
+from goodword.domain.commands import Command, Forget, Handle
 from goodword.domain.errors import GoodwordError, missing_extra
 from goodword.domain.identities import account
-from goodword.pipeline.commands import Command, Forget, Handle
+from goodword.pipeline.forget import people_meant
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
+from goodword.store import open_store
 from streams.cursors import Cursors, open_cursors
 
 log = logging.getLogger("goodword.streams")
@@ -72,26 +74,30 @@ def _replay_dead_letters(args: argparse.Namespace) -> None:
     )
 
 
-def _send_control(args: argparse.Namespace, control: Command) -> None:
+def _send_command(args: argparse.Namespace, command: Command) -> None:
     from streams.publisher import Publisher
 
     with Publisher(options.config_from(args).kafka) as publisher:
-        publisher.send_command(control)
+        publisher.send_command(command)
     log.info("Sent. A worker will apply it")
 
 
 def _forget(args: argparse.Namespace) -> None:
+    # A worker can tell nobody that the name is unknown, or that several people have it.
     if not account(args.author):
         raise GoodwordError("name the author to forget")
-    _send_control(args, Forget(args.author))
+    if (config := options.config_from(args)).elasticsearch.url:
+        with open_store(config, create=False) as store:
+            people_meant(store, args.author)
+    _send_command(args, Forget(args.author))
 
 
 def _acknowledge(args: argparse.Namespace) -> None:
-    _send_control(args, Handle(args.alert_id, acknowledged=not args.undo))
+    _send_command(args, Handle(args.alert_id, acknowledged=not args.undo))
 
 
 def _mute(args: argparse.Namespace) -> None:
-    _send_control(args, Handle(args.alert_id, muted=not args.undo))
+    _send_command(args, Handle(args.alert_id, muted=not args.undo))
 
 
 _COMMANDS: dict[str, tuple[Callable[[argparse.Namespace], None], str]] = {
@@ -130,7 +136,7 @@ def main() -> None:
         options.add_config_options(commands[name], brand_help=argparse.SUPPRESS)
     _add_feed_arguments(commands["feed"])
     _add_alert_arguments([commands["acknowledge"], commands["mute"]])
-    commands["forget"].add_argument("author", metavar="AUTHOR", help="in any letter case")
+    commands["forget"].add_argument("author", metavar="AUTHOR", help=options.AUTHOR)
     args = parser.parse_args()
     run_plainly(lambda: missing_extra("cluster")(args.run)(args))
 

@@ -11,12 +11,14 @@ from goodword.domain.posts import Post
 from goodword.sources.files.dates import DateReader
 from goodword.sources.files.fields import PostParser, dead_letter
 from goodword.sources.parsing import decode_json_row
+from goodword.store import migrations
 from streams.messages import BODIES, Original, Rejected
 from streams.topics import Partition, Topic
 
 T = TypeVar("T")
 
-VERSION = b"1"
+VERSION = str(migrations.VERSION).encode()
+_OLDER = {str(number).encode(): number for number in range(1, migrations.VERSION)}
 MAX_POST_BYTES = 1_000_000
 _VERSION_HEADER = "goodword-version"
 _USUAL_MESSAGE_BYTES = 256 * 1024
@@ -79,14 +81,17 @@ def decode(message: Incoming) -> Any:
     """The topic's body, a Post for plain JSON on the posts topic, or None for a nudge. Raises BadRowError."""
     if message.version is None and message.partition.topic == Topic.POSTS:
         return _plain_post(message)
-    if message.version != VERSION:
+    if message.version != VERSION and message.version not in _OLDER:
         found = "missing" if message.version is None else repr(message.version[:20].decode(errors="replace"))
-        raise BadRowError(f"{_VERSION_HEADER} is {found}, and this worker reads {VERSION.decode()}")
+        raise BadRowError(f"{_VERSION_HEADER} is {found}, and this worker reads up to {VERSION.decode()}")
     if not message.value:
         return None
     try:
+        if older := _OLDER.get(message.version or b""):
+            body = migrations.upgrade_message(older, msgspec.json.decode(message.value))
+            return msgspec.convert(body, BODIES[message.partition.topic], str_keys=True)
         return _decoders[message.partition.topic].decode(message.value)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise BadRowError(f"not a message of the {message.partition.topic} topic: {error}") from error
 
 

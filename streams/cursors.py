@@ -10,7 +10,7 @@ from goodword.domain.identities import digest
 from goodword.domain.retry import retry_forever
 from goodword.domain.sources import Cursor
 from goodword.store import open_store
-from goodword.store.leases import lock_folder
+from goodword.store.locks import lock_folder
 from goodword.store.sqlite import SqliteStore
 
 
@@ -21,7 +21,7 @@ class Cursors(NamedTuple):
 
 def _moved(config: Config, networks: Collection[str]) -> dict[str, Cursor]:
     with open_store(config) as store:
-        return store.get(Cursor, networks)
+        return store.cursors.get(networks)
 
 
 @contextmanager
@@ -36,7 +36,7 @@ def open_cursors(config: Config, networks: Collection[str]) -> Iterator[Cursors]
             complaint = f"another feed is reading {name} from {folder}: stop it first"
             stack.enter_context(lock_folder(folder, digest(name), complaint))
         store = stack.enter_context(SqliteStore(folder))
-        found = store.get(Cursor, networks)
+        found = store.cursors.get(networks)
         if config.elasticsearch.url and (new := set(networks) - found.keys()):
             found |= retry_forever(lambda: _moved(config, new))
         yield Cursors({name: cursor.value for name, cursor in found.items()}, store.write)

@@ -1,15 +1,16 @@
 """What each topic carries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from goodword.domain.alerts import Alert, Notice
-from goodword.domain.mentions import Mention
+from goodword.domain.commands import Command
+from goodword.domain.mentions import Mention, Removal
 from goodword.domain.posts import Post
 from goodword.domain.records import Record
-from goodword.domain.sources import DeadLetter, SourceHealth
-from goodword.pipeline.commands import Command
+from goodword.domain.sources import DeadLetter, SourceHealth, Watermark
+from goodword.store.records import by_kind
 from streams.topics import Topic
 
 
@@ -27,32 +28,21 @@ class Records(Struct, frozen=True, omit_defaults=True):
     """On the mentions topic they are yet to be stored, and on the events topic they have been."""
 
     mentions: Sequence[Mention] = ()
-    # Those that leave the store, without their text.
-    removed: Sequence[Mention] = ()
+    removed: Sequence[Removal] = ()
     alerts: Sequence[Alert] = ()
     sources: Sequence[SourceHealth] = ()
     notices: Sequence[Notice] = ()
     # When the mentions' posts reached the posts topic.
     arrival_ms: int | None = None
 
+    @classmethod
+    def of(cls, records: Iterable[Record]) -> "Records":
+        own = by_kind(records)
+        return cls(own[Mention], own[Removal], own[Alert], own[SourceHealth], own[Notice])
+
     @property
     def all(self) -> list[Record]:
-        return [*self.mentions, *self.alerts, *self.sources, *self.notices]
-
-
-class Watermark(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The posts of `source` from before `until_ms` were all in the posts topic when this was sent."""
-
-    source: str
-    until_ms: int
-    # By the clock: when that was so, and when the source last had posts in hand.
-    at_ms: int
-    busy_ms: int
-    ended: bool = False
-    # The source sends no ticks of its own, so its time runs on from here at the pace of the clock.
-    runs_on: bool = False
-    # Those that the feed is meant to read for ever, which are down if its ticks stop.
-    networks: tuple[str, ...] = ()
+        return [*self.mentions, *self.removed, *self.alerts, *self.sources, *self.notices]
 
 
 class Original(Struct, frozen=True):

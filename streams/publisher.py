@@ -7,7 +7,7 @@ from typing import Self
 from kafka import KafkaProducer, errors
 
 from goodword.config.kafka import Kafka
-from goodword.pipeline.commands import Command
+from goodword.domain.commands import Command
 from streams.admin import Admin
 from streams.codec import Outgoing, encode
 from streams.connection import REQUEST_TIMEOUT_S, client_options, kafka_faults
@@ -51,8 +51,8 @@ class Publisher:
             for delivery in deliveries:
                 delivery.get(timeout=2 * REQUEST_TIMEOUT_S)
 
-    def send_command(self, control: Command) -> None:
-        self.send([encode(self.layout.partition(Topic.CONTROL), control)])
+    def send_command(self, command: Command) -> None:
+        self.send([encode(self.layout.partition(Topic.CONTROL), command)])
 
     def __enter__(self) -> Self:
         return self

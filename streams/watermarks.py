@@ -1,7 +1,7 @@
-"""When a feed sends a tick. Pure: batches and the time of day go in."""
+"""When a feed sends a watermark. Pure: batches and the time of day go in."""
 
+from goodword.domain.sources import Watermark
 from goodword.domain.times import MINUTE_MS, SECOND_MS
-from streams.messages import Watermark
 
 _HEARTBEAT_MS = 10 * SECOND_MS
 # A replay passes thousands of minutes a second, and detection needs only the latest.
@@ -20,20 +20,20 @@ class WatermarkEmitter:
         """Detection must know that this feed is busy before it can see what the feed sends."""
         self._busy_ms = now_ms
         stale = self._sent is None or now_ms - self._sent.busy_ms >= _HEARTBEAT_MS
-        return self._tick(now_ms) if stale else None
+        return self._watermark(now_ms) if stale else None
 
     def after_batch(self, until_ms: int, now_ms: int) -> Watermark | None:
         self._until_ms = max(self._until_ms, until_ms)
         if self._sent is None:
-            return self._tick(now_ms) if self._networks else None
+            return self._watermark(now_ms) if self._networks else None
         new_minute = self._until_ms // MINUTE_MS > self._sent.until_ms // MINUTE_MS
         gap_ms = _MIN_GAP_MS if new_minute else _HEARTBEAT_MS
-        return self._tick(now_ms) if now_ms - self._sent.at_ms >= gap_ms else None
+        return self._watermark(now_ms) if now_ms - self._sent.at_ms >= gap_ms else None
 
     def at_end(self, now_ms: int) -> Watermark | None:
-        return self._tick(now_ms, ended=True) if self._sent else None
+        return self._watermark(now_ms, ended=True) if self._sent else None
 
-    def _tick(self, now_ms: int, ended: bool = False) -> Watermark:
+    def _watermark(self, now_ms: int, ended: bool = False) -> Watermark:
         self._sent = Watermark(
             source=self._source,
             until_ms=self._until_ms,

@@ -1,46 +1,65 @@
 """One author: their score for each brand, and their conversations with it."""
 
-import heapq
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
-from goodword.analytics.people import advocate_row, authors
-from goodword.analytics.results import Row, mention_row, quote_row
+from typing_extensions import TypedDict
+
+from goodword.analytics.mentions import MentionRow, QuoteRow, mention_row, quote_row
+from goodword.analytics.people import AdvocateRow, advocate_rows
 from goodword.analytics.selection import Selection
-from goodword.domain.mentions import Answer, Mention, reply_key
-from goodword.domain.posts import Premise, likeliest_parent
-from goodword.store.base import Store
+from goodword.analytics.view import View
+from goodword.domain.mentions import Mention
+from goodword.domain.posts import latest_reply, likeliest_parent
+from goodword.store.fields import person_code
+from goodword.store.filters import Is
 
 
-def _conversations(store: Store, mentions: Sequence[Mention]) -> list[Row]:
-    parents = list(store.scan(Premise, {each.post.parent_address or "" for each in mentions}))
-    answers = store.get(Answer, [reply_key(each.brand, each.post.address) for each in mentions])
-    replies = store.get(Premise, [answer.premise or "" for answer in answers.values()])
-    rows = []
+class ConversationRow(TypedDict):
+    parent: QuoteRow | None
+    mention: MentionRow
+    reply: QuoteRow | None
+
+
+class AuthorRow(TypedDict):
+    author: str
+    handle: str
+    name: str | None
+    source: str
+    scores: list[AdvocateRow]
+    conversations: list[ConversationRow]
+
+
+def _conversations(view: View, mentions: Sequence[Mention]) -> Iterator[ConversationRow]:
+    parents = list(view.store.premises.at({each.post.parent_address or "" for each in mentions}))
+    replies = list(view.store.premises.replying_to({each.post.address for each in mentions}))
     for mention in mentions:
-        parent = likeliest_parent(mention.post, parents)
-        answer = answers.get(reply_key(mention.brand, mention.post.address))
-        reply = replies.get(answer.premise or "") if answer and answer.follows(mention.post) else None
-        rows.append(
-            {
-                "parent": quote_row(parent.post) if parent else None,
-                "mention": mention_row(mention),
-                "reply": quote_row(reply.post) if reply else None,
-            }
+        parent, reply = (
+            likeliest_parent(mention.post, parents),
+            latest_reply(mention.post, mention.brand, replies),
         )
-    return rows
+        yield {
+            "parent": quote_row(parent.post) if parent else None,
+            "mention": mention_row(view.brands, mention),
+            "reply": quote_row(reply.post) if reply else None,
+        }
 
 
-def author_row(store: Store, selection: Selection, limit: int) -> Row | None:
-    """Of `selection.author`, or None if they have no mention in it."""
-    by_brand = list(authors(store, selection))
-    if not by_brand:
-        return None
-    scores = [advocate_row(theirs, len(theirs), advocacy) for theirs, advocacy in by_brand]
-    everything = (mention for theirs, _ in by_brand for mention in theirs)
-    newest = heapq.nlargest(limit, everything, key=lambda mention: (mention.time_ms, mention.key))
-    latest = next(row for row in scores if row["brand"] == newest[0].brand)
-    return {
-        **{name: latest[name] for name in ("author", "handle", "name")},
-        "scores": sorted(scores, key=lambda row: -row["posts"]),
-        "conversations": _conversations(store, newest),
-    }
+def author_row(selection: Selection, limit: int) -> AuthorRow | None:
+    """The person who wrote the selection's newest post, within the selection."""
+    for newest in selection.store.mentions(selection.filter, "newest", 1):
+        theirs = selection.where(Is("person", person_code(newest.post.person)))
+        theirs = dataclasses.replace(theirs, chosen=tuple(theirs.counts()))
+        if scores := sorted(advocate_rows(theirs), key=lambda row: (-row["posts"], row["brand"])):
+            latest = max(scores, key=lambda row: datetime.fromisoformat(row["last_post_at"]))
+            mentions = list(selection.store.mentions(theirs.filter, "newest", limit))
+            return {
+                "author": latest["author"],
+                "handle": latest["handle"],
+                "name": latest["name"],
+                "source": latest["source"],
+                "scores": scores,
+                "conversations": list(_conversations(selection.view, mentions)),
+            }
+    return None

@@ -1,82 +1,125 @@
-"""The rows of `brands`: each one's image, beside the others."""
+"""How each brand stands beside the others: in a period, and on the wall's overview."""
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+import operator
+from collections.abc import Iterator
+from typing import cast
 
-from goodword.analytics.formulas.clusters import CognitiveLabel
-from goodword.analytics.formulas.history import weighed_hours
-from goodword.analytics.formulas.image import COUNTS, Hour, Image, image_of
-from goodword.analytics.formulas.table import table_of_newest
-from goodword.analytics.formulas.weeks import Hours, Moment, weeks_of
-from goodword.analytics.formulas.weights import MAX_MOVERS, MAX_MOVING_MENTIONS, movers
-from goodword.analytics.results import Row
-from goodword.analytics.rollups.history import Excerpt
-from goodword.analytics.rollups.questions import MOVERS
-from goodword.analytics.rollups.view import View
+from typing_extensions import TypedDict
+
+from goodword.analytics.formulas.image import image_of
+from goodword.analytics.history import History
+from goodword.analytics.labels import MoverRow, mover_rows
 from goodword.analytics.selection import Selection
-from goodword.store.base import MentionQuery, Store
+from goodword.analytics.timeline import Series, series
+from goodword.analytics.view import View
+from goodword.config import Config
+from goodword.domain.scores import Counts, Image
+from goodword.domain.times import DAY_MS, HOUR_MS, WEEK_MS, floor_ms, iso
+from goodword.store.filters import EARLIEST_MS, LATEST_MS, Period
 
 
-def brand_row(brand: str, counts: Hour, image: Image) -> Row:
-    totals = {name: getattr(counts, name) for name in COUNTS}
-    return {
-        "brand": brand,
-        **totals,
-        "image_score": image.score,
-        "image_low": image.low,
-        "image_high": image.high,
-    }
+class CountsRow(TypedDict):
+    mentions: int
+    negative: int
+    neutral: int
+    positive: int
+    unscored: int
 
 
-def _scored_row(
-    brand: str, history: Excerpt, hours: Hours, voices: int, moved_by: Sequence[tuple[CognitiveLabel, float]]
-) -> Row:
-    counts, *weights = hours.totals(history.moment)
-    return brand_row(brand, counts, history.moment(hours.until_ms).image) | {
-        "period_score": image_of(*weights).score,
-        "net_sentiment": round((counts.positive - counts.negative) / counts.scored, 3)
-        if counts.scored
-        else None,
-        "share_of_voice": round(counts.mentions / voices, 3) if voices else None,
-        "change": hours.change(history.moment)[1],
-        "moved_by": [
-            {
-                "label": label.name,
-                "points": round(points, 1),
-                "posts": label.posts,
-                "examples": label.examples,
-            }
-            for label, points in moved_by
-        ],
-    }
+class _Named(TypedDict):
+    brand: str
 
 
-def whole_history(store: Store, brand: str) -> Excerpt:
-    return Excerpt(list(weeks_of(brand, Moment(), weighed_hours(store, brand))))
+class _BrandRow(_Named, CountsRow):
+    image_score: int
+    image_low: int
+    image_high: int
 
 
-def brand_rows(store: Store, selection: Selection, with_movers: bool = True) -> Iterator[Row]:
-    """The period is taken in whole hours. With no start, the change is that of its last day."""
-    hours = Hours.of(*selection.times, selection.end_ms(store))
-    voices = store.count(MentionQuery(since_ms=hours.since_ms, until_ms=hours.until_ms))
-    for brand in selection.brands_in(store):
-        history = whole_history(store, brand)
-        net_before, change = hours.change(history.moment)
-        recent = MentionQuery(
-            brand=brand,
-            since_ms=hours.compared_ms,
-            until_ms=hours.until_ms,
-            order="newest",
-            limit=MAX_MOVING_MENTIONS,
-        )
-        moved_by = []
-        if change and with_movers:
-            moved_by = movers(table_of_newest(store.mentions(recent), "labels"), net_before, change)
-        yield _scored_row(brand, history, hours, voices, moved_by)
+class ScoreRow(_BrandRow):
+    period_score: int
+    net_sentiment: float | None
+    share_of_voice: float | None
+    change: int | None
+    moved_by: list[MoverRow]
 
 
-def rolled_brand_rows(view: View, selection: Selection) -> list[Row]:
-    hours, brands = view.hours(selection.times), selection.brands_of(view)
-    histories = view.excerpts_for({*brands, *view.ledgers}, hours)
-    voices = sum(hours.totals(history.moment).hour.mentions for history in histories.values())
-    moved_by = view.ask(MOVERS, brands, selection.times, MAX_MOVERS)
-    return [_scored_row(brand, histories[brand], hours, voices, moved_by[brand]) for brand in brands]
+class LastDay(CountsRow):
+    since: str | None
+    until: str
+    score_change: int | None
+    share_of_voice: float | None
+
+
+class OverviewRow(_BrandRow):
+    competitor: bool
+    learning: bool
+    last_day: LastDay
+    trend: Series
+
+
+def _counts_row(counts: Counts) -> CountsRow:
+    return cast(CountsRow, {"mentions": counts.mentions, **counts._asdict()})
+
+
+def _brand_row(name: str, counts: Counts, image: Image) -> _BrandRow:
+    score, low, high = image
+    return {"brand": name, **_counts_row(counts), "image_score": score, "image_low": low, "image_high": high}
+
+
+def _share(part: int, whole: int) -> float | None:
+    return round(part / whole, 3) if whole else None
+
+
+def score_rows(selection: Selection, with_movers: bool = True) -> Iterator[ScoreRow]:
+    """Each brand's figures for the period. If that has no start, the change is that of its last day."""
+    period, history, counts = selection.period, History(selection), selection.counts()
+    compared = (
+        Period(selection.end_ms - DAY_MS, period.until_ms) if period.since_ms == EARLIEST_MS else period
+    )
+    voices = selection.store.count(dataclasses.replace(selection, chosen=None).filter)
+    for each in selection.each_brand():
+        first, last = (history.state(each.brand, at_ms) for at_ms in (period.since_ms, period.until_ms))
+        own, image, change = counts[each.brand], image_of(*last.faded), history.change(each.brand, compared)
+        yield {
+            **_brand_row(each.name, own, image),
+            "period_score": image_of(*map(operator.sub, last.totals, first.totals)).score,
+            "net_sentiment": _share(own.positive - own.negative, own.scored),
+            "share_of_voice": _share(own.mentions, voices),
+            "change": change,
+            "moved_by": each.during(compared).cached(mover_rows, image.score - change, change)
+            if change and with_movers
+            else [],
+        }
+
+
+def overview_rows(view: View, config: Config) -> list[OverviewRow]:
+    """The watched brands in their order, and then any others. Every trend covers the same hours."""
+    watched = {view.brands.find(brand.id or name) or name: brand for name, brand in config.brands.items()}
+    everyone = Selection(view, tuple(dict.fromkeys([*watched, *view.brands.stored])))
+    day, history = everyone.last_days(1), History(everyone)
+    totals, recent, states = everyone.counts(), day.counts(), view.store.detector_states.get(everyone.brands)
+    voices = sum(own.mentions for own in recent.values())
+    end_ms = floor_ms(view.end_ms - 1, HOUR_MS) + HOUR_MS
+    week = Period(end_ms - WEEK_MS, end_ms)
+    days = {brand: history.days(brand, week) for brand in everyone.brands}
+    hours = {brand: [hour for each in own for hour in each.hours] for brand, own in days.items()}
+    first_ms = min((own[0].start_ms for own in hours.values() if own), default=end_ms)
+    steps = range(max(first_ms, week.since_ms), end_ms, HOUR_MS)
+    return [
+        {
+            **_brand_row(view.brands.name(brand), totals[brand], history.image(brand, LATEST_MS)),
+            "competitor": brand in watched and watched[brand].competitor,
+            "learning": states[brand].learning if brand in states else True,
+            "last_day": {
+                **_counts_row(recent[brand]),
+                "since": iso(day.period.since_ms) if steps else None,
+                "until": iso(day.period.until_ms),
+                "score_change": history.change(brand, day.period),
+                "share_of_voice": _share(recent[brand].mentions, voices),
+            },
+            "trend": series(steps, Period(steps.start, end_ms), own, history.images(brand, steps)),
+        }
+        for brand, own in hours.items()
+    ]

@@ -1,67 +1,86 @@
 """A graph around a brand that is small enough to draw."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
+from typing import Literal
 
-from msgspec.structs import replace
+from typing_extensions import TypedDict
 
-from goodword.analytics.people import rolled_advocate_rows
-from goodword.analytics.results import Row
-from goodword.analytics.rollups.questions import ASPECTS, SUBJECTS
-from goodword.analytics.rollups.view import View
+from goodword.analytics.formulas.aspects import leading
+from goodword.analytics.opinions import aspect_rows
+from goodword.analytics.people import ranked_rows
 from goodword.analytics.selection import Selection
 from goodword.nlp.subjects import aligned
 
 _PEOPLE, _ASPECTS, _ENTITIES = 7, 13, 12
+_Relation = Literal["advocates", "detracts", "praised", "criticised", "named with"]
 
 
-def _node(kind: str, name: str, posts: int, tone: float, **filters: str) -> Row:
-    identity = next(iter(filters.values()), name)
-    return {
-        "id": f"{kind}:{identity}",
-        "kind": kind,
-        "name": name,
-        "posts": posts,
-        "tone": round(tone, 2),
-        "filter": filters,
-    }
+class NodeRow(TypedDict):
+    id: str
+    kind: str
+    name: str
+    posts: int
+    tone: float
+    # The parameters that give its posts in a search.
+    filter: dict[str, str]
 
 
-def _neighbours(view: View, selection: Selection, brand: str) -> Iterator[tuple[Row, str]]:
-    """Each with its relation to the brand."""
-    for standing, relation in (("advocate", "advocates"), ("detractor", "detracts")):
-        for row in rolled_advocate_rows(view, replace(selection, standing=standing), _PEOPLE):
-            yield (
-                _node(standing, row["handle"], row["posts"], row["sentiment"], author=row["author"]),
-                relation,
-            )
-    for aspect in view.ask(ASPECTS["term"], [brand], selection.times, _ASPECTS)[brand][:_ASPECTS]:
-        tone = 2 * aspect.positive_share - 1
-        yield (
-            _node("aspect", aspect.aspect, aspect.posts, tone, aspect=aspect.aspect),
-            "praised" if tone > 0 else "criticised",
+class EdgeRow(TypedDict):
+    source: str
+    target: str
+    relation: _Relation
+    posts: int
+
+
+class Neighbourhood(TypedDict):
+    nodes: list[NodeRow]
+    edges: list[EdgeRow]
+
+
+def _node(kind: str, name: str, posts: int, tone: float, **filters: str) -> NodeRow:
+    id_ = ":".join([kind, *(filters.values() or [name])])
+    return {"id": id_, "kind": kind, "name": name, "posts": posts, "tone": round(tone, 2), "filter": filters}
+
+
+def _entities(selection: Selection) -> list[NodeRow]:
+    brands = {aligned(selection.view.brands.name(brand)) for brand in selection.view.brands.stored}
+    nodes = []
+    for own in leading(selection.store.aggregate(selection.filter, ["entity_spelling"]), _ENTITIES):
+        spellings = Counter[tuple[str, str]]()
+        for (_, type_, name), posts in sorted(own, key=lambda each: each[0][1:]):
+            spellings[type_, name] += posts
+        [((type_, name), _)] = spellings.most_common(1)
+        tone = sum(int(sign) * posts for (sign, *_), posts in own) / spellings.total()
+        nodes.append(
+            _node("brand" if aligned(name) in brands else type_, name, spellings.total(), tone, entity=name)
         )
-    brands = set(map(aligned, view.ledgers))
-    for name, kind, posts, tone in view.ask(SUBJECTS["entity"], [brand], selection.times, _ENTITIES)[brand][
-        :_ENTITIES
-    ]:
-        if aligned(name) != aligned(brand):
-            yield (
-                _node("brand" if aligned(name) in brands else kind, name, posts, tone, entity=name),
-                "named with",
-            )
+    commonest = sorted(nodes, key=lambda node: (-node["posts"], node["name"]))[:_ENTITIES]
+    return [node for node in commonest if aligned(node["name"]) != aligned(selection.name)]
 
 
-def neighbourhood(view: View, selection: Selection, brand: str) -> Row:
-    hours = view.hours(selection.times)
-    counts = hours.totals(view.excerpts_for([brand], hours)[brand].moment).hour
+def _neighbours(selection: Selection) -> Iterator[tuple[NodeRow, _Relation]]:
+    for row in chain(*ranked_rows(selection, ("advocate", "detractor"), _PEOPLE)):
+        person = {"source": row["source"], "author": row["author"]}
+        node = _node(row["standing"], row["handle"], row["posts"], row["sentiment"], **person)
+        yield node, "advocates" if row["standing"] == "advocate" else "detracts"
+    for aspect in aspect_rows(selection, "term", _ASPECTS):
+        name, tone = aspect["aspect"], 2 * aspect["positive_share"] - 1
+        yield _node("aspect", name, aspect["posts"], tone, term=name), "praised" if tone > 0 else "criticised"
+    yield from ((node, "named with") for node in selection.cached(_entities))
+
+
+def neighbourhood(selection: Selection) -> Neighbourhood:
+    counts = selection.counts()[selection.brand]
     centre = _node(
-        "brand", brand, counts.mentions, (counts.positive - counts.negative) / (counts.scored or 1)
+        "brand", selection.name, counts.mentions, (counts.positive - counts.negative) / (counts.scored or 1)
     )
-    nodes, edges = [centre], []
-    for node, relation in _neighbours(view, selection, brand):
+    found: Neighbourhood = {"nodes": [centre], "edges": []}
+    for node, relation in _neighbours(selection):
         source, target = (node, centre) if "author" in node["filter"] else (centre, node)
-        nodes.append(node)
-        edges.append(
+        found["nodes"].append(node)
+        found["edges"].append(
             {"source": source["id"], "target": target["id"], "relation": relation, "posts": node["posts"]}
         )
-    return {"nodes": nodes, "edges": edges}
+    return found

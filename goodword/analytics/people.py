@@ -1,132 +1,156 @@
-"""The rows of `advocates`, `detractors` and `stances`."""
+"""Who speaks for a brand or against it, and how they answer its posts."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import get_args
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, cast
 
-import msgspec
-from msgspec.structs import replace
+import numpy as np
+from typing_extensions import TypedDict
 
-from goodword.analytics.formulas.advocates import Advocacy, Crowd, Standing, advocacies
-from goodword.analytics.formulas.people import stances
-from goodword.analytics.formulas.table import gatherings, table_of
-from goodword.analytics.results import Row, newest_ms
-from goodword.analytics.rollups.questions import AUTHORS, STANCES
-from goodword.analytics.rollups.view import View
+from goodword.analytics.formulas.advocates import ADVOCACY_COLUMNS, STANDINGS, Advocacy
+from goodword.analytics.formulas.arrays import Array
 from goodword.analytics.selection import Selection
-from goodword.domain.mentions import Mention, Stance
-from goodword.domain.times import iso
-from goodword.store.base import Store
-from goodword.store.scratch import scratch_database
+from goodword.analytics.tables import table_of
+from goodword.domain.mentions import AGREEMENTS
+from goodword.domain.posts import handle_of
+from goodword.domain.scores import Standing
+from goodword.domain.times import DAY_MS, floor_ms, iso
+from goodword.store.filters import Is
 
-_SPARE_AUTHORS = 10
-
-
-def _as_of_ms(store: Store, selection: Selection) -> int:
-    return newest_ms(store) if selection.until_ms is None else selection.until_ms - 1
-
-
-def authors(store: Store, selection: Selection) -> Iterator[tuple[list[Mention], Advocacy]]:
-    """Each person's mentions of each brand, oldest first, with their advocacy at the period's end."""
-    return advocacies(selection.read(store, "person"), _as_of_ms(store, selection))
+_PEOPLE_A_BATCH = 5000
+# With more people than this, it is quicker to read everyone's names.
+_MAX_NAMED = 1000
 
 
-def advocate_row(theirs: Sequence[Mention], posts: int, found: Advocacy) -> Row:
-    """`theirs` come oldest first, and need only be their latest with a name, with followers, and of all."""
-    latest = theirs[-1]
-    name = next((m.post.author_name for m in reversed(theirs) if m.post.author_name), None)
-    return {
-        "brand": latest.brand,
-        "author": latest.post.author,
-        "score": found.score,
-        "posts": posts,
-        **found._asdict(),
-        "handle": replace(latest.post, author_name=name).handle,
-        "name": name,
-        "reach": next((m.post.followers for m in reversed(theirs) if m.post.followers is not None), None),
-        "last_post_at": iso(latest.time_ms),
-    }
+class AdvocateRow(TypedDict):
+    brand: str
+    author: str
+    score: int
+    posts: int
+    standing: Standing
+    sentiment: float
+    agreement: float | None
+    recommending: float
+    regularity: float
+    days: int
+    handle: str
+    name: str | None
+    reach: int | None
+    last_post_at: str
+    source: str
 
 
-Merit = tuple[int, int, int, str]
+class StancesRow(TypedDict):
+    brand: str
+    group: Literal["advocates", "others"]
+    replies: int
+    entailment: float | None
+    neutral: float | None
+    contradiction: float | None
 
 
-def _merit(standing: Standing | None, found: Advocacy, posts: int, last_ms: int, last_key: str) -> Merit:
-    """The highest comes first: the best, but of detractors the worst."""
-    return -found.score if standing == "detractor" else found.score, posts, last_ms, last_key
+def _advocacy(selection: Selection) -> Advocacy:
+    return Advocacy(table_of(selection, ADVOCACY_COLUMNS), selection.end_ms - 1)
 
 
-def _merited_rows(store: Store, selection: Selection) -> Iterator[tuple[Merit, Row]]:
-    for theirs, found in authors(store, selection):
-        if theirs[-1].post.author and selection.standing in (None, found.standing):
-            merit = _merit(selection.standing, found, len(theirs), theirs[-1].time_ms, theirs[-1].key)
-            yield merit, advocate_row(theirs, len(theirs), found)
-
-
-def advocate_rows(store: Store, selection: Selection) -> Iterator[Row]:
-    """There may be millions, which are sorted on disk."""
-    with scratch_database("CREATE TABLE rows (score, posts, last_ms, last_key, body)") as scratch:
-        values = ((*merit, msgspec.json.encode(row)) for merit, row in _merited_rows(store, selection))
-        scratch.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
-        order = "score DESC, posts DESC, last_ms DESC, last_key DESC"
-        for (body,) in scratch.execute(f"SELECT body FROM rows ORDER BY {order}"):
-            yield msgspec.json.decode(body)
-
-
-def leading_rows(
-    store: Store, selection: Selection, standings: Iterable[Standing], limit: int
-) -> dict[Standing, list[Row]]:
-    """The first of each standing, in one reading."""
-    leaders: dict[Standing, list[tuple[Merit, Row]]] = {standing: [] for standing in standings}
-    for theirs, found in authors(store, selection):
-        if theirs[-1].post.author and (heap := leaders.get(found.standing)) is not None:
-            merit = _merit(found.standing, found, len(theirs), theirs[-1].time_ms, theirs[-1].key)
-            push = heapq.heappush if len(heap) < limit else heapq.heappushpop
-            push(heap, (merit, advocate_row(theirs, len(theirs), found)))
-    return {standing: [row for _, row in sorted(heap, reverse=True)] for standing, heap in leaders.items()}
-
-
-def rolled_advocate_rows(view: View, selection: Selection, limit: int) -> list[Row]:
-    if selection.author:
-        return list(islice(advocate_rows(view.store, selection), limit))
-    found = view.ask(AUTHORS[selection.standing], selection.brands_of(view), selection.times, limit)
-    # With some to spare, for those whose posts have gone since.
-    best = heapq.nlargest(
-        limit + _SPARE_AUTHORS,
-        (author for own in found.values() for author in own),
-        key=lambda each: _merit(selection.standing, each.advocacy, each.posts, each.last_ms, each.keys[-1]),
+def _profiles(selection: Selection, codes: list[int]) -> list[list[Any]]:
+    """Each person's latest author, network, name and followers, as columns."""
+    theirs = selection.filter & Is("person", *codes) if len(codes) <= _MAX_NAMED else selection.filter
+    people, *columns = selection.store.columns(
+        theirs, ("person", "author", "source", "author_name", "followers")
     )
-    mentions = view.store.get(Mention, [key for author in best for key in author.keys])
-    present = ((author, [mentions[key] for key in author.keys if key in mentions]) for author in best)
-    return [advocate_row(theirs, author.posts, author.advocacy) for author, theirs in present if theirs][
-        :limit
-    ]
+    latest = (
+        {code: value for code, value in zip(people, each, strict=True) if value not in (None, "")}
+        for each in columns
+    )
+    return [list(map(each.get, codes)) for each in latest]
 
 
-def detractor_rows(store: Store, selection: Selection) -> Iterator[Row]:
-    return advocate_rows(store, replace(selection, standing="detractor"))
+def _rows(selection: Selection, found: Advocacy, people: Array) -> Iterator[AdvocateRow | None]:
+    """A row for each of these people, or None for one whose posts have gone since they were scored."""
+    brand, profiles = selection.name, zip(*_profiles(selection, found.codes[people].tolist()), strict=True)
+    figures = (found.scores, found.posts, found.standings, found.days, found.last_ms)
+    parts = (found.sentiment, found.agreement, found.recommending, found.regularity)
+    for start in range(0, len(people), _PEOPLE_A_BATCH):
+        columns = (column[people[start : start + _PEOPLE_A_BATCH]].tolist() for column in (*figures, *parts))
+        for score, posts, standing, days, last_ms, sentiment, agreement, recommending, regularity in zip(
+            *columns, strict=True
+        ):
+            author, source, name, reach = next(profiles)
+            yield (
+                None
+                if author is None
+                else {
+                    "brand": brand,
+                    "author": author,
+                    "score": score,
+                    "posts": posts,
+                    "standing": STANDINGS[standing],
+                    "sentiment": round(sentiment, 2),
+                    "agreement": None if math.isnan(agreement) else round(agreement, 2),
+                    "recommending": round(recommending, 2),
+                    "regularity": round(regularity, 2),
+                    "days": days,
+                    "handle": handle_of(author, name),
+                    "name": name,
+                    "reach": reach,
+                    "last_post_at": iso(last_ms),
+                    "source": source,
+                }
+            )
 
 
-def _stance_rows(brand: str, of_advocates: Mapping[str, int], of_others: Mapping[str, int]) -> Iterator[Row]:
-    for name, counts in (("advocates", of_advocates), ("others", of_others)):
+def _merits(found: Advocacy, standing: Standing | None, limit: int | None) -> Array:
+    """A column for each author who may lead: their place, and their ranking keys, the weightiest last."""
+    people = found.authors(standing)
+    scores = found.scores * (-1 if standing == "detractor" else 1)
+    if limit and len(people) > limit:
+        people = people[scores[people] >= np.partition(scores[people], -limit)[-limit]]
+    return np.stack(
+        [people, *(each[people] for each in (found.last_row, found.last_ms, found.posts, scores))]
+    )
+
+
+def ranked_rows(
+    selection: Selection, standings: Sequence[Standing | None], limit: int | None
+) -> list[Iterator[AdvocateRow]]:
+    """The authors of each standing, best first, but detractors worst first. Ties go by posts, then time."""
+    brands = selection.each_brand()
+    found = list(map(_advocacy, brands))
+
+    def ranked(standing: Standing | None) -> Iterator[AdvocateRow]:
+        by_brand = [_merits(each, standing, limit) for each in found]
+        merits = np.hstack([np.empty((5, 0), int), *by_brand])
+        order = np.lexsort(merits)[::-1][:limit]
+        numbers = np.repeat(np.arange(len(brands)), [each.shape[1] for each in by_brand])[order]
+        rows = [_rows(each, found[n], merits[0][order][numbers == n]) for n, each in enumerate(brands)]
+        return filter(None, (next(rows[number]) for number in numbers.tolist()))
+
+    return list(map(ranked, standings))
+
+
+def advocate_rows(
+    selection: Selection, standing: Standing | None = None, limit: int | None = None
+) -> Iterator[AdvocateRow]:
+    return ranked_rows(selection, [standing], limit)[0]
+
+
+def _stances_rows(selection: Selection, as_of_ms: int) -> list[StancesRow]:
+    table = table_of(selection, ADVOCACY_COLUMNS)
+    found, rows = Advocacy(table, as_of_ms), []
+    by_advocate = (found.standings == STANDINGS.index("advocate"))[found.person_of_row]
+    for group, agreements in (
+        ("advocates", table["agreement"][by_advocate]),
+        ("others", table["agreement"][~by_advocate]),
+    ):
+        counts = {stance: int(np.sum(agreements == value)) for stance, value in AGREEMENTS.items()}
         replies = sum(counts.values())
-        shares = {each: round(counts[each] / replies, 3) if replies else None for each in get_args(Stance)}
-        yield {"brand": brand, "group": name, "replies": replies, **shares}
+        shares = {stance: round(own / replies, 3) if replies else None for stance, own in counts.items()}
+        rows.append(cast(StancesRow, {"brand": selection.name, "group": group, "replies": replies, **shares}))
+    return rows
 
 
-def stance_rows(store: Store, selection: Selection) -> Iterator[Row]:
-    as_of_ms = _as_of_ms(store, selection)
-    for brand in selection.brands_in(store):
-        of_advocates, of_others = Counter[str](), Counter[str]()
-        for gathered in gatherings(selection.only(brand).read(store, "person")):
-            ours, theirs = stances(Crowd(table_of(gathered, "people"), as_of_ms))
-            of_advocates.update(ours)
-            of_others.update(theirs)
-        yield from _stance_rows(brand, of_advocates, of_others)
-
-
-def rolled_stance_rows(view: View, selection: Selection) -> list[Row]:
-    found = view.ask(STANCES, selection.brands_of(view), selection.times, 0)
-    return [row for brand, groups in found.items() for row in _stance_rows(brand, *groups)]
+def stances_rows(selection: Selection) -> Iterator[StancesRow]:
+    """The shares of replies that agree and disagree with each brand, for its advocates and for the others."""
+    last_day_ms = floor_ms(selection.end_ms - 1, DAY_MS)
+    return (row for each in selection.each_brand() for row in each.cached(_stances_rows, last_day_ms))

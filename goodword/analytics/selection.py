@@ -1,98 +1,110 @@
-"""Which brands, period and posts an answer is about."""
+"""Which brands, period and posts a question is about."""
 
-from collections.abc import Iterator
-from typing import Literal
+import dataclasses
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import TypeVar, cast
 
-from msgspec import Struct
-from msgspec.structs import replace
+import msgspec
 
-from goodword.analytics.formulas.advocates import Standing
-from goodword.analytics.results import newest_ms
-from goodword.analytics.rollups.view import Period, View
-from goodword.domain.identities import account
-from goodword.domain.mentions import Label, Mention, Stance
-from goodword.domain.times import DAY_MS, HOUR_MS, floor_ms
-from goodword.nlp.subjects import aligned, term_of
-from goodword.store.base import MentionQuery, Order, Store
-from goodword.store.terms import Facet, tag, word_terms
+from goodword.analytics.view import Day, View
+from goodword.domain.scores import Counts
+from goodword.domain.times import DAY_MS, FIRST_MS
+from goodword.store.base import Store
+from goodword.store.filters import ALL_TIME, EVERYTHING, LATEST_MS, Filter, Is, Period
+
+T = TypeVar("T")
 
 MAX_DAYS = 100_000
 
 
-class Selection(Struct, frozen=True, kw_only=True):
-    # Spelt as in the store. None is every brand.
-    brands: tuple[str, ...] | None = None
-    since_ms: int | None = None
-    until_ms: int | None = None
-    author: str | None = None
-    label: Label | Literal["unscored"] | None = None
-    stance: Stance | None = None
-    standing: Standing | None = None
-    # A cognitive label, and an aspect or a category.
-    says: str | None = None
-    aspect: str | None = None
-    # All must be in the text.
-    words: str | None = None
-    source: str | None = None
-    emotion: str | None = None
-    entity: str | None = None
+@dataclasses.dataclass(frozen=True)
+class Selection:
+    view: View
+    # Ids. None is every brand.
+    chosen: tuple[str, ...] | None = None
+    period: Period = ALL_TIME
+    conditions: Filter = EVERYTHING
+    # Those of the selection that this is one brand of.
+    siblings: tuple[str, ...] = ()
 
     @property
-    def times(self) -> Period:
-        return Period(self.since_ms, self.until_ms)
+    def store(self) -> Store:
+        return self.view.store
 
-    def brands_of(self, view: View) -> list[str]:
-        return list(view.ledgers if self.brands is None else self.brands)
+    @property
+    def brands(self) -> tuple[str, ...]:
+        return tuple(self.view.brands.stored) if self.chosen is None else self.chosen
 
-    def brands_in(self, store: Store) -> list[str]:
-        return store.brands() if self.brands is None else list(self.brands)
+    @property
+    def brand(self) -> str:
+        """The id of its one brand."""
+        (brand,) = self.brands
+        return brand
 
-    def only(self, brand: str) -> "Selection":
-        return replace(self, brands=(brand,))
+    @property
+    def name(self) -> str:
+        return self.view.brands.name(self.brand)
 
-    def period(self) -> "Selection":
-        """The same brands and times, with no other condition."""
-        return Selection(brands=self.brands, since_ms=self.since_ms, until_ms=self.until_ms)
-
-    def end_ms(self, store: Store) -> int:
-        """`until_ms`, or else the end of the newest post's hour."""
-        return floor_ms(newest_ms(store), HOUR_MS) + HOUR_MS if self.until_ms is None else self.until_ms
-
-    def days_before(self, end_ms: int, days: float) -> "Selection":
-        return replace(self, since_ms=end_ms - round(min(days, MAX_DAYS) * DAY_MS))
-
-    def last_days(self, store: Store, days: float | None) -> "Selection":
-        return self.days_before(self.end_ms(store), days) if days else self
-
-    def _terms(self) -> Iterator[tuple[str, ...]]:
-        if self.words and self.words.strip():
-            # Mere punctuation is in no mention.
-            words = word_terms(self.words)
-            yield from zip(words) if words else [()]
-        if self.aspect:
-            yield tag("category", self.aspect.strip().casefold()), tag("term", term_of(self.aspect))
-        facets: dict[Facet, str | None] = {
-            "label": self.label if self.label == "unscored" else None,
-            "stance": self.stance,
-            "source": self.source,
-            "emotion": self.emotion,
-            "entity": self.entity and aligned(self.entity),
-        }
-        yield from ((tag(facet, value),) for facet, value in facets.items() if value)
-
-    def query(self, order: Order) -> MentionQuery:
-        """By every condition but `says` and `standing`, which depend on other mentions."""
-        one_brand = self.brands[0] if self.brands and len(self.brands) == 1 else None
-        return MentionQuery(
-            brand=one_brand,
-            brands=self.brands if one_brand is None else None,
-            person=account(self.author) if self.author else None,
-            label=None if self.label == "unscored" else self.label,
-            terms=tuple(self._terms()),
-            since_ms=self.since_ms,
-            until_ms=self.until_ms,
-            order=order,
+    @property
+    def filter(self) -> Filter:
+        return (
+            self.period & self.conditions & (EVERYTHING if self.chosen is None else Is("brand", *self.chosen))
         )
 
-    def read(self, store: Store, order: Order) -> Iterator[Mention]:
-        return store.mentions(self.query(order))
+    @property
+    def is_filtered(self) -> bool:
+        return self.conditions != EVERYTHING
+
+    @property
+    def end_ms(self) -> int:
+        return self.view.end_ms if self.period.until_ms == LATEST_MS else self.period.until_ms
+
+    def each_brand(self) -> list["Selection"]:
+        return [dataclasses.replace(self, chosen=(brand,), siblings=self.brands) for brand in self.brands]
+
+    def during(self, period: Period) -> "Selection":
+        return dataclasses.replace(self, period=period)
+
+    def last_days(self, days: float) -> "Selection":
+        return self.during(
+            Period(max(self.end_ms - round(min(days, MAX_DAYS) * DAY_MS), FIRST_MS), self.end_ms)
+        )
+
+    def where(self, condition: Filter) -> "Selection":
+        return dataclasses.replace(self, conditions=self.conditions & condition)
+
+    def unfiltered(self) -> "Selection":
+        return dataclasses.replace(self, conditions=EVERYTHING)
+
+    def days(self) -> list[Day]:
+        """The days of its one brand that its period touches."""
+        since_ms, until_ms = self.period.since_ms - DAY_MS, self.period.until_ms
+        return [
+            day for day in self.view.days(self.brand, self.siblings) if since_ms < day.start_ms < until_ms
+        ]
+
+    def counts(self) -> dict[str, Counts]:
+        """Count each brand's posts by sentiment."""
+        labels: dict[str, dict[str, int]] = defaultdict(dict)
+        for brand, label, posts in self.store.aggregate(self.filter, ["brand", "label"]):
+            labels[brand][label] = posts
+        return defaultdict(Counts, {brand: Counts(**own) for brand, own in labels.items()})
+
+    def cached(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """Ask a question of its one brand, unless the cache has the result for these very mentions."""
+        if not (cache := self.view.cache):
+            return question(self, *arguments)
+        key = question, self.brand, self.name, self.period, self.conditions, tuple(self.days()), arguments
+        if (result := cache.get(key)) is None:
+            result = question(self, *arguments)
+            if self.is_unchanged():
+                # Objects take several times the room of their JSON.
+                cache.put(key, result, 6 * len(msgspec.json.encode((result, self.days()))))
+        return cast(T, result)
+
+    def is_unchanged(self) -> bool:
+        """Whether the store still has the days that the view read, so that their checksums name a result."""
+        days = self.days()
+        period = Period(days[0].start_ms, days[-1].start_ms + DAY_MS) if days else self.period
+        return self.view.read_days([self.brand], period)[self.brand] == days

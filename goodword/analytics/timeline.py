@@ -1,26 +1,57 @@
 """A brand's score and volume, step by step, against what the detectors expected."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import cast
 
-import numpy as np
+from typing_extensions import TypedDict
 
-from goodword.analytics.formulas.image import DEVIATIONS_FOR_95_PERCENT, Image
-from goodword.analytics.formulas.sheets import LABELS
-from goodword.analytics.formulas.table import Array
-from goodword.analytics.formulas.weeks import WEEK_MS
-from goodword.analytics.results import Row, incident_row
-from goodword.analytics.rollups.history import Excerpt
-from goodword.analytics.rollups.pages import read_tables
-from goodword.analytics.rollups.view import Period, View
-from goodword.domain.alerts import Alert, Expected, Forecast, forecast_key
-from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso
+from goodword.analytics.alerts import IncidentRow, incident_row
+from goodword.analytics.formulas.image import DEVIATIONS_FOR_95_PERCENT
+from goodword.analytics.history import History, counted
+from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
+from goodword.domain.alerts import Alert, Expected
+from goodword.domain.scores import Counts, Hour, Image
+from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, WEEK_MS, floor_ms, iso
+from goodword.store.filters import EARLIEST_MS, Is, Period
 
 MAX_STEPS = 2000
 _USUAL_STEPS = 200
 _USUAL_MINUTES = (5, 15, 60, 180, 360, 1440)
 _MAX_INCIDENTS = 200
+
+
+class Series(TypedDict):
+    """Lists with a value a step. The first and last steps count only what is from `since` to `until`."""
+
+    start: str | None
+    since: str | None
+    until: str | None
+    mentions: list[int]
+    negative: list[int]
+    neutral: list[int]
+    positive: list[int]
+    unscored: list[int]
+    scores: list[int | None]
+    low: list[int | None]
+    high: list[int | None]
+
+
+class ExpectedSeries(TypedDict):
+    mentions: list[float | None]
+    mentions_low: list[float | None]
+    mentions_high: list[float | None]
+    negative: list[float | None]
+    negative_low: list[float | None]
+    negative_high: list[float | None]
+
+
+class Timeline(Series):
+    brand: str
+    minutes: int
+    expected: ExpectedSeries
+    incidents: list[IncidentRow]
 
 
 class TooManyStepsError(Exception):
@@ -33,54 +64,28 @@ def _steps(since_ms: int, until_ms: int, minutes: int | None) -> range:
     step_ms = (
         minutes * MINUTE_MS if minutes else next(fitting, -(-length_ms // (_USUAL_STEPS * WEEK_MS)) * WEEK_MS)
     )
-    # From the period's own first hour, so that the steps add up to its totals.
     steps = range(floor_ms(since_ms, min(step_ms, HOUR_MS)), until_ms, step_ms)
     if len(steps) > MAX_STEPS:
         raise TooManyStepsError(f"that is over {MAX_STEPS:,} steps: ask for more minutes or a shorter period")
     return steps
 
 
-def images_at(excerpt: Excerpt, steps: range) -> list[Image | None]:
-    """At the end of each step. A silent one keeps the image before it. None before the first mention."""
-    history = excerpt.history
-    starts_ms = [hour.start_ms for hour, _ in history]
-    earlier = excerpt.weeks[0].before if excerpt.weeks else None
-    images = [
-        earlier.image if earlier and earlier.totals.hour.mentions else None,
-        *(image for _, image in history),
-    ]
-    return [images[bisect_left(starts_ms, min(start_ms + steps.step, steps.stop))] for start_ms in steps]
-
-
-def image_columns(images: list[Image | None]) -> Row:
-    return {
-        name: [image and image[place] for image in images]
-        for place, name in enumerate(("scores", "low", "high"))
-    }
-
-
-def _count_columns(counts: Array) -> Row:
-    by_label: Row = {label: counts[:, place].tolist() for place, label in enumerate(LABELS) if label}
-    return {"mentions": counts.sum(axis=1).tolist(), **by_label}
-
-
-def hourly_counts(excerpt: Excerpt, steps: range) -> Row:
-    """For steps of whole hours."""
-    counts = np.zeros((len(steps), len(LABELS)), int)
-    every_hour = (each.hour for week in excerpt.weeks for each in week.hours)
-    if hours := [hour for hour in every_hour if steps.start <= hour.start_ms < steps.stop]:
-        places = [(hour.start_ms - steps.start) // steps.step for hour in hours]
-        np.add.at(
-            counts, places, [(hour.negative, hour.neutral, hour.positive, hour.unscored) for hour in hours]
-        )
-    return _count_columns(counts)
-
-
-def _fine_counts(view: View, brand: str, steps: range) -> Row:
-    counts = np.zeros((len(steps), len(LABELS)), int)
-    (table,) = read_tables(view.store, [view.ledger(brand)], "labels", steps.start, steps.stop)
-    np.add.at(counts, ((table.rows["time_ms"] - steps.start) // steps.step, table.rows["label"]), 1)
-    return _count_columns(counts)
+def series(steps: range, period: Period, hours: Iterable[Hour], images: list[Image | None]) -> Series:
+    counts = [[0] * len(steps) for _ in Counts._fields]
+    for start_ms, own, *_ in hours:
+        if steps.start <= start_ms < steps.stop:
+            for column, posts in zip(counts, own, strict=True):
+                column[(start_ms - steps.start) // steps.step] += posts
+    negative, neutral, positive, unscored = counts
+    scores, low, high = ([image and image[place] for image in images] for place in range(3))
+    start, since, until = (
+        iso(each) if steps else None for each in (steps.start, period.since_ms, steps.stop)
+    )
+    return Series(
+        start=start, since=since, until=until, mentions=list(map(sum, zip(*counts, strict=True))),
+        negative=negative, neutral=neutral, positive=positive, unscored=unscored,
+        scores=scores, low=low, high=high,
+    )  # fmt: skip
 
 
 def _band(parts: list[tuple[float, float]]) -> Iterator[float]:
@@ -93,20 +98,17 @@ def _band(parts: list[tuple[float, float]]) -> Iterator[float]:
     return (round(each, 1) for each in (mean, max(root - margin, 0) ** 2, (root + margin) ** 2))
 
 
-def _expected(view: View, brand: str, steps: range) -> Row:
-    weeks_ms = view.ledger(brand).weeks_over(steps.start, steps.stop)
-    # The detectors go on for half a day after the last post.
-    days_ms = {
-        day_ms for week_ms in weeks_ms for day_ms in range(week_ms, week_ms + WEEK_MS + DAY_MS, DAY_MS)
-    }
-    keys = [forecast_key(brand, day_ms) for day_ms in days_ms if steps.start - DAY_MS < day_ms < steps.stop]
+def _expected(selection: Selection, steps: range) -> ExpectedSeries:
+    days = Period(steps.start - DAY_MS + 1, steps.stop)
+    # The detectors forecast all of a brand's posts.
+    forecasts = () if selection.is_filtered else selection.store.forecasts.of(selection.brands, days)
     by_step: list[list[Expected]] = [[] for _ in steps]
-    for forecast in view.store.get(Forecast, keys).values():
+    for forecast in forecasts:
         for hour_ms, expected in forecast.hours.items():
             for start_ms in range(max(hour_ms, steps.start), min(hour_ms + HOUR_MS, steps.stop), steps.step):
                 by_step[(start_ms - steps.start) // steps.step].append(expected)
     share = min(steps.step / HOUR_MS, 1)
-    columns: Row = {f"{name}{end}": [] for name in ("mentions", "negative") for end in ("", "_low", "_high")}
+    columns: dict[str, list[float | None]] = {name: [] for name in ExpectedSeries.__annotations__}
     for start_ms, own in zip(steps, by_step, strict=True):
         is_whole = len(own) >= min(steps.step, steps.stop - start_ms) / HOUR_MS
         values = (
@@ -115,30 +117,33 @@ def _expected(view: View, brand: str, steps: range) -> Row:
         )
         for column, value in zip(columns.values(), values, strict=True):
             column.append(value if is_whole else None)
-    return columns
+    return cast(ExpectedSeries, columns)
 
 
-def timeline(view: View, brand: str, period: Period, minutes: int | None) -> Row:
-    pages = view.ledger(brand).pages
-    until_ms = view.end_ms if period.until_ms is None else period.until_ms
-    since_ms = (pages[0].first_ms if pages else until_ms) if period.since_ms is None else period.since_ms
-    steps = _steps(since_ms, until_ms, minutes) if pages and since_ms < until_ms else range(0, 0, HOUR_MS)
-    excerpt = view.excerpts([brand], (steps.start, steps.stop))[brand]
-    alerts = view.store.latest(Alert, _MAX_INCIDENTS, [brand], until_ms)
+def timeline(selection: Selection, minutes: int | None = None) -> Timeline:
+    """One brand's figures, step by step. With no start, it begins with the step of the first mention."""
+    store, since_ms, until_ms = selection.store, selection.period.since_ms, selection.end_ms
+    first = next(store.mentions(Is("brand", selection.brand), limit=1), None)
+    from_ms = first.time_ms if first and since_ms == EARLIEST_MS else since_ms
+    steps = _steps(from_ms, until_ms, minutes) if first and from_ms < until_ms else range(0, 0, HOUR_MS)
+    period = Period(max(since_ms, steps.start), until_ms)
+    hours = counted(selection.during(period), min(steps.step, HOUR_MS))
+    alerts = store.alerts.latest(_MAX_INCIDENTS, selection.brand, Period(until_ms=until_ms))
     return {
-        "brand": brand,
-        "start": iso(steps.start) if steps else None,
+        "brand": selection.name,
         "minutes": steps.step // MINUTE_MS,
-        **(_fine_counts(view, brand, steps) if steps.step < HOUR_MS else hourly_counts(excerpt, steps)),
-        **image_columns(images_at(excerpt, steps)),
-        "expected": _expected(view, brand, steps),
-        "incidents": [incident_row(alert) for alert in reversed(alerts) if alert.was_open_since(since_ms)],
+        **series(steps, period, hours, History(selection).images(selection.brand, steps)),
+        "expected": _expected(selection, steps),
+        "incidents": [
+            incident_row(selection.view, each) for each in reversed(alerts) if each.was_open_since(from_ms)
+        ],
     }
 
 
-def incident_period(view: View, alert: Alert) -> Period:
-    """With half its length again on each side, and at least an hour."""
+def incident_timeline(view: View, alert: Alert) -> Timeline:
+    """An incident's brand, with half the incident's length again on each side, and at least an hour."""
     newest_ms = floor_ms(view.newest_ms, MINUTE_MS) + MINUTE_MS
     last_ms = alert.updated_ms if alert.state == "resolved" else max(alert.updated_ms, newest_ms)
     margin_ms = max((last_ms - alert.since_ms) // 2, HOUR_MS)
-    return Period(alert.since_ms - margin_ms, min(last_ms + margin_ms, max(newest_ms, last_ms + 1)))
+    period = Period(alert.since_ms - margin_ms, min(last_ms + margin_ms, max(newest_ms, last_ms + 1)))
+    return timeline(Selection(view, (alert.brand,), period))

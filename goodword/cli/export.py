@@ -2,21 +2,35 @@
 
 import argparse
 import sys
+from typing import Any
 
 from goodword.cli import options, selecting
 from goodword.domain.errors import GoodwordError
 
 _KINDS = (
     *("mentions", "brands", "advocates", "detractors", "stances", "labels"),
-    *("aspects", "matches", "graph", "alerts", "corrections", "dead-letters"),
+    *("aspects", "matches", "graph", "corrections", "alerts", "dead-letters"),
 )
 _GRAPH_FORMATS = ("turtle", "jsonld", "graphml")
 _FORMAT_ALIASES = {"ttl": "turtle", "json-ld": "jsonld"}
+_CRITERIA = (
+    "author",
+    "label",
+    "stance",
+    "says",
+    "polarity",
+    "aspect",
+    "category",
+    "term",
+    "words",
+    "source",
+    "emotion",
+    "entity",
+)
 # The exports that each option means something for.
 _APPLIES_TO = {
-    **dict.fromkeys(selecting.MENTION_FILTERS, ("mentions",)),
+    **dict.fromkeys(_CRITERIA, _KINDS[:-2]),
     **dict.fromkeys(("since", "until", "days"), _KINDS[:-1]),
-    "author": ("mentions", "advocates", "detractors", "matches", "graph"),
     "standing": ("advocates",),
     "catalogue": ("matches",),
     "encoding": ("matches",),
@@ -35,10 +49,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     selecting.add_arguments(parser)
     add("--author", help="only this author")
-    add("--label", choices=("negative", "neutral", "positive"), help="mentions with this sentiment")
+    add(
+        "--label",
+        choices=("negative", "neutral", "positive", "unscored"),
+        help="mentions with this sentiment",
+    )
     add("--stance", choices=("entailment", "neutral", "contradiction"), help="replies with this stance")
     add("--says", metavar="LABEL", help="the mentions behind a cognitive label")
-    add("--aspect", help="the mentions behind an aspect or a category")
+    add("--polarity", choices=("negative", "positive"), help="of the label in --says, where two share a name")
+    add("--category", help="the mentions that judge this category of aspect")
+    add("--term", help="the mentions that judge this thing")
+    add("--aspect", help="the mentions that judge the category or the term of this name")
     add("--words", help="mentions whose text has all of these")
     add("--source", help="mentions from this network, or from `other`")
     add("--emotion", help="mentions with this emotion")
@@ -60,26 +81,31 @@ def _check(args: argparse.Namespace) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from goodword.analytics.catalogue_file import read_catalogue
+    from goodword.analytics.criteria import narrowed
     from goodword.analytics.opinions import match_rows
+    from goodword.analytics.people import advocate_rows
     from goodword.cli.output import write_rows
-    from goodword.exports.rows import export_rows
+    from goodword.exports.rows import EXPORTS
     from goodword.store import open_store
 
     _check(args)
     config = options.config_from(args)
     with open_store(config, create=False) as store:
-        selection = selecting.selection_from(args, store)
+        criteria: Any = {name: getattr(args, name) for name in _CRITERIA}
+        selection = narrowed(selecting.selection_from(args, store), criteria)
         if args.what == "graph":
             from goodword.exports.graph.formats import triple_rows, write_graph
             from goodword.exports.graph.triples import graph_triples
 
-            triples = graph_triples(store, config, selection)
+            triples = graph_triples(config, selection)
             if args.format in _GRAPH_FORMATS:
                 write_graph(triples, args.format, sys.stdout.buffer)
             else:
                 write_rows(triple_rows(triples), args.format)
         elif args.what == "matches":
             catalogue = read_catalogue(config.catalogue, args.encoding)
-            write_rows(match_rows(store, selection, catalogue), args.format)
+            write_rows(match_rows(selection, catalogue), args.format)
+        elif args.standing:
+            write_rows(advocate_rows(selection, args.standing), args.format)
         else:
-            write_rows(export_rows(store, args.what, selection), args.format)
+            write_rows(EXPORTS[args.what](selection), args.format)

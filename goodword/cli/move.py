@@ -29,5 +29,7 @@ def run(args: argparse.Namespace) -> None:
     if not config.elasticsearch.url:
         raise GoodwordError("say where to: pass --elasticsearch URL, or set GOODWORD_ELASTICSEARCH")
     with SqliteStore(folder, create=False) as source, open_alone(config, "move") as target:
-        counts = merge(with_progress(contents(source)), target, for_kibana=True)
-    log.info("Copied %s. %s is unchanged: delete it when you no longer need it", described(counts), folder)
+        counts = merge(with_progress(contents(source)), target)
+    log.info(
+        "Copied %s. %s still has them all: delete it when you no longer need it", described(counts), folder
+    )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from goodword.sources.files.reader import ReadOptions
 
 SOURCES = "a file, - for standard input, bluesky, mastodon, x or rss:URL"
+AUTHOR = "NAME, NETWORK:NAME where several people have the name, or *:NAME for all of them"
 _BRAND_HELP = "a brand and its other terms; a term that starts with @ is one of its own accounts (repeatable)"
 # The setting that each option overrides.
 _SETTINGS = {

@@ -20,5 +20,5 @@ def run(args: argparse.Namespace) -> None:
 
     config, query = options.config_from(args), sys.stdin.read() if args.query == "-" else args.query
     with open_store(config, create=False) as store:
-        triples = graph_triples(store, config, selecting.selection_from(args, store))
+        triples = graph_triples(config, selecting.selection_from(args, store))
         write_rows(query_rows(triples, query), args.format)

@@ -22,10 +22,13 @@ def run(args: argparse.Namespace) -> None:
     config = options.config_from(args)
     with open_store(config, create=False) as store:
         selection = selecting.selection_from(args, store)
-        brands = selection.brands or [name for name in store.brands() if not config.brand(name).competitor]
+        brands = [
+            each for each in selection.each_brand() if args.brand or not config.brand(each.name).competitor
+        ]
         if len(brands) != 1:
-            raise GoodwordError(f"name one brand with --brand; brands: {', '.join(store.brands())[:300]}")
-        if selection.since_ms is None:
-            selection = selection.last_days(store, _USUAL_DAYS)
-        page = report_page(store, brands[0], selection).encode()
+            raise GoodwordError(
+                f"name one brand with --brand; brands: {selecting.listed_brands(selection.view)}"
+            )
+        has_start = args.since is not None or args.days
+        page = report_page(brands[0] if has_start else brands[0].last_days(_USUAL_DAYS)).encode()
     (args.out.write_bytes if args.out else sys.stdout.buffer.write)(page)

@@ -38,5 +38,5 @@ def run(args: argparse.Namespace) -> None:
                 "restore to another store, or pass --merge, which also finishes a restore that was cut short"
             )
         records = with_progress(read_backup(args.file), total)
-        counts = merge(records, store, for_kibana=bool(config.elasticsearch.url))
+        counts = merge(records, store)
     log.info("Restored %s", described(counts))

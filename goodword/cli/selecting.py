@@ -11,12 +11,10 @@ from goodword.domain.errors import BadRowError, GoodwordError
 
 if TYPE_CHECKING:
     from goodword.analytics.selection import Selection
+    from goodword.analytics.view import View
     from goodword.store.base import Store
 
 log = logging.getLogger(__name__)
-
-# The options of `export` that choose mentions, each named as in a Selection.
-MENTION_FILTERS = ("label", "stance", "says", "aspect", "words", "source", "emotion", "entity")
 
 
 def _time_ms(value: str) -> int:
@@ -38,34 +36,41 @@ def add_arguments(parser: argparse.ArgumentParser, brand_help: str = "only this 
         "--since", type=_time_ms, metavar="TIME", help="from this time on; UTC if it has no zone"
     )
     start.add_argument(
-        "--days", type=options.positive_number, metavar="N", help="the last N days, up to the newest post"
+        "--days",
+        type=options.positive_number,
+        metavar="N",
+        help="the last N days: up to now, or to a replay's newest post",
     )
     parser.add_argument("--until", type=_time_ms, metavar="TIME", help="up to this time, which is left out")
 
 
-def _stored_brands(store: Store, brand_options: list[str]) -> tuple[str, ...]:
+def _stored_brands(view: View, brand_options: list[str]) -> tuple[str, ...]:
     from goodword.config.brands import parse_brand_option
 
-    names = [name for name, _ in map(parse_brand_option, brand_options)]
-    stored, wanted = store.brands(), {name.casefold() for name in names}
-    brands = tuple(brand for brand in stored if brand.casefold() in wanted)
-    if absent := [name for name in names if name.casefold() not in map(str.casefold, brands)]:
-        complaint = f"no mention of {' or '.join(absent)} is stored; brands: {', '.join(stored)[:300]}"
+    ids = {name: view.brands.find(name) for name, _ in map(parse_brand_option, brand_options)}
+    brands = tuple(brand for brand in view.brands.stored if brand in ids.values())
+    if absent := [name for name, brand in ids.items() if brand not in brands]:
+        complaint = f"no mention of {' or '.join(absent)} is stored; brands: {listed_brands(view)}"
         if not brands:
             raise GoodwordError(complaint)
         log.warning("%s", complaint)
     return brands
 
 
-def selection_from(args: argparse.Namespace, store: Store) -> Selection:
-    from goodword.analytics.selection import Selection
+def listed_brands(view: View) -> str:
+    return ", ".join(map(view.brands.name, view.brands.stored))[:300]
 
-    if None not in (args.since, args.until) and args.since >= args.until:
-        raise GoodwordError("--since must be before --until")
-    selection = Selection(
-        brands=_stored_brands(store, args.brand) if args.brand else None,
-        since_ms=args.since,
-        until_ms=args.until,
-        **{name: getattr(args, name, None) for name in ("author", "standing", *MENTION_FILTERS)},
+
+def selection_from(args: argparse.Namespace, store: Store, by_brand: bool = True) -> Selection:
+    from goodword.analytics.selection import Selection
+    from goodword.analytics.view import View
+    from goodword.store.filters import Period
+
+    period = Period(
+        **{f"{end}_ms": ms for end in ("since", "until") if (ms := getattr(args, end)) is not None}
     )
-    return selection.last_days(store, args.days)
+    if period.since_ms >= period.until_ms:
+        raise GoodwordError("--since must be before --until")
+    view = View(store)
+    selection = Selection(view, _stored_brands(view, args.brand) if args.brand and by_brand else None, period)
+    return selection.last_days(args.days) if args.days else selection

@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
     import uuid
 
     from goodword.domain.clock import now_ms
-    from goodword.notify.notification import new_notification, wall_url
+    from goodword.notify.notification import TestData, new_notification, wall_url
     from goodword.notify.routing import destinations
     from goodword.notify.sender import RefusedError, TryLaterError, send
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
         )
     failures = 0
     for destination in everyone:
-        data = {"destination": destination.name, "url": wall_url(config.wall)}
+        data = TestData(destination=destination.name, url=wall_url(config.wall))
         try:
             send(
                 destination,

@@ -9,25 +9,28 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from goodword.analytics.rollups.upkeep import leave_settled
+from goodword.analytics.view import View
 from goodword.cli.monitor import Monitor
 from goodword.cli.output import progress_bar, summary
 from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.mentions import Mention
 from goodword.domain.records import Record
-from goodword.domain.sources import Cursor, SourceHealth
+from goodword.domain.sources import API, SourceHealth
+from goodword.domain.times import DAY_MS
 from goodword.nlp.loading import open_model
 from goodword.notify.dispatcher import Dispatcher
-from goodword.pipeline.commands import Amend, Handle, handle
 from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store.base import Store
+from goodword.store.brands import with_brand_ids
 from goodword.store.leases import open_alone
 
 log = logging.getLogger(__name__)
 
 _START_UP_S = 60
+# A wall with no source shows an archive whose newest post is older than this as the replay that it was.
+_ARCHIVE_MS = 30 * DAY_MS
 
 
 def _serve_wall(
@@ -36,13 +39,7 @@ def _serve_wall(
     """Gives the way to publish, and the settings with the port that was bound, since 0 means any."""
     from goodword.web.server import Wall
 
-    def apply(control: Handle | Amend) -> None:
-        if isinstance(control, Amend):
-            started.result(_START_UP_S).amend(control)
-        else:
-            wall.publish(handle(store, control))
-
-    wall = Wall(store, config, apply, accept)
+    wall = Wall(store, config, lambda command: started.result(_START_UP_S).apply(command), accept)
     stack.enter_context(wall)
     log.info("The wall is at %s", wall.url)
     return wall.publish, replace(config, wall=replace(config.wall, port=urlsplit(wall.url).port))
@@ -51,7 +48,7 @@ def _serve_wall(
 def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
     try:
         with progress_bar() as progress:
-            for batch in feed.batches({cursor.key: cursor.value for cursor in store.scan(Cursor)}):
+            for batch in feed.batches({cursor.key: cursor.value for cursor in store.cursors.all()}):
                 monitor.take(batch)
                 if feed.replay:
                     progress.total = feed.replay.rows
@@ -67,19 +64,32 @@ def _drain(feed: Feed, monitor: Monitor, store: Store) -> None:
             log.info("`goodword export dead-letters` lists the rejected rows, with their lines and reasons")
 
 
+def _reset_health(store: Store, feed: Feed) -> list[SourceHealth]:
+    """Drop what an earlier run said of its sources. Returns the API's health, if that must await a post."""
+    view, api = View(store), SourceHealth(key=API, time_ms=now_ms(), state="reading", replay=False)
+    if feed.has_sources:
+        store.write([], view.sources)
+    elif view.is_replay and view.newest_ms < now_ms() - _ARCHIVE_MS:
+        return [api]
+    else:
+        store.write([api], [each for each in view.sources if each.key != API])
+    return []
+
+
 def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
     # The wall is up before the model is.
     started: Future[Monitor] = Future()
 
     def accept(batch: Batch) -> None:
-        started.result(_START_UP_S).take(batch)
+        # The first post that is pushed makes a wall with no source live.
+        started.result(_START_UP_S).take(batch._replace(news=[*unannounced]))
+        unannounced.clear()
         feed.pushed.observe(batch.posts, now_ms())
 
     with ExitStack() as stack:
         store = stack.enter_context(open_alone(config, "watch"))
-        config = config.spelt_as(store.brands())
-        # What an earlier run said of its sources is no longer true.
-        store.write([], list(store.scan(SourceHealth)))
+        config = with_brand_ids(store, config)
+        unannounced = _reset_health(store, feed)
         publish, config = _serve_wall(store, config, accept, started, stack) if serve else (None, config)
         dispatcher = stack.enter_context(Dispatcher(store, config))
 
@@ -92,7 +102,8 @@ def run_monitor(feed: Feed, config: Config, once: bool, serve: bool) -> None:
         started.set_result(monitor := Monitor(store, open_model(config), config, announce))
         if once:
             _drain(feed, monitor, store)
-            leave_settled(store)
+            monitor.scores.flush()
+            store.tidy()
             return
         # Being stopped is how a monitor ends, and no failure for a service manager to report.
         with suppress(KeyboardInterrupt):

@@ -2,9 +2,10 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -60,19 +61,20 @@ class Config(Section, frozen=True, kw_only=True):
                 if word.casefold() not in terms:
                     raise ValueError(f"{word!r} is marked ambiguous, but is not a term or product of {name}")
 
-    def brand(self, name: str) -> Brand:
-        """A brand's settings, or the defaults for one that only a post's `brand` field names."""
-        same = (brand for own, brand in self.brands.items() if own.casefold() == name.casefold())
-        return self.brands.get(name) or next(same, Brand())
+    def brand_name(self, key: str) -> str:
+        """The name in the settings of the brand with this id or name, in any letter case, or else the key."""
+        spellings = [
+            *((brand.id, name) for name, brand in self.brands.items()),
+            *zip(self.brands, self.brands, strict=True),
+        ]
+        alike = [
+            (spelt != key, name) for spelt, name in spellings if spelt and spelt.casefold() == key.casefold()
+        ]
+        return min(alike, key=itemgetter(0))[1] if alike else key
 
-    def spelt_as(self, stored: Collection[str]) -> Self:
-        """With each brand's name in the letter case that a store has, so that its history stays one."""
-        spellings = {name.casefold(): name for name in stored if name not in self.brands}
-        brands = {
-            name if name in stored else spellings.get(name.casefold(), name): brand
-            for name, brand in self.brands.items()
-        }
-        return msgspec.structs.replace(self, brands=brands)
+    def brand(self, key: str) -> Brand:
+        """A brand's settings, or the defaults for one that only a post's `brand` field names."""
+        return self.brands.get(self.brand_name(key), Brand())
 
 
 def _checked(table: object, kind: type[S], origin: object) -> S:

@@ -8,12 +8,17 @@ from goodword.config.section import Section
 from goodword.domain.errors import GoodwordError
 
 Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
+Account = Annotated[str, Meta(pattern=r"^[^\s:]+:\S", max_length=200)]
 Iri = Annotated[str, Meta(pattern=r"(?a)^https?://[\w.-]+(/([\w./:=?&()~,-]|%[0-9A-F]{2})*)?\Z")]
 
 
 class Brand(Section, frozen=True, kw_only=True):
-    # The name is always a term. A term that starts with @ is also one of the brand's own accounts.
+    # What the store knows it by. To rename a brand, set this to its first name.
+    id: Term | None = None
+    # The name is always a term. One that starts with @ is also the brand's account, where @ addresses people.
     terms: tuple[Term, ...] = ()
+    # Its own accounts, as NETWORK:NAME. On those networks they stand in place of the terms.
+    accounts: tuple[Account, ...] = ()
     products: tuple[Term, ...] = ()
     # Terms that are also ordinary words, or true for the name. Alone, they need context or the model's word.
     ambiguous: bool | tuple[Term, ...] = False

@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Hashable
 
+from goodword.domain.identities import Person
 from goodword.domain.mentions import Mention
 from goodword.domain.posts import Post
 from goodword.domain.times import HOUR_MS
@@ -18,7 +19,7 @@ def original_of(post: Post) -> str | None:
     """Return an identifier of the post that this one reposts, or None if it is no repost."""
     if post.repost_of:
         return post.repost_of
-    return " ".join(words(post.text)[:12]) if post.reposted_person else None
+    return " ".join(words(post.text)[:12]) if post.reposted_account else None
 
 
 class People:
@@ -26,7 +27,7 @@ class People:
 
     def __init__(self) -> None:
         self._last_seen_ms: OrderedDict[Hashable, int] = OrderedDict()
-        self._reposts: OrderedDict[tuple[str, str], int] = OrderedDict()
+        self._reposts: OrderedDict[tuple[str, Person], int] = OrderedDict()
         self._reposters: dict[str, int] = {}
 
     def admit(self, mention: Mention) -> bool:

@@ -28,9 +28,10 @@ class Explanation(Struct, frozen=True):
 
 
 class Alert(Record, frozen=True, kw_only=True):
-    """One incident, grouped by brand. `time_ms` is when it opened, in event time."""
+    """One incident. `time_ms` is when it opened, in event time."""
 
     collection = "alerts"
+    indexed = ("brand", "state")
     brand: str
     kind: Kind
     state: State
@@ -81,9 +82,11 @@ class Expected(Struct, frozen=True, array_like=True):
 
 
 class Forecast(Record, frozen=True, kw_only=True):
-    """What was expected of the day that starts at `time_ms`, by each hour's start. Grouped by brand."""
+    """What was expected of a brand in the day that starts at `time_ms`, by each hour's start."""
 
     collection = "forecasts"
+    indexed = ("brand",)
+    brand: str
     hours: dict[int, Expected]
 
 

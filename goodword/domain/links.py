@@ -15,9 +15,11 @@ class Candidate(Struct, frozen=True):
 
 
 class Lookup(Record, frozen=True, kw_only=True):
-    """One service's exact matches for one name, grouped by the name."""
+    """One service's exact matches for one name."""
 
     collection = "lookups"
+    indexed = ("name",)
+    name: str
     service: str
     candidates: tuple[Candidate, ...]
 

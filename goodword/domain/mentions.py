@@ -1,19 +1,19 @@
 """Mentions: what the model finds in a post, for one brand."""
 
-import zlib
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from goodword.domain.identities import digest
 from goodword.domain.posts import Post
-from goodword.domain.records import Derived, Record
+from goodword.domain.records import Record
 
 Label = Literal["negative", "neutral", "positive"]
 Verdict = Literal["negative", "neutral", "positive", "irrelevant"]
 Stance = Literal["entailment", "neutral", "contradiction"]
-# The revision of a mention that was read with its parent. Those below it are for amendments.
-WITH_PARENT = 2**24
+SIGNS: dict[Label, int] = {"negative": -1, "neutral": 0, "positive": 1}
+AGREEMENTS: dict[Stance, int] = {"entailment": 1, "neutral": 0, "contradiction": -1}
 
 
 class Sentiment(Struct, frozen=True):
@@ -49,6 +49,7 @@ class Mention(Record, frozen=True, kw_only=True, omit_defaults=True):
     """One post, as it concerns one brand."""
 
     collection = "mentions"
+    # The brand's id.
     brand: str
     post: Post
     # Toward the brand. None for a post that can't be scored.
@@ -67,13 +68,22 @@ class Mention(Record, frozen=True, kw_only=True, omit_defaults=True):
     opinions: tuple[Opinion, ...] = ()
     relations: tuple[Relation, ...] = ()
     model: str
-    # Where a person has set `toward`, the model's is kept here.
-    corrected: bool = False
-    uncorrected: Sentiment | None = None
-    # Of a complaint: whether the brand has replied to it, and whether a person has ticked it off.
+    # A digest of what the model was asked, by which `reprocess` knows what is up to date.
+    request: str = ""
+    # Whether it was analysed with the brand's post that it answers.
+    with_parent: bool = False
+    # Of a complaint: whether the brand has replied to it.
     replied: bool = False
+    # Set by `reprocess`: the watch list no longer matches it, and how it came to be as it is.
+    unmatched: bool = False
+    reprocessed: Literal["added", "reread"] | None = None
+    # What people did, and when. Where a correction has set `toward`, the model's is in `uncorrected`.
+    correction: Verdict | None = None
+    uncorrected: Sentiment | None = None
+    corrected_ms: int = 0
     handled: bool = False
-    # The store keeps the highest: 0 or WITH_PARENT when it is read, and more with each amendment.
+    handled_ms: int = 0
+    # Each change adds one, and the store keeps the highest.
     revision: int = 0
 
     @property
@@ -81,55 +91,56 @@ class Mention(Record, frozen=True, kw_only=True, omit_defaults=True):
         return self.toward.label if self.toward else None
 
     @property
-    def is_amended(self) -> bool:
-        return self.revision % WITH_PARENT > 0
+    def corrected(self) -> bool:
+        """Whether a person has set its sentiment."""
+        return self.correction in SIGNS
+
+    @property
+    def excluded(self) -> bool:
+        """Whether it is kept out of every list and figure."""
+        return self.unmatched or self.correction == "irrelevant"
 
     @property
     def model_toward(self) -> Sentiment | None:
         return self.uncorrected if self.corrected else self.toward
 
-    @property
-    def mark(self) -> int:
-        """It differs between mentions and revisions, and is small enough for a store to sum exactly."""
-        return zlib.crc32(f"{self.key} {self.revision}".encode()) >> 8
+    def with_correction(self, verdict: Verdict | None, at_ms: int) -> "Mention":
+        """A copy with a person's verdict in place of any earlier one. None undoes that."""
+        toward, uncorrected = self.model_toward, None
+        if verdict and verdict != "irrelevant":
+            toward, uncorrected = Sentiment(verdict, float(SIGNS[verdict])), toward
+        return replace(self, correction=verdict, toward=toward, uncorrected=uncorrected, corrected_ms=at_ms)
+
+    def merged_with(self, other: "Mention") -> "Mention":
+        """A copy with this one's analysis, and the later of whatever people did to either."""
+        judged = max(self, other, key=lambda each: each.corrected_ms)
+        marked = max(self, other, key=lambda each: each.handled_ms)
+        return replace(
+            self.with_correction(judged.correction, judged.corrected_ms),
+            handled=marked.handled,
+            handled_ms=marked.handled_ms,
+            replied=self.replied or other.replied,
+        )
 
 
 def mention_key(post_key: str, brand: str, version: int = 0) -> str:
     return digest(post_key, brand, version)
 
 
-class Correction(Record, frozen=True, kw_only=True):
-    """A person's verdict on the mention with the same key, time and brand, which is its group."""
+class Tombstone(Record, frozen=True, kw_only=True):
+    """The key of a deleted mention. Writing one deletes the mention, so that no replay can bring it back."""
 
-    collection = "corrections"
-    # None once it is undone.
-    verdict: Verdict | None
-    # A copy, since one that is not about its brand leaves the mentions.
-    mention: Mention
-    updated_ms: int
-
-    @property
-    def post(self) -> Post:
-        return self.mention.post
+    collection = "tombstones"
+    time_ms: int = 0
 
 
-class Answer(Record, frozen=True, kw_only=True):
-    """A brand's reply, keyed by `reply_key`, or a person's tick, keyed as the mention that it handles."""
+class Removal(Record, frozen=True, kw_only=True):
+    """Word that a mention is deleted, with what is needed to bring scores up to date. It is never stored."""
 
-    collection = "answers"
-    # The key of the reply's Premise.
-    premise: str | None = None
-    handled: bool = False
-    updated_ms: int = 0
+    brand: str
+    account: str
 
-    def follows(self, post: Post) -> bool:
-        """Files with no network may reuse ids, and then an earlier post is no reply."""
-        return self.time_ms >= post.time_ms or bool(post.network) or not post.dated
-
-
-def reply_key(brand: str, address: str) -> str:
-    return digest("reply", brand, address)
-
-
-class Removal(Derived, frozen=True, kw_only=True):
-    """Word that the mention with this key has left the store. It is announced, and never stored."""
+    @classmethod
+    def of(cls, mention: Mention) -> "Removal":
+        account = mention.post.person.account
+        return cls(key=mention.key, time_ms=mention.time_ms, brand=mention.brand, account=account)

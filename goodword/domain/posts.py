@@ -6,10 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from goodword.domain.identities import account
+from goodword.domain.identities import Person, account
 from goodword.domain.records import Record
 
-# What became of an input. Each has exactly one fate.
+# What became of an input. Each has exactly one outcome.
 Outcome = Literal[
     "stored",
     "repeated",
@@ -22,6 +22,11 @@ Outcome = Literal[
     "not a post",
 ]
 _QUOTED_REPOST = re.compile(r"RT @(\w+):? ")
+
+
+def handle_of(author: str, name: str | None) -> str:
+    """What to call an author. On Bluesky they are a DID, and their name is their handle."""
+    return name if name and author.startswith("did:") else author
 
 
 class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -65,55 +70,89 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{self.network}:{self.repost_of}" if self.network and self.repost_of else None
 
     @property
-    def reposted_person(self) -> str | None:
-        """Whose words it repeats. Many files say so only in the text."""
+    def reposted_account(self) -> str | None:
+        """Whose words it repeats, on its own network. Many files say so only in the text."""
         if self.repost_of_author:
             return account(self.repost_of_author)
         return account(found[1]) if (found := _QUOTED_REPOST.match(self.text)) else None
 
     @property
-    def person(self) -> str:
+    def person(self) -> Person:
         """Who wrote it. A post with no author counts as a person of its own."""
-        return account(self.author) if self.author else self.key
+        return Person(self.source, account(self.author) if self.author else self.key)
 
     @property
     def handle(self) -> str | None:
-        """What to call the author. On Bluesky they are a DID, and their name is their handle."""
-        return self.author and ((self.author.startswith("did:") and self.author_name) or self.author)
+        return self.author and handle_of(self.author, self.author_name)
 
     @property
     def source(self) -> str:
         return self.network or "other"
 
 
-class Premise(Record, frozen=True, kw_only=True):
-    """A brand's own post, grouped by its address."""
+class StoredPost(Record, frozen=True, kw_only=True):
+    """A post that is kept whether or not it mentions a brand, under the post's own key."""
+
+    indexed = ("address", "parent_address", "account")
+    post: Post
+
+    @property
+    def address(self) -> str:
+        return self.post.address
+
+    @property
+    def parent_address(self) -> str | None:
+        return self.post.parent_address
+
+    @property
+    def account(self) -> str:
+        return self.post.person.account
+
+
+class Premise(StoredPost, frozen=True, kw_only=True):
+    """A brand's own post."""
 
     collection = "premises"
     brand: str
-    post: Post
+
+
+class WaitingReply(StoredPost, frozen=True, kw_only=True):
+    """A reply whose parent may yet come, timed by its arrival."""
+
+    collection = "waiting_replies"
 
 
 def likeliest_parent(post: Post, premises: Iterable[Premise]) -> Premise | None:
-    """Files with no network may reuse ids, and then it is the nearest in time."""
-    at_its_address = (premise for premise in premises if premise.group == post.parent_address)
+    """The premise that a post answers. Files with no network may reuse ids: then the nearest in time."""
+    at_its_address = (premise for premise in premises if premise.address == post.parent_address)
     return min(at_its_address, key=lambda premise: abs(premise.time_ms - post.time_ms), default=None)
 
 
-class WaitingReply(Record, frozen=True, kw_only=True):
-    """A reply whose parent may yet come, grouped by the parent's address and timed by its arrival."""
-
-    collection = "waiting_replies"
-    post: Post
+def latest_reply(post: Post, brand: str, premises: Iterable[Premise]) -> Premise | None:
+    """The brand's last reply to a post. Files with no network may reuse ids: then an earlier post is none."""
+    replies = (
+        each
+        for each in premises
+        if (each.brand, each.parent_address) == (brand, post.address)
+        and (each.time_ms >= post.time_ms or post.network or not post.dated)
+    )
+    return max(replies, key=lambda reply: reply.time_ms, default=None)
 
 
 class Withdrawal(Record, frozen=True, kw_only=True):
     """Marks the post with this key as edited or deleted."""
 
     collection = "withdrawals"
-    # All that were seen, in order, since each may have left mentions.
-    versions: tuple[int, ...]
+    # The latest that was seen.
+    version: int
     deleted: bool
 
     def voids(self, post: Post) -> bool:
-        return self.deleted or post.version < self.versions[-1]
+        return self.deleted or post.version < self.version
+
+
+class Alias(Record, frozen=True, kw_only=True):
+    """`key` is the address of the post that is stored under `post_key`."""
+
+    collection = "aliases"
+    post_key: str

@@ -4,41 +4,38 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from goodword.analytics.formulas.history import image_history
-from goodword.analytics.formulas.image import image_at
+from goodword.analytics.history import scores_as_known
+from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
 from goodword.detection.brand_detector import Detected, DetectionEvent, Expired, Grown, NotableFound
 from goodword.detection.counts import Extent, Signal
 from goodword.domain.alerts import STATE_AFTER, Alert, Explanation, Kind, Severity
 from goodword.domain.mentions import Mention
 from goodword.domain.times import HOUR_MS, floor_ms
 from goodword.incidents.explanation import explain
-from goodword.store.base import MentionQuery, Store
+from goodword.store.base import Store
+from goodword.store.filters import EVERYTHING, Is, Period
 
 _MAX_MENTIONS_READ = 1000
 
 
 def _explanation(store: Store, alert: Alert, extent: Extent) -> Explanation:
     """Explain an alert from nothing later than its extent, so that a replay equals the live run."""
-    alike = MentionQuery(
-        brand=alert.brand,
-        label=None if alert.kind == "volume_surge" else "negative",
-        since_ms=extent.since_ms,
-        until_ms=extent.until_ms,
-    )
+    brand = Is("brand", alert.brand)
+    alike = brand & Period(extent.since_ms, extent.until_ms)
+    alike &= EVERYTHING if alert.kind == "volume_surge" else Is("label", "negative")
     authors = set()
     recent: deque[Mention] = deque(maxlen=_MAX_MENTIONS_READ)
     for mention in store.mentions(alike):
         if mention.post.dated:
             authors.add(mention.post.person)
             recent.append(mention)
-    usual = MentionQuery(
-        brand=alert.brand, until_ms=extent.since_ms, order="newest", limit=_MAX_MENTIONS_READ
-    )
-    explanation = explain(list(recent), list(store.mentions(usual)), len(authors))
+    usual = store.mentions(brand & Period(until_ms=extent.since_ms), "newest", _MAX_MENTIONS_READ)
+    explanation = explain(list(recent), list(usual), len(authors))
     if alert.kind != "reputation_dip":
         return explanation
-    history = image_history(store, alert.brand, floor_ms(extent.until_ms, HOUR_MS))
-    before, after = image_at(history, floor_ms(extent.since_ms, HOUR_MS)).score, image_at(history).score
+    hours = Period(floor_ms(extent.since_ms, HOUR_MS), floor_ms(extent.until_ms, HOUR_MS))
+    before, after = scores_as_known(Selection(View(store), (alert.brand,), hours))
     return replace(explanation, score_before=before, score_after=after)
 
 
@@ -58,7 +55,6 @@ def _new_alert(brand: str, alert_key: str, kind: Kind, at_ms: int, severity: Sev
     return Alert(
         key=alert_key,
         time_ms=at_ms,
-        group=brand,
         brand=brand,
         kind=kind,
         state="open",

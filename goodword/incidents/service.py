@@ -1,29 +1,34 @@
-"""Runs each brand's lookout over the stored mentions, and stores what it sees."""
+"""Runs each brand's detector over the stored mentions, and stores what it finds."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 import msgspec
+from msgspec.structs import replace
+from prometheus_client import Counter
 
 from goodword.config import Config
 from goodword.detection.brand_detector import BrandDetector, DetectionEvent, Grown, HourlyForecast, Rules
 from goodword.detection.notable import NotableRules
 from goodword.detection.people import WINDOW_MS, People
 from goodword.domain.alerts import Alert, Change, DetectorState, Forecast, Notice, forecast_key
+from goodword.domain.mentions import Mention
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms
 from goodword.incidents.life_cycle import updated_alert
-from goodword.pipeline.metrics import ALERT_CHANGES
-from goodword.store.base import MentionQuery, Store
+from goodword.store.base import Store
+from goodword.store.filters import Is, Period
+
+ALERT_CHANGES = Counter("goodword_alert_changes", "Alerts opened, escalated and resolved", ["kind", "state"])
 
 # News that is older than this when it is found comes from a replay.
 FRESH_MS = 2 * HOUR_MS
 _RELEARNED_MS = 28 * DAY_MS
-# So many stored mentions that a lookout never saw are an archive, and not stragglers.
+# So many stored mentions that a detector never saw are an archive, and not stragglers.
 _MIN_ARCHIVE_MENTIONS = 50
 
 
 class DetectionService:
-    """All its state is in the store, so any process can take a brand over, one process at a time."""
+    """Detects incidents. All its state is in the store, so one process at a time can take a brand over."""
 
     def __init__(self, store: Store, config: Config) -> None:
         self._store = store
@@ -39,16 +44,20 @@ class DetectionService:
         a crash, the same call gives the same alerts under the same keys.
         """
         until_ms = floor_ms(until_ms, MINUTE_MS)
-        watches = self._store.get(DetectorState, brands)
+        states = self._store.detector_states.get(brands)
         updates: list[tuple[Alert, bool]] = []
         advanced = []
         forecasts: list[Forecast] = []
         for brand in brands:
-            watch = watches.get(brand)
-            closed_ms = watch.time_ms if watch else 0
+            stored_state = states.get(brand)
+            closed_ms = stored_state.time_ms if stored_state else 0
             if closed_ms < until_ms:
-                detector = msgspec.json.decode(watch.state, type=BrandDetector) if watch else BrandDetector()
-                if watch and watch.learning:
+                detector = (
+                    msgspec.json.decode(stored_state.state, type=BrandDetector)
+                    if stored_state
+                    else BrandDetector()
+                )
+                if stored_state and stored_state.learning:
                     self._learn_any_archive(brand, detector, closed_ms)
                 seen = self._close(brand, detector, closed_ms, until_ms)
                 updates += self._updates(
@@ -74,38 +83,35 @@ class DetectionService:
         return [alert for alert, _ in updates]
 
     def _close(
-        self, brand: str, detector: BrandDetector, since_ms: int, until_ms: int
+        self, brand: str, detector: BrandDetector, since_ms: int, until_ms: int, learning: bool = False
     ) -> list[DetectionEvent | HourlyForecast]:
         kept_ms, people = self._people.pop(brand, (None, People()))
         if kept_ms != since_ms:
             people = People()
-            for mention in self._store.mentions(
-                MentionQuery(brand=brand, since_ms=since_ms - WINDOW_MS, until_ms=since_ms)
-            ):
+            for mention in self._store.mentions(Is("brand", brand) & Period(since_ms - WINDOW_MS, since_ms)):
                 if mention.post.dated:
                     people.admit(mention)
         settings = self._config.brand(brand)
         rules = Rules(brand, settings.sensitivity, NotableRules(settings, self._config.alerts))
-        mentions = self._store.mentions(MentionQuery(brand=brand, since_ms=since_ms, until_ms=until_ms))
+        mentions = self._store.mentions(Is("brand", brand) & Period(since_ms, until_ms))
+        mentions = _as_they_came(mentions, detector, learning)
         events = list(detector.advance(mentions, since_ms, until_ms, people, rules))
         self._people[brand] = until_ms, people
         return events
 
     def _learn_any_archive(self, brand: str, detector: BrandDetector, closed_ms: int) -> None:
         """Take the baseline from older posts that were imported since, raising nothing for them."""
-        stored = sum(
-            hour.mentions for hour in self._store.hours(brand) if hour.start_ms + HOUR_MS <= closed_ms
-        )
+        stored = self._store.count(Is("brand", brand) & Period(until_ms=floor_ms(closed_ms, HOUR_MS)))
         if stored >= detector.mentions_seen + _MIN_ARCHIVE_MENTIONS and not detector.open_incidents:
             learner = BrandDetector()
-            self._close(brand, learner, closed_ms - _RELEARNED_MS, closed_ms)
+            self._close(brand, learner, closed_ms - _RELEARNED_MS, closed_ms, learning=True)
             detector.detectors, detector.model = learner.detectors, learner.model
             detector.last_post_minute_ms = learner.last_post_minute_ms
             detector.mentions_seen = max(stored, learner.mentions_seen)
 
     def _updates(self, brand: str, events: list[DetectionEvent]) -> Iterable[tuple[Alert, bool]]:
         """Each with whether its state changed."""
-        latest = self._store.get(Alert, {event.alert_key for event in events}) if events else {}
+        latest = self._store.alerts.get({event.alert_key for event in events}) if events else {}
         for event in events:
             if alert := updated_alert(self._store, brand, event, latest.get(event.alert_key)):
                 latest[alert.key] = alert
@@ -114,15 +120,22 @@ class DetectionService:
     def _forecasts(self, brand: str, foreseen: list[HourlyForecast]) -> Iterable[Forecast]:
         for day_ms, own in groupby(foreseen, lambda each: floor_ms(each.hour_ms, DAY_MS)):
             key = forecast_key(brand, day_ms)
-            earlier = self._store.get(Forecast, [key]).get(key)
+            earlier = self._store.forecasts.one(key)
             yield Forecast(
-                key=key, time_ms=day_ms, group=brand, hours=(earlier.hours if earlier else {}) | dict(own)
+                key=key, time_ms=day_ms, brand=brand, hours=(earlier.hours if earlier else {}) | dict(own)
             )
 
     def _is_news(self, alert: Alert, now_ms: int) -> bool:
         if alert.kind == "notable_post" and alert.state == "resolved":
             return False
         return self._config.alerts.page_on_replay or now_ms - alert.updated_ms < FRESH_MS
+
+
+def _as_they_came(mentions: Iterable[Mention], detector: BrandDetector, learning: bool) -> Iterator[Mention]:
+    """Hide what `reprocess` did: a mention that it added is no news, and its model is not the monitor's."""
+    for mention in mentions:
+        if learning or mention.reprocessed != "added":
+            yield replace(mention, model=detector.model or mention.model) if mention.reprocessed else mention
 
 
 def _notice(alert: Alert, now_ms: int) -> Notice:

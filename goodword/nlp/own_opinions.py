@@ -1,8 +1,6 @@
 """Which of a post's opinions are about a mention's brand. Pure."""
 
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import groupby
 
 from goodword.domain.mentions import Mention, Opinion
 from goodword.nlp.vocabulary import VAGUE, concepts
@@ -38,8 +36,3 @@ def complains(mention: Mention) -> bool:
 def recommendation(mention: Mention) -> float:
     """The probability that the post recommends this brand."""
     return (mention.recommends or 0) if mention.label == "positive" else 0
-
-
-def by_author(mentions: Iterable[Mention]) -> Iterator[Iterator[Mention]]:
-    """`mentions` come in the order of brand and person."""
-    return (theirs for _, theirs in groupby(mentions, lambda mention: (mention.brand, mention.post.person)))

@@ -11,14 +11,14 @@ from functools import partial
 from prometheus_client import Counter
 
 from goodword.config import Config
-from goodword.domain.alerts import Handling, Notice
+from goodword.domain.alerts import Notice
 from goodword.domain.clock import now_ms
+from goodword.domain.deliveries import DeliveryOutcome, Receipt
 from goodword.domain.errors import GoodwordError
 from goodword.domain.retry import backoff
 from goodword.notify import outbox
 from goodword.notify.digest import day_due, digest_key, digest_notification
 from goodword.notify.notification import Notification, notification_of
-from goodword.notify.outbox import DeliveryOutcome, Receipt
 from goodword.notify.routing import Destination
 from goodword.notify.sender import RefusedError, TryLaterError, send
 from goodword.store.base import Store
@@ -99,7 +99,7 @@ class ChannelWorker(threading.Thread):
             self._save(outbox.receipt_for(self.name, notice, outcome, now_ms()))
         if self._destination.wants_digest() and (day := day_due(self._config.delivery, now_ms())):
             key = outbox.receipt_key(self.name, digest_key(day))
-            if not self._store.get(Receipt, [key]):
+            if not self._store.receipts.one(key):
                 outcome = self._deliver(partial(self._digest_of, day))
                 self._save(Receipt(key=key, time_ms=now_ms(), outcome=outcome))
 
@@ -110,14 +110,13 @@ class ChannelWorker(threading.Thread):
 
     def _notification_of(self, notice: Notice) -> Notification | None:
         """Build the notice's notification, or return None if someone has silenced it."""
-        for handling in self._store.get(Handling, [notice.alert.key] if notice.alert else []).values():
+        for handling in self._store.handlings.get([notice.alert.key] if notice.alert else []).values():
             if handling.muted or (handling.acknowledged and notice.change == "escalated"):
                 return None
         return notification_of(self._store, notice, self._config.wall)
 
     def _digest_of(self, day: date) -> Notification:
-        brands = filter(self._destination.wants_digest, {*self._config.brands, *self._store.brands()})
-        return digest_notification(self._store, self._config, brands, day, now_ms())
+        return digest_notification(self._store, self._config, self._destination.wants_digest, day, now_ms())
 
     def _deliver(self, compose: Callable[[], Notification | None]) -> DeliveryOutcome:
         # The wait may be long, so the notification is composed after it.

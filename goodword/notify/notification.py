@@ -4,8 +4,10 @@ import socket
 from urllib.parse import quote
 
 from msgspec import Struct
+from typing_extensions import TypedDict
 
-from goodword.analytics.results import Row, alert_rows
+from goodword.analytics.alerts import AlertRow, alert_rows
+from goodword.analytics.view import View
 from goodword.config.wall import Wall
 from goodword.domain.alerts import Notice
 from goodword.domain.identities import digest
@@ -13,15 +15,56 @@ from goodword.domain.times import iso
 from goodword.store.base import Store
 
 
+class AlertData(AlertRow):
+    url: str
+
+
+class SourceData(TypedDict):
+    source: str | None
+    url: str
+
+
+class TestData(TypedDict):
+    destination: str
+    url: str
+
+
+class NewAdvocate(TypedDict):
+    author: str
+    score: int
+
+
+class BrandSummary(TypedDict):
+    brand: str
+    image_score: int
+    change: int
+    mentions: int
+    negative: int
+    positive: int
+    phrases: list[str]
+    aspects: list[str]
+    new_advocates: list[NewAdvocate]
+
+
+class DigestData(TypedDict):
+    date: str
+    since: str
+    brands: list[BrandSummary]
+    url: str
+
+
+Data = AlertData | SourceData | TestData | DigestData
+
+
 class Notification(Struct, frozen=True):
     # The same on every attempt, so that a receiver can drop repeats.
     id: str
     type: str
     timestamp: str
-    data: Row
+    data: Data
 
 
-def new_notification(key: str, event_type: str, time_ms: int, data: Row) -> Notification:
+def new_notification(key: str, event_type: str, time_ms: int, data: Data) -> Notification:
     return Notification(f"msg_{digest(key)}", event_type, iso(time_ms), data)
 
 
@@ -39,6 +82,6 @@ def notification_of(store: Store, notice: Notice, wall: Wall) -> Notification:
         return new_notification(
             notice.key, event_type, notice.time_ms, {"source": notice.source, "url": wall_url(wall)}
         )
-    (row,) = alert_rows(store, [notice.alert])
+    (row,) = alert_rows(View(store), [notice.alert])
     url = f"{wall_url(wall)}#/incident/{quote(row['id'], safe='')}"
-    return new_notification(notice.key, f"alert.{notice.change}", notice.time_ms, {**row, "url": url})
+    return new_notification(notice.key, f"alert.{notice.change}", notice.time_ms, AlertData(**row, url=url))

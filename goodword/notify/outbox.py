@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Collection
-from typing import Literal, get_args
+from typing import get_args
 
 from goodword.domain.alerts import Change, Notice
+from goodword.domain.deliveries import DeliveryOutcome, Receipt, Subscription
 from goodword.domain.identities import digest
-from goodword.domain.records import Record
 from goodword.domain.times import DAY_MS, MINUTE_MS
 from goodword.store.base import Store
 
@@ -19,29 +19,12 @@ RECEIPT_TTL_MS = 60 * DAY_MS
 # A new destination still gets notices this fresh: detection may have started just before delivery.
 CATCH_UP_MS = 10 * MINUTE_MS
 
-DeliveryOutcome = Literal["sent", "skipped", "refused"]
-
-
-class Receipt(Record, frozen=True, kw_only=True):
-    """The outcome of one notification at one destination. Grouped by destination and incident."""
-
-    collection = "receipts"
-    outcome: DeliveryOutcome
-    change: Change | None = None
-
-
-class Subscription(Record, frozen=True, kw_only=True):
-    """Whether the destination named by `key` is configured, and since when."""
-
-    collection = "subscriptions"
-    active: bool
-
 
 def receipt_key(destination: str, notification_key: str) -> str:
     return digest(destination, notification_key)
 
 
-def _incident(destination: str, notice: Notice) -> str:
+def _thread(destination: str, notice: Notice) -> str:
     return digest(destination, notice.alert.key if notice.alert else f"source {notice.source}")
 
 
@@ -49,7 +32,7 @@ def receipt_for(destination: str, notice: Notice, outcome: DeliveryOutcome, now_
     return Receipt(
         key=receipt_key(destination, notice.key),
         time_ms=now_ms,
-        group=_incident(destination, notice),
+        thread=_thread(destination, notice),
         outcome=outcome,
         change=notice.change,
     )
@@ -73,25 +56,25 @@ def _in_order(notices: list[Notice]) -> list[Notice]:
 def _without_receipt(store: Store, destination: str, notices: list[Notice]) -> list[Notice]:
     if not notices:
         return []
-    receipts = store.get(Receipt, [receipt_key(destination, notice.key) for notice in notices])
+    receipts = store.receipts.get([receipt_key(destination, notice.key) for notice in notices])
     return [notice for notice in notices if receipt_key(destination, notice.key) not in receipts]
 
 
 def waiting(store: Store, destination: str, now_ms: int) -> list[Notice]:
     """List the notices that a destination has no receipt for, in the order in which to send them."""
-    fresh = [notice for notice in store.scan(Notice) if notice.time_ms >= now_ms - NOTICE_TTL_MS]
+    fresh = [notice for notice in store.notices.all() if notice.time_ms >= now_ms - NOTICE_TTL_MS]
     return _in_order(_without_receipt(store, destination, fresh))
 
 
 def awaits_resolution(store: Store, destination: str, notice: Notice) -> bool:
     """Return whether a destination was told of this incident, and not yet of its resolution."""
-    sent = [r.change for r in store.scan(Receipt, [_incident(destination, notice)]) if r.outcome == "sent"]
+    sent = [r.change for r in store.receipts.in_thread(_thread(destination, notice)) if r.outcome == "sent"]
     return bool(sent) and sent[-1] != "resolved"
 
 
 def subscribe(store: Store, destinations: Collection[str], now_ms: int) -> None:
     """Record which destinations are configured. Each skips the old notices from when it was not."""
-    known = {subscription.key: subscription for subscription in store.scan(Subscription)}
+    known = {subscription.key: subscription for subscription in store.subscriptions.all()}
     active = {name for name, subscription in known.items() if subscription.active}
     skipped = [
         receipt_for(name, notice, "skipped", now_ms)
@@ -107,7 +90,7 @@ def subscribe(store: Store, destinations: Collection[str], now_ms: int) -> None:
 
 def clear_settled(store: Store, destinations: Collection[str], now_ms: int) -> int:
     """Drop the notices that are too old or that no destination needs, and count those that remain."""
-    notices = list(store.scan(Notice))
+    notices = list(store.notices.all())
     remaining = set()
     for name in destinations:
         pending = _without_receipt(store, name, notices)
@@ -123,5 +106,5 @@ def clear_settled(store: Store, destinations: Collection[str], now_ms: int) -> i
 
 
 def expire(store: Store, now_ms: int) -> None:
-    store.expire(Notice, now_ms - NOTICE_TTL_MS)
-    store.expire(Receipt, now_ms - RECEIPT_TTL_MS)
+    store.notices.expire(now_ms - NOTICE_TTL_MS)
+    store.receipts.expire(now_ms - RECEIPT_TTL_MS)

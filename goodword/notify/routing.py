@@ -30,7 +30,11 @@ class Destination:
         return any(
             alert.kind in route.kinds
             and (alert.severity == "critical" or route.min_severity == "warning")
-            and (_has_brand(route, alert.brand) if route.brands else route.competitors or not competitor)
+            and (
+                _has_brand(route, config.brand_name(alert.brand))
+                if route.brands
+                else route.competitors or not competitor
+            )
             for route in self.routes
         )
 

@@ -1,115 +1,49 @@
-"""What people ask of the monitor. Applying a control twice is the same as applying it once."""
+"""Applying what people ask of the monitor."""
 
-from msgspec import UNSET, Struct, UnsetType, structs
+import msgspec
+from msgspec import UNSET
+from msgspec.structs import replace
 
-from goodword.analytics.rollups.upkeep import settle_if_kept
-from goodword.domain.alerts import Alert, Handling
+from goodword.domain.alerts import Handling
 from goodword.domain.clock import now_ms
-from goodword.domain.identities import account, digest
-from goodword.domain.mentions import Answer, Correction, Mention, Verdict
-from goodword.domain.records import Erasure, LastErasure, Record
-from goodword.domain.snapshots import advocate_stub
-from goodword.domain.sources import DeadLetter
-from goodword.pipeline.amendments import Amended, reconcile
-from goodword.pipeline.erase import drop_void, possible_authors, written_by
-from goodword.pipeline.snapshots import Snapshots, snapshot_brands
-from goodword.store.base import MentionQuery, Store
-from goodword.store.terms import tag
+from goodword.domain.commands import Amend, Command, Forget, Handle
+from goodword.domain.mentions import Mention
+from goodword.domain.records import Record
+from goodword.pipeline.commit import mark_replied
+from goodword.pipeline.forget import forget, people_meant
+from goodword.store.base import Store
 
 
-class Handle(Struct, frozen=True, tag="handle"):
-    """Acknowledge or mute an incident, or undo that. None leaves a flag as it is."""
-
-    alert_id: str
-    acknowledged: bool | None = None
-    muted: bool | None = None
-
-
-class Amend(Struct, frozen=True, tag="amend"):
-    """Correct a mention, where None undoes that, or mark it as handled. What is unset stays as it is."""
-
-    mention_key: str
-    correction: Verdict | UnsetType | None = UNSET
-    handled: bool | UnsetType = UNSET
+def _handle(store: Store, command: Handle) -> list[Record]:
+    if not (alert := store.alerts.one(command.alert_id)):
+        return []
+    flags = {name: flag for name, flag in msgspec.structs.asdict(command).items() if isinstance(flag, bool)}
+    untouched = Handling(key=alert.key, time_ms=alert.time_ms)
+    store.handlings.update(
+        [alert.key], lambda _, old: replace(old or untouched, **flags, updated_ms=now_ms())
+    )
+    return [alert]
 
 
-class Forget(Struct, frozen=True, tag="forget"):
-    author: str
+def _amend(store: Store, command: Amend) -> list[Record]:
+    def amended(_: str, mention: Mention | None) -> Mention | None:
+        if mention and command.handled is not UNSET:
+            mention = replace(mention, handled=command.handled, handled_ms=now_ms())
+        if mention and command.correction is not UNSET:
+            mention = mention.with_correction(command.correction, now_ms())
+        return mention
+
+    changed = list(store.update(Mention, [command.mention_key], amended).values())
+    # A correction can make it a complaint.
+    return [*(mark_replied(store, changed) or changed)]
 
 
-Command = Handle | Amend | Forget
-
-
-def handle(store: Store, control: Handle) -> list[Alert]:
-    """Returns the alert, if there is one with that id."""
-    alerts = list(store.get(Alert, [control.alert_id]).values())
-    flags = {name: flag for name, flag in structs.asdict(control).items() if isinstance(flag, bool)}
-    for alert in alerts:
-        before = store.get(Handling, [alert.key]).get(
-            alert.key, Handling(key=alert.key, time_ms=alert.time_ms)
-        )
-        store.write([structs.replace(before, **flags, updated_ms=now_ms())])
-    return alerts
-
-
-def find_mention(store: Store, key: str) -> Mention | None:
-    """Even one that is set aside as not about its brand."""
-    if found := store.get(Mention, [key]).get(key):
-        return found
-    return next((correction.mention for correction in store.get(Correction, [key]).values()), None)
-
-
-def amend_mention(store: Store, control: Amend) -> Amended:
-    """Returns nothing where there is no such mention."""
-    if not (mention := find_mention(store, control.mention_key)):
-        return Amended()
-    key, time_ms = mention.key, mention.time_ms
-    if control.handled is not UNSET:
-        store.write([Answer(key=key, time_ms=time_ms, handled=control.handled, updated_ms=now_ms())])
-    if control.correction is not UNSET:
-        correction = Correction(
-            key=key,
-            time_ms=time_ms,
-            group=mention.brand,
-            verdict=control.correction,
-            mention=mention,
-            updated_ms=now_ms(),
-        )
-        store.write([correction])
-        drop_void(store, [correction])
-    return reconcile(store, [key])
-
-
-def apply(store: Store, control: Handle | Amend) -> list[Record]:
-    """Returns what to tell the wall."""
-    return [*handle(store, control)] if isinstance(control, Handle) else amend_mention(store, control).news
-
-
-def forget(store: Store, control: Forget) -> int:
-    """Erase all that an author wrote, and refuse their posts from now on. Returns the number of mentions."""
-    name = account(control.author)
-    # On Bluesky an author is a DID, but is known by a handle.
-    posts = [mention.post for mention in store.mentions(MentionQuery(terms=((tag("handle", name),),)))]
-    corrections = list(store.scan(Correction))
-    posts += [each.post for each in corrections if account(each.post.handle or "") == name]
-    people = {name, *(post.person for post in posts)}
-    # First, so that a running monitor stops taking their posts before we look for them.
-    store.write([Erasure(key=digest(person), time_ms=0) for person in people])
-    mentions, others = written_by(store, people)
-    # One that is set aside as not about its brand has no mention to find it by.
-    others += [each for each in corrections if each.post.reposted_person in people]
-    others += [letter for letter in store.scan(DeadLetter) if people & possible_authors(letter)]
-    # For every brand, since a score can outlive its mentions until the next flush.
-    scored_brands = snapshot_brands(store)
-    scores = [
-        advocate_stub(brand, person) for brand in {*store.brands(), *scored_brands} for person in people
-    ]
-    store.write([], [*scores, *mentions, *others])
-    if scored_brands:
-        snapshots = Snapshots(store)
-        snapshots.note(mentions)
-        snapshots.flush()
-    settle_if_kept(store)
-    store.write([LastErasure(time_ms=now_ms())])
-    store.purge()
-    return len(mentions)
+def apply(store: Store, command: Command) -> list[Record]:
+    """Apply a command, and return what the walls and the scores should hear: nothing if it found nothing."""
+    match command:
+        case Handle():
+            return _handle(store, command)
+        case Amend():
+            return _amend(store, command)
+        case Forget():
+            return [*forget(store, people_meant(store, command.author))]

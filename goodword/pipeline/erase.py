@@ -4,43 +4,43 @@ Whoever withdraws a post marks it and then searches for it, and whoever stores o
 the write. So whatever their order, one of the two sees the other.
 """
 
-import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
-from goodword.domain.identities import account, digest
-from goodword.domain.mentions import Correction, Mention, mention_key
-from goodword.domain.posts import Outcome, Post, Premise, WaitingReply, Withdrawal
-from goodword.domain.records import Erasure, Record
-from goodword.domain.sources import DeadLetter
-from goodword.store.base import MentionQuery, Store
-from goodword.store.terms import Facet, tag
+from goodword.domain.identities import ANY_NETWORK, Erasure, Person
+from goodword.domain.mentions import Mention, Removal
+from goodword.domain.posts import Outcome, Post, StoredPost, Withdrawal
+from goodword.domain.records import Record
+from goodword.pipeline.aliases import deletions_by_alias, is_aliased
+from goodword.store.base import Store
+from goodword.store.filters import Is
 
-R = TypeVar("R", bound=Mention | Correction | Premise | WaitingReply)
+P = TypeVar("P", bound=Mention | StoredPost)
 
 # These send every deletion on the network, and nearly all are of posts that we never held.
 _FIREHOSES = ("bluesky", "mastodon")
 _NEVER_EXPIRES_MS = 253_402_214_400_000
 
 
-def _erasure_keys(post: Post) -> list[str]:
-    return [digest(person) for person in (post.person, post.reposted_person) if person]
-
-
-def _reposts(store: Store, facet: Facet, values: Collection[str]) -> list[Mention]:
-    terms = tuple(tag(facet, value) for value in values)
-    return list(store.mentions(MentionQuery(terms=(terms,)))) if terms else []
+def erasure_keys(network: str, *accounts: str | None) -> list[str]:
+    """The keys of the marks that would erase any of these people."""
+    return [Person(each, name).erasure_key for name in accounts if name for each in (network, ANY_NETWORK)]
 
 
 def void_check(store: Store, posts: Collection[Post]) -> Callable[[Post], Outcome | None]:
-    """Says of each of these posts why it must not be kept, if it must not."""
-    erased = store.get(Erasure, {key for post in posts for key in _erasure_keys(post)})
-    withdrawn = store.get(
-        Withdrawal, {key for post in posts for key in (post.key, post.original_address) if key}
+    """Give a function that says of each of these posts why it must not be kept, if it must not."""
+
+    def keys_of(post: Post) -> list[str]:
+        return erasure_keys(*post.person, post.reposted_account)
+
+    erased = store.erasures.get({key for post in posts for key in keys_of(post)})
+    withdrawn = store.withdrawals.get(
+        {key for post in posts for key in (post.key, post.original_address) if key}
     )
 
     def reason(post: Post) -> Outcome | None:
-        if erased and not erased.keys().isdisjoint(_erasure_keys(post)):
+        if erased and not erased.keys().isdisjoint(keys_of(post)):
             return "erased author"
         own, original = withdrawn.get(post.key), withdrawn.get(post.original_address or "")
         return "withdrawn" if (own and own.voids(post)) or (original and original.deleted) else None
@@ -48,79 +48,79 @@ def void_check(store: Store, posts: Collection[Post]) -> Callable[[Post], Outcom
     return reason
 
 
-def possible_authors(letter: DeadLetter) -> set[str]:
-    """A rejected row has no known author, so it may be any of its cells, between whichever delimiters."""
-    splits = (re.split(delimiters, letter.raw) for delimiters in ('[",;|\t]', '[";|\t]', '["\t]'))
-    return {account(cell) for cells in splits for cell in cells}
+def void_among(store: Store, records: Sequence[P]) -> list[P]:
+    is_void = void_check(store, [record.post for record in records])
+    return [record for record in records if is_void(record.post)]
 
 
-def written_by(store: Store, people: Collection[str]) -> tuple[list[Mention], list[Record]]:
-    """Their mentions, reposts of them, and whatever else holds their words. Each look-up is in an index."""
-    mentions = list(store.mentions(MentionQuery(people=tuple(people))))
-    reposts = [each for each in _reposts(store, "reposted", people) if each.post.person not in people]
-    kinds: tuple[type[Record], ...] = (WaitingReply, Premise, Correction, DeadLetter)
-    others = [found for kind in kinds for found in store.written_by(kind, people)]
-    return mentions + reposts, [*others, *store.get(Correction, [each.key for each in reposts]).values()]
+def drop_void(store: Store, stored: Sequence[P]) -> list[P]:
+    """Delete those that must go, and return the rest."""
+    store.write([], void := void_among(store, stored))
+    gone = {record.key for record in void}
+    return [record for record in stored if record.key not in gone]
 
 
-def drop_void(store: Store, written: Sequence[R]) -> Sequence[R]:
-    """Call it after a write. It deletes those that must go, and returns the rest."""
-    is_void = void_check(store, [record.post for record in written])
-    store.write([], [record for record in written if is_void(record.post)])
-    return [record for record in written if not is_void(record.post)]
+def posts_by(store: Store, accounts: Collection[str]) -> list[Mention | StoredPost]:
+    """What these accounts wrote on any network, and reposts of it."""
+    theirs = store.mentions(Is("account", *accounts) | Is("reposted_account", *accounts), with_excluded=True)
+    return [*theirs, *store.premises.by(accounts), *store.waiting_replies.by(accounts)] if accounts else []
 
 
-def _marked(known: Withdrawal | None, post: Post, is_ours: bool, now_ms: int) -> Withdrawal:
-    lasts = is_ours or post.network not in _FIREHOSES or (known and known.time_ms == _NEVER_EXPIRES_MS)
-    return Withdrawal(
-        key=post.key,
-        time_ms=_NEVER_EXPIRES_MS if lasts else now_ms,
-        versions=tuple(sorted({0, post.version, *(known.versions if known else ())})),
-        deleted=bool(post.deleted or (known and known.deleted)),
-    )
+def delete_posts(
+    store: Store, records: Sequence[Record], before_deleting: Callable[[list[Removal]], None] = lambda _: None
+) -> list[Removal]:
+    removals = list({each.key: Removal.of(each) for each in records if isinstance(each, Mention)}.values())
+    before_deleting(removals)
+    store.write([], records)
+    return removals
+
+
+def _mark(store: Store, changes: Sequence[Post], is_ours: Callable[[Post], bool], now_ms: int) -> None:
+    by_key = defaultdict(list)
+    for post in changes:
+        by_key[post.key].append(post)
+
+    def marked(key: str, known: Withdrawal | None) -> Withdrawal:
+        posts, known = by_key[key], known or Withdrawal(key=key, time_ms=now_ms, version=0, deleted=False)
+        lasts = any(post.network not in _FIREHOSES or is_ours(post) for post in posts)
+        return Withdrawal(
+            key=key,
+            time_ms=_NEVER_EXPIRES_MS if lasts else max(known.time_ms, now_ms),
+            version=max(known.version, *(post.version for post in posts)),
+            deleted=known.deleted or any(post.deleted for post in posts),
+        )
+
+    store.withdrawals.update(by_key, marked)
 
 
 def withdraw(
     store: Store,
-    changes: Sequence[Post],
-    brands: Collection[str],
+    posts: Sequence[Post],
     is_ours: Callable[[Post], bool],
     now_ms: int,
-    before_deleting: Callable[[Sequence[Mention]], None],
-) -> list[Mention]:
-    """Apply deletions, and remove what edits replace. Returns the mentions that went.
+    before_deleting: Callable[[list[Removal]], None] = lambda _: None,
+) -> list[Removal]:
+    """Apply the deletions among some posts, and remove what their edits replace. It precedes analysis.
 
     It can be repeated, but then finds nothing, so whatever must outlast a crash is for `before_deleting`.
     """
-    of_posts = [post for post in changes if post.deleted != "account"]
-    marks = store.get(Withdrawal, {post.key for post in of_posts})
-    for post in of_posts:
-        marks[post.key] = _marked(marks.get(post.key), post, is_ours(post), now_ms)
-    people = tuple({post.person for post in changes if post.deleted == "account"})
-    store.write([*marks.values(), *(Erasure(key=digest(person), time_ms=0) for person in people)])
+    changes = [post for post in posts if post.deleted == "post" or (post.version and not post.deleted)]
+    _mark(store, changes, is_ours, now_ms)
+    aliased = [post for post in posts if is_aliased(post) and (post.reply_to or is_ours(post))]
+    _mark(store, by_alias := deletions_by_alias(store, aliased, posts), is_ours, now_ms)
+    people = {post.person for post in posts if post.deleted == "account"}
+    store.write(list(map(Erasure.of, people)))
 
-    keys = [
-        mention_key(key, brand, version)
-        for key, mark in marks.items()
-        for version in mark.versions
-        for brand in brands
-    ]
-    mentions = [
-        found for found in store.get(Mention, keys).values() if marks[found.post.key].voids(found.post)
-    ]
-    copies: list[Premise | WaitingReply | Correction] = [
-        *store.get(Premise, marks).values(),
-        *store.get(WaitingReply, marks).values(),
-        *store.get(Correction, keys).values(),
-    ]
-    others: list[Record] = [found for found in copies if marks[found.post.key].voids(found.post)]
-    reposts = _reposts(
-        store, "original", [post.address for post in of_posts if post.deleted and post.network]
+    accounts, keys = {person.account for person in people}, {post.key for post in (*changes, *by_alias)}
+    originals = (post.address for post in (*changes, *by_alias) if post.deleted and post.network)
+    found = (
+        store.mentions(Is("post", *keys) | Is("original_address", *originals), with_excluded=True)
+        if keys
+        else ()
     )
-    others += store.get(Correction, [each.key for each in reposts]).values()
-    theirs, their_others = written_by(store, people) if people else ([], [])
-    before_deleting(mentions := list({each.key: each for each in (*mentions, *reposts, *theirs)}.values()))
-    store.write([], [*mentions, *others, *their_others])
-    if theirs or their_others:
+    copies = [*store.premises.get(keys).values(), *store.waiting_replies.get(keys).values()]
+    theirs = [*void_among(store, posts_by(store, accounts)), *store.dead_letters.by(accounts)]
+    removals = delete_posts(store, [*void_among(store, [*found, *copies]), *theirs], before_deleting)
+    if theirs:
         store.purge()
-    return mentions
+    return removals

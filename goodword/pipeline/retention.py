@@ -1,16 +1,20 @@
 """Deleting what has outlived its use."""
 
+import threading
+from contextlib import suppress
+
 from goodword.config import Config
 from goodword.domain.alerts import Forecast
-from goodword.domain.mentions import Answer, Correction, Mention
-from goodword.domain.posts import Premise, WaitingReply, Withdrawal
-from goodword.domain.records import LastErasure
+from goodword.domain.clock import now_ms
+from goodword.domain.errors import GoodwordError
+from goodword.domain.mentions import Mention
+from goodword.domain.posts import Alias, Premise
+from goodword.domain.scores import ImageDay
 from goodword.domain.sources import DeadLetter
 from goodword.domain.times import DAY_MS, HOUR_MS
-from goodword.pipeline.aliases import Alias
-from goodword.pipeline.erase import drop_void
-from goodword.pipeline.snapshots import Snapshots, snapshot_brands
-from goodword.store.base import MentionQuery, Store
+from goodword.pipeline.scores import ScoreWriter
+from goodword.store.base import Store
+from goodword.store.filters import Period
 
 # How long after its arrival a reply can still be joined to a parent that comes late.
 _REPLY_WAIT_MS = 7 * DAY_MS
@@ -20,25 +24,32 @@ _FIREHOSE_MEMORY_MS = 2 * DAY_MS
 _PURGED_AGAIN_MS = 3 * HOUR_MS
 
 
-def expire_mentions(store: Store, before_ms: int) -> None:
-    """Drop the older mentions, and take them out of any snapshots of the scores."""
-    snapshots = Snapshots(store)
-    if snapshot_brands(store):
-        snapshots.note(store.mentions(MentionQuery(until_ms=before_ms)))
-    for kind in (Correction, Answer, Mention):
-        store.expire(kind, before_ms)
-    snapshots.flush()
-
-
 def expire_old_records(store: Store, config: Config, now_ms: int) -> None:
-    store.expire(WaitingReply, now_ms - _REPLY_WAIT_MS)
-    # A repost that is set aside as not about its brand has no mention by which a deletion could find it.
-    drop_void(store, [each for each in store.scan(Correction) if each.verdict == "irrelevant"])
-    store.expire(Withdrawal, now_ms - _FIREHOSE_MEMORY_MS)
-    if any(now_ms - erasure.time_ms < _PURGED_AGAIN_MS for erasure in store.scan(LastErasure)):
+    store.waiting_replies.expire(now_ms - _REPLY_WAIT_MS)
+    store.withdrawals.expire(now_ms - _FIREHOSE_MEMORY_MS)
+    if any(now_ms - erasure.time_ms < _PURGED_AGAIN_MS for erasure in store.last_erasure.all()):
         store.purge()
     if config.retention_days:
-        before_ms = now_ms - config.retention_days * DAY_MS
-        expire_mentions(store, before_ms)
-        for kind in (Premise, DeadLetter, Alias, Forecast):
+        before_ms, scores = now_ms - config.retention_days * DAY_MS, ScoreWriter(store)
+        scores.note(store.mentions(Period(until_ms=before_ms)))
+        for kind in (Mention, Premise, DeadLetter, Alias, Forecast, ImageDay):
             store.expire(kind, before_ms)
+        scores.flush()
+
+
+class Retention:
+    """Expires old records once an hour, and clears the text index of removed words meanwhile."""
+
+    def __init__(self, store: Store, config: Config) -> None:
+        self._store, self._config, self._last_ms = store, config, 0
+
+    def run_if_due(self) -> None:
+        if now_ms() - self._last_ms > HOUR_MS:
+            expire_old_records(self._store, self._config, now_ms())
+            self._last_ms = now_ms()
+            threading.Thread(target=self._tidy, name="tidy", daemon=True).start()
+
+    def _tidy(self) -> None:
+        # The monitor's own work reports a store that fails.
+        with suppress(GoodwordError):
+            self._store.tidy()

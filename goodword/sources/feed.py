@@ -7,6 +7,7 @@ from pathlib import Path
 
 from goodword.config import Config
 from goodword.domain.errors import GoodwordError
+from goodword.domain.sources import API
 from goodword.domain.times import SECOND_MS
 from goodword.sources.base import Source, SourceOptions
 from goodword.sources.batch import Batch, SourceBatch, single_batches
@@ -51,10 +52,10 @@ class Feed:
         paths = [_file(name) for name in sources if name != "-" and not named[name]]
         self.replay = Replay(paths, options, speed) if paths else None
         self._stdin_options = replace(options, live=True) if "-" in sources else None
-        self._config, self._once = config, once
+        self._config, self._once, self.has_sources = config, once, bool(sources)
         self._lateness_ms = config.alerts.lateness_seconds * SECOND_MS
         # The event time of the posts that come by the API, which counts while no source has one.
-        self.pushed = WatermarkTracker("the API", self._lateness_ms)
+        self.pushed = WatermarkTracker(API, self._lateness_ms)
 
     def _supervised(self, cursors: Mapping[str, str]) -> dict[str, Iterable[SourceBatch]]:
         # Imported here, so that a replay of files never loads the HTTP and websocket libraries.

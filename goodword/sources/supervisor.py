@@ -112,7 +112,7 @@ class Supervisor:
             self._batch.add(item)
             return
         post, owner = self._renamed(item), self._watchlist.owner
-        if owner(post.author):
+        if owner(post.author, post.network):
             self._is_new_parent(post.id)
         elif self._watchlist.request(post).brands:
             post = self._source.complete(post)
@@ -121,7 +121,7 @@ class Supervisor:
             self._source.unpacker.forget(post.id)  # which leaves its cache to the posts that matter
             self._batch.skipped["no brand"] += 1
             return
-        if post.reply_to and owner(post.reply_to_author) and self._is_new_parent(post.reply_to):
+        if post.reply_to and owner(post.reply_to_author, post.network) and self._is_new_parent(post.reply_to):
             parents = map(parse, self._source.parent_of(post))
             self._batch.posts += [self._renamed(each) for each in parents if isinstance(each, Post)]
         self._batch.add(post)

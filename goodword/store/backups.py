@@ -2,23 +2,27 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 import msgspec
 from xopen import xopen
 
+from goodword.domain.compression import open_bytes
 from goodword.domain.errors import GoodwordError
-from goodword.domain.records import Record
-from goodword.sources.files.text import open_bytes
+from goodword.domain.records import Json, Record
 from goodword.store.contents import CARRIED
+from goodword.store.migrations import VERSION, check_version, upgrade_from
 
-VERSION = 1
+T = TypeVar("T")
+
 _END = "end"
 _MAX_HEADER_BYTES = 1000
-_decode_line = msgspec.json.Decoder(tuple[str, msgspec.Raw]).decode
-_DECODERS = {kind.collection: msgspec.json.Decoder(kind) for kind in CARRIED}
+_decode_line = msgspec.json.Decoder(tuple[str, Any]).decode
+_KINDS = {kind.collection: kind for kind in CARRIED}
 
 
 class _Header(msgspec.Struct):
@@ -30,7 +34,7 @@ def _line(value: object) -> bytes:
 
 
 def write_backup(records: Iterable[Record], path: Path) -> Counter[type[Record]]:
-    """The file appears only once it is whole and on the disk, and only its owner can read it."""
+    """Write a backup. It appears only once it is whole and on the disk, and only its owner can read it."""
     if path.exists():
         raise GoodwordError(f"{path} exists, and was left as it is: give the backup a new name")
     if path.suffix.lower() in (".bz2", ".xz", ".zip", ".zst"):
@@ -54,31 +58,44 @@ def write_backup(records: Iterable[Record], path: Path) -> Counter[type[Record]]
     return counts
 
 
-def _check_header(line: bytes, path: Path) -> None:
-    try:
-        version = msgspec.json.decode(line, type=_Header).goodword_backup
-    except (msgspec.DecodeError, UnicodeError):
-        raise GoodwordError(f"{path} is not a file that `goodword backup` wrote") from None
-    if version > VERSION:
-        raise GoodwordError(f"{path} was written by a newer Goodword (format {version}): upgrade")
-
-
-def read_backup(path: Path) -> Iterator[Record]:
-    """Damage may show only at the end, so read it through before acting on any of it."""
+def _version(path: Path) -> int:
     with open_bytes(path) as file:
-        _check_header(file.readline(_MAX_HEADER_BYTES), path)
-        count, stated = 0, None
-        for number, line in enumerate(file, 2):
-            if line.isspace():
+        try:
+            return msgspec.json.decode(file.readline(_MAX_HEADER_BYTES), type=_Header).goodword_backup
+        except (msgspec.DecodeError, UnicodeError):
+            raise GoodwordError(f"{path} is not a file that `goodword backup` wrote") from None
+
+
+def _read(path: Path, convert: Callable[[str, Json], T | None], start: bytes = b"") -> Iterator[T]:
+    """Convert the records whose lines have this start, and check their count if that is all of them."""
+    count, stated = 0, None
+    with open_bytes(path) as file:
+        for number, line in enumerate(islice(file, 1, None), 2):
+            if line.isspace() or not line.startswith(start):
                 continue
             try:
                 collection, body = _decode_line(line)
                 if collection == _END:
-                    stated = msgspec.json.decode(body, type=int)
+                    stated = body
                 else:
                     count += 1
-                    yield _DECODERS[collection].decode(body)
-            except (msgspec.DecodeError, UnicodeError, KeyError) as error:
+                    yield from filter(None, [convert(collection, body)])
+            except (msgspec.DecodeError, UnicodeError, LookupError, TypeError, AttributeError) as error:
                 raise GoodwordError(f"{path} is damaged at line {number}: {error}") from error
-    if count != stated:
+    if not start and count != stated:
         raise GoodwordError(f"{path} is damaged or cut short: some of its records are missing")
+
+
+def read_backup(path: Path) -> Iterator[Record]:
+    """Read a backup of any version. Damage may show only at the end, so read it through before acting."""
+    check_version(version := _version(path), path, "format")
+    try:
+        upgrade = upgrade_from(version, lambda name: _read(path, lambda _, body: body, f'["{name}"'.encode()))
+    except (LookupError, TypeError) as error:
+        raise GoodwordError(f"{path} is damaged: a record lacks {error}") from error
+
+    def converted(collection: str, body: Json) -> Record | None:
+        record = upgrade(collection, body)
+        return record and msgspec.convert(record[1], _KINDS[record[0]], str_keys=True)
+
+    return _read(path, converted)

@@ -1,139 +1,77 @@
 """The interface that the SQLite and Elasticsearch stores share. One contract suite tests both."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
-from typing import Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
-from msgspec import Struct
+from goodword.domain.mentions import Mention
+from goodword.store.filters import EVERYTHING, Filter
+from goodword.store.repositories import Repositories
 
-from goodword.analytics.formulas.image import Hour
-from goodword.domain.mentions import Label, Mention
-from goodword.domain.records import Record
-from goodword.store.terms import Queue
-
-R = TypeVar("R", bound=Record)
-# Ties in time go by key. "person" is by brand, person and time, and "reach" by followers and then "newest".
-Order = Literal["oldest", "newest", "person", "reach"]
-
-# The revision of a tombstone, which no write can pass.
-ERASED = 2**31 - 1
+# Ties in time go by key. "reach" is by followers, and then as "newest".
+Order = Literal["oldest", "newest", "reach"]
+# A mention's time and key.
+Place = tuple[int, str]
+_MENTIONS_A_PAGE = 1000
 
 
-class MentionQuery(Struct, frozen=True, kw_only=True):
-    brand: str | None = None
-    # Any of these.
-    brands: tuple[str, ...] | None = None
-    # As `Post.person` spells it.
-    person: str | None = None
-    # Any of these, spelt the same way.
-    people: tuple[str, ...] | None = None
-    label: Label | None = None
-    # Complaints that wait for an answer, or that were marked as handled.
-    queue: Queue | None = None
-    # Of `store.terms`: a mention must have one of each group.
-    terms: tuple[tuple[str, ...], ...] = ()
-    since_ms: int | None = None
-    # The first moment that is left out.
-    until_ms: int | None = None
-    # Only those that come after the one with this time and key, in the order "newest".
-    before: tuple[int, str] | None = None
-    order: Order = "oldest"
-    offset: int = 0
-    limit: int | None = None
+class Store(Repositories):
+    """The mention index, and the repositories. Excluded mentions are left out, unless they are asked for."""
 
-
-def hours_from(rows: Iterable[tuple[int, str, int, int]]) -> list[Hour]:
-    """Each row has an hour's start, a label or "unscored", its mentions and their checksum. Oldest first."""
-    hours = []
-    for start_ms, grouped in groupby(rows, key=lambda row: row[0]):
-        _, labels, counts, checksums = zip(*grouped, strict=True)
-        hours.append(Hour(start_ms, **dict(zip(labels, counts, strict=True)), checksum=sum(checksums)))
-    return hours
-
-
-class Store(ABC):
-    """Safe to call from several threads. Every read sees all writes that have returned, in any process.
-
-    Calls raise UnavailableError for a fault that may pass, and GoodwordError for one that won't.
-    """
+    # Kibana can't compute the scores, and needs them written down.
+    serves_kibana = False
 
     @abstractmethod
-    def write(self, put: Sequence[Record], delete: Sequence[Record] = ()) -> None:
-        """Return once the changes are durable.
+    def mentions(
+        self,
+        filter_: Filter = EVERYTHING,
+        order: Order = "oldest",
+        limit: int | None = None,
+        *,
+        offset: int = 0,
+        after: Place | None = None,
+        with_excluded: bool = False,
+    ) -> Iterator[Mention]:
+        """Stream the mentions that match, or only those that come `after` one in an order of time."""
 
-        A mention replaces only a lower revision of itself. A deleted mention leaves a tombstone with no
-        text or author, so that a replay can't bring it back. A crash may leave a write half done, but
-        kinds of record take effect in the order in which they first appear, and deletions last.
-        Whatever changes the mentions also stores a `Change`.
+    @abstractmethod
+    def count(self, filter_: Filter = EVERYTHING) -> int:
+        """Count the mentions that match."""
+
+    @abstractmethod
+    def aggregate(
+        self, filter_: Filter, by: Sequence[str], sums: Sequence[str] = (), every_ms: int = 0
+    ) -> list[list[Any]]:
+        """Group the mentions that match by some columns and, with `every_ms`, by steps of time since 1970.
+
+        A row has the group's values, its step's start, its count and its sums. A mention counts once under
+        each of its values, and so not at all if it has none. The rows come in no set order.
         """
 
     @abstractmethod
-    def set_aside(self, mentions: Sequence[Mention]) -> None:
-        """Remove these revisions of them, leaving no tombstones."""
-
-    @abstractmethod
-    def bury(self, mention_keys: Collection[str]) -> None:
-        """Delete the mentions with these keys, stored or not."""
-
-    @abstractmethod
-    def tombstones(self) -> Iterator[str]:
-        """The keys of the deleted mentions."""
-
-    @abstractmethod
-    def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
-        """The records that exist, by key."""
-
-    @abstractmethod
-    def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
-        """Records of any kind but Mention, by time and then key."""
-
-    @abstractmethod
-    def latest(
-        self,
-        kind: type[R],
-        limit: int,
-        groups: Collection[str] | None = None,
-        until_ms: int | None = None,
-        unresolved: bool = False,
-    ) -> list[R]:
-        """The end of a scan, newest first. It may be cut at a time, or kept to the `unresolved`."""
-
-    @abstractmethod
-    def written_by(self, kind: type[R], people: Collection[str]) -> Iterator[R]:
-        """Records of any kind but Mention, whose `writer` is one of these."""
-
-    @abstractmethod
-    def expire(self, kind: type[Record], before_ms: int) -> None:
-        """Drop the older records of a kind, leaving no tombstones."""
-
-    @abstractmethod
-    def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
-        """The revision of each of these mentions that is stored, or ERASED."""
-
-    @abstractmethod
-    def mentions(self, query: MentionQuery) -> Iterator[Mention]:
-        """Streams, so that any number takes little memory. Writes made meanwhile may or may not show."""
-
-    @abstractmethod
-    def count(self, query: MentionQuery) -> int:
-        """Whatever its offset and limit."""
+    def columns(self, filter_: Filter, names: Sequence[str], newest: int | None = None) -> list[list[Any]]:
+        """Read single-valued columns of all matches or of the `newest`, oldest first, to weigh each post."""
 
     @abstractmethod
     def brands(self) -> list[str]:
-        """The brands that have a mention, sorted."""
+        """List the ids of the brands that have a mention, sorted."""
 
-    @abstractmethod
-    def hours(self, brand: str, since_ms: int | None = None, until_ms: int | None = None) -> list[Hour]:
-        """The brand's mentions counted by hour, oldest first, without empty hours. Bounds are whole hours."""
+    def pages(self, filter_: Filter, order: Order, with_excluded: bool = False) -> Iterator[list[Mention]]:
+        """Read mentions page by page, so that a slow reader holds nothing open in the store."""
+        after = None
+        while page := list(
+            self.mentions(filter_, order, _MENTIONS_A_PAGE, after=after, with_excluded=with_excluded)
+        ):
+            yield page
+            after = page[-1].time_ms, page[-1].key
 
     @contextmanager
     def snapshot(self) -> Iterator["Store"]:
-        """For one thread to read from. Where the store can, it shows one moment throughout."""
+        """Give a store for one thread to read from. Where it can, it shows one moment throughout."""
         yield self
 
-    def tidy(self) -> None:  # noqa: B027 (a store that tidies itself needs none)
+    def tidy(self) -> None:
         """Take the words of removed mentions out of the text index's files. It may be slow."""
 
     @abstractmethod

@@ -11,97 +11,69 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
-from goodword.domain.records import Record
+from goodword.domain.records import Lease
 from goodword.store import open_store
 from goodword.store.base import Store
+from goodword.store.locks import MONITOR_LOCK, lock_folder
 
 RENEW_EVERY_S = 2.0
-# A claim that is not renewed for this many turns was left by a process that died.
-_TURNS_TO_LAPSE = 3
+# A lease that is not renewed for this long was left by a process that died.
+LAPSE_S = 3 * RENEW_EVERY_S
 
 
-class Lease(Record, frozen=True, kw_only=True):
-    """The lock of a store that has no folder. `time_ms` changes for as long as the holder lives."""
+def _swap(store: Store, own: Lease, expired: Lease | None = None) -> Lease:
+    """Store the lease if it is free, ours or the `expired` one, and return the one that stands."""
 
-    collection = "claims"
-    holder: str
-    granted: bool = False
+    def taken(_: str, held: Lease | None) -> Lease | None:
+        is_ours = held is not None and held.token == own.token
+        return own if is_ours or (own.holder and (not held or not held.holder or held == expired)) else None
 
-
-@contextmanager
-def lock_folder(folder: Path, name: str, complaint: str) -> Iterator[None]:
-    """The system frees the lock when the process ends, however it ends."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(folder / f"{name}.lock", timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise GoodwordError(complaint) from None
-    try:
-        yield
-    finally:
-        lock.release()
+    return store.leases.update([own.key], taken).get(own.key, own)
 
 
-def renew(store: Store, claim: Lease) -> None:
-    store.write([replace(claim, time_ms=now_ms())])
-
-
-def _rivals(store: Store, own: Lease) -> set[Lease]:
-    return {claim for claim in store.scan(Lease) if claim.key != own.key}
-
-
-def _outwait_rivals(store: Store, own: Lease) -> None:
-    """Each claimant writes before it looks, so of two that start together, at least one sees the other."""
-    renew(store, own)
-    rivals = _rivals(store, own)
-    lapses_s = time.monotonic() + _TURNS_TO_LAPSE * RENEW_EVERY_S
-    while rivals and time.monotonic() < lapses_s:
-        time.sleep(RENEW_EVERY_S / 4)
-        before, rivals = rivals, _rivals(store, own)
-        if living := rivals - before:
+def _acquire(store: Store, own: Lease) -> None:
+    first = held = _swap(store, own)
+    lapses_s = time.monotonic() + LAPSE_S
+    while held.token != own.token:
+        if held != first:
             raise GoodwordError(
-                f"this store is in use by {living.pop().holder}: "
-                "stop that first, or set another elasticsearch.prefix"
+                f"this store is in use by {held.holder}: stop that first, or set another elasticsearch.prefix"
             )
-    store.write([replace(own, granted=True)], list(rivals))
+        time.sleep(RENEW_EVERY_S / 4)
+        held = _swap(store, own, first if time.monotonic() >= lapses_s else None)
 
 
 @contextmanager
 def hold_lease(store: Store, command: str) -> Iterator[None]:
-    """For the main thread, which gets a SIGTERM if another process takes over, as after a long stall."""
+    """Hold the store's lease. The main thread gets a SIGTERM if another takes it, as after a long stall."""
     holder = f"goodword {command} (process {os.getpid()} on {socket.gethostname()})"
-    own = Lease(key=uuid.uuid4().hex, time_ms=now_ms(), holder=holder)
+    own = Lease(time_ms=now_ms(), holder=holder, token=uuid.uuid4().hex)
     leaving, usurpers = threading.Event(), list[Lease]()
 
-    def hold() -> None:
+    def renew() -> None:
         while not usurpers and not leaving.wait(RENEW_EVERY_S):
             # The holder's own work reports a store that is down.
             with suppress(GoodwordError):
-                usurpers.extend(claim for claim in _rivals(store, own) if claim.granted)
-                if usurpers:
+                if (held := _swap(store, replace(own, time_ms=now_ms()))).token != own.token:
+                    usurpers.append(held)
                     # Not SIGINT, which a process that was started in the background ignores.
                     _thread.interrupt_main(signal.SIGTERM)
-                else:
-                    renew(store, replace(own, granted=True))
 
-    holding = threading.Thread(target=hold, name="claim", daemon=True)
+    renewing = threading.Thread(target=renew, name="lease", daemon=True)
+    _acquire(store, own)
     try:
-        _outwait_rivals(store, own)
-        holding.start()
+        renewing.start()
         yield
     finally:
         leaving.set()
-        if holding.is_alive():
-            holding.join(RENEW_EVERY_S)
+        renewing.join(RENEW_EVERY_S)
         with suppress(GoodwordError):
-            store.write([], [own])
+            _swap(store, replace(own, holder=""))
         if usurpers:
             raise GoodwordError(f"stopped, because {usurpers[0].holder} took this store over")
 
@@ -115,5 +87,5 @@ def open_alone(config: Config, command: str) -> Iterator[Store]:
     else:
         folder = Path(config.data)
         complaint = f"another monitor or a restore is using {folder}: stop it, or pass another --data"
-        with lock_folder(folder, "watch", complaint), open_store(config) as store:
+        with open_store(config) as store, lock_folder(folder, MONITOR_LOCK, complaint):
             yield store

@@ -1,5 +1,6 @@
 """Which watched brands a post is about: by their terms, products, exclusions and context, or as a reply."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -10,6 +11,11 @@ from goodword.nlp.cleaning import Span, overlaps
 from goodword.nlp.folding import fold
 from goodword.nlp.model import Request
 from goodword.watchlist.matching import Matcher
+
+# Nobody is addressed by @ on these, so a user with the name of a brand's handle is somebody else.
+_WITHOUT_HANDLES = frozenset(
+    ("reddit", "rss", "hackernews", "amazon", "appstore", "googleplay", "trustpilot", "tripadvisor", "yelp")
+)
 
 
 def _spans(matcher: Matcher, text: str) -> list[Span]:
@@ -61,15 +67,29 @@ class Watchlist:
             for term in (name, *brand.terms)
             if term.startswith("@")
         }
+        listed = (
+            (name, each.casefold().replace(":@", ":"))
+            for name, brand in brands.items()
+            for each in brand.accounts
+        )
+        self._brand_by_person = {re.sub("^twitter:", "x:", person): name for name, person in listed}
+        self._listed_networks = {
+            (name, person.partition(":")[0]) for person, name in self._brand_by_person.items()
+        }
         self._conditions = {
             name: _Conditions(name, brand)
             for name, brand in brands.items()
             if brand.ambiguous or brand.exclude or brand.products
         }
 
-    def owner(self, author: str | None) -> str | None:
-        """The brand whose own account this is."""
-        return self._brand_by_account.get(account(author)) if author else None
+    def owner(self, author: str | None, network: str | None) -> str | None:
+        """The name of the brand whose own account this is."""
+        if not author:
+            return None
+        name, network = account(author), network or "other"
+        brand, site = self._brand_by_account.get(name), network.partition(":")[0]
+        is_handle = site not in _WITHOUT_HANDLES and (brand, site) not in self._listed_networks
+        return self._brand_by_person.get(f"{network}:{name}") or (brand if is_handle else None)
 
     def request(self, post: Post, parent: Post | None = None) -> Request:
         """What to ask the model of the brands that a post names, answers or declares."""
@@ -77,9 +97,10 @@ class Watchlist:
         declared = self._declare(post, brands)
         addressees = [
             declared,
-            self.owner(parent.author if parent else None),
-            self.owner(post.reply_to_author),
-            *map(self.owner, post.accounts_named),
+            *(
+                self.owner(each, post.network)
+                for each in (parent.author if parent else None, post.reply_to_author, *post.accounts_named)
+            ),
         ]
         doubtful, products = [], list[Span]()
         for name in [name for name in brands if name in self._conditions]:

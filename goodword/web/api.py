@@ -1,18 +1,23 @@
 """The routes of alerts, and of the server's own state."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypedDict
 
-from goodword.analytics.results import Row, alert_rows
-from goodword.analytics.timeline import incident_period, timeline
+from goodword.analytics.alerts import AlertRow, alert_rows
+from goodword.analytics.status import Status, status_row
+from goodword.analytics.timeline import Timeline, incident_timeline
 from goodword.domain.alerts import Alert
-from goodword.pipeline.commands import Handle
-from goodword.web import schemas
-from goodword.web.overview import status_row
-from goodword.web.parameters import Limit, Viewed
+from goodword.domain.commands import Handle
+from goodword.web.parameters import NOT_FOUND, Limit, Viewed
+
+
+class Access(TypedDict):
+    read_only: bool
 
 
 class HandlingChange(BaseModel):
@@ -24,7 +29,7 @@ class HandlingChange(BaseModel):
 
 
 def _find_alert(view: Viewed, alert_id: str) -> Alert:
-    if found := view.store.get(Alert, [alert_id]).get(alert_id):
+    if found := view.store.alerts.one(alert_id):
         return found
     raise HTTPException(404, "there is no such alert")
 
@@ -34,42 +39,38 @@ Found = Annotated[Alert, Depends(_find_alert)]
 state = APIRouter()
 
 
-@state.get("/status", response_model=schemas.Status)
-def status(view: Viewed) -> Row:
+@state.get("/status")
+def status(view: Viewed) -> Status:
     """The health of the sources, whether this is a replay, and the time of the newest post."""
     return status_row(view)
 
 
-@state.get("/access", response_model=schemas.Access)
-async def access(request: Request) -> Row:
+@state.get("/access")
+async def access(request: Request) -> Access:
     """What the token that asks may do."""
     return {"read_only": request.state.read_only}
 
 
-@state.get("/alerts", response_model=list[schemas.Alert])
-def alerts(view: Viewed, brand: str | None = None, limit: Limit = 50) -> list[Row]:
+@state.get("/alerts")
+def alerts(view: Viewed, brand: str | None = None, limit: Limit = 50) -> list[AlertRow]:
     """Unresolved alerts and then resolved ones, each newest first."""
-    brands, store = None if brand is None else [brand], view.store
-    found = {
-        each.key: each
-        for only in (True, False)
-        for each in store.latest(Alert, limit, brands, unresolved=only)
-    }
-    return list(alert_rows(store, list(found.values())[:limit]))
+    brand = brand and (view.brands.find(brand) or brand)
+    latest = (view.store.alerts.latest(limit, brand, unresolved=only) for only in (True, False))
+    return list(alert_rows(view, list({each.key: each for each in chain(*latest)}.values())[:limit]))
 
 
 def alert_routes(send_command: Callable[[Handle], None]) -> APIRouter:
-    router = APIRouter(prefix="/alerts/{alert_id:path}", responses={404: {"model": schemas.Error}})
+    router = APIRouter(prefix="/alerts/{alert_id:path}", responses=NOT_FOUND)
 
-    @router.get("/timeline", response_model=schemas.Timeline)
-    def alert_timeline(view: Viewed, found: Found) -> Row:
+    @router.get("/timeline")
+    def alert_timeline(view: Viewed, found: Found) -> Timeline:
         """Its brand's timeline, from before its start until after its end."""
-        return timeline(view, found.brand, incident_period(view, found), None)
+        return incident_timeline(view, found)
 
-    @router.get("", response_model=schemas.Alert)
-    def alert(view: Viewed, found: Found) -> Row:
+    @router.get("")
+    def alert(view: Viewed, found: Found) -> AlertRow:
         """One alert, with its explanation."""
-        return next(alert_rows(view.store, [found]))
+        return next(alert_rows(view, [found]))
 
     @router.patch("", status_code=202, response_class=Response)
     def handle_alert(found: Found, change: HandlingChange) -> None:

@@ -12,22 +12,23 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 
-from goodword.analytics.rollups.keeper import Keeper
+from goodword.analytics.cache import Cache
 from goodword.config import Config
+from goodword.domain.commands import Amend, Handle
 from goodword.domain.errors import GoodwordError
-from goodword.pipeline.commands import Amend, Handle
 from goodword.sources.batch import Batch
-from goodword.web import schemas
+from goodword.store.base import Store
 from goodword.web.api import alert_routes, state
 from goodword.web.client import Client
 from goodword.web.figures import configured_routes, figures
 from goodword.web.hub import Hub
 from goodword.web.inbox import inbox_routes
 from goodword.web.page_files import page_routes
+from goodword.web.parameters import Error
 from goodword.web.posts import correcting_routes, finding
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": schemas.Error, "description": description}
+    status: {"model": Error, "description": description}
     for status, description in (
         (401, "No token, or a wrong one"),
         (403, "A foreign Host or Origin, or a change with the read-only token"),
@@ -41,7 +42,8 @@ async def _report_failure(_: Request, error: Exception) -> Response:
 
 
 def create_app(
-    keeper: Keeper,
+    store: Store,
+    cache: Cache,
     config: Config,
     hub: Hub,
     send_command: Callable[[Handle | Amend], None],
@@ -65,7 +67,7 @@ def create_app(
         lifespan=lifespan,
         exception_handlers={GoodwordError: _report_failure},
     )
-    app.state.keeper = keeper
+    app.state.store, app.state.cache = store, cache
     app.include_router(page_routes())
     for routes in (
         configured_routes(config),

@@ -11,19 +11,22 @@ from contextlib import contextmanager
 import msgspec
 from prometheus_client import Gauge
 
-from goodword.analytics.results import alert_rows, mention_row
-from goodword.analytics.rollups.keeper import Keeper
+from goodword.analytics.alerts import alert_rows
+from goodword.analytics.brands import overview_rows
+from goodword.analytics.cache import Cache
+from goodword.analytics.mentions import mention_rows
+from goodword.analytics.status import status_row
+from goodword.analytics.view import View
 from goodword.config import Config
 from goodword.domain.alerts import Alert
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
 from goodword.domain.mentions import Mention, Removal
 from goodword.domain.records import Record
-from goodword.domain.sources import SourceHealth
 from goodword.domain.times import iso
 from goodword.store.base import Store
+from goodword.store.brands import BrandDirectory
 from goodword.web.client import MAX_WAITING_ALERTS, MAX_WAITING_MENTIONS, Client, Posts
-from goodword.web.overview import brand_overviews, status_row
 
 # The relays poll, so that publishing needs no system call and a burst is encoded as one batch.
 _RELAY_SECONDS = 0.05
@@ -60,10 +63,10 @@ def _messages(kind: str, payloads: Iterable[object]) -> Iterator[Posts]:
 
 
 class Hub:
-    """Only `publish` may be called off the event loop."""
+    """Relays records to the clients. Only `publish` may be called off the event loop."""
 
-    def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
+    def __init__(self, store: Store, cache: Cache, config: Config) -> None:
+        self._store, self._cache = store, cache
         self._config = config
         self._clients: set[Client] = set()
         self._has_clients = asyncio.Event()
@@ -73,24 +76,22 @@ class Hub:
         self._alerts: dict[str, Alert] = {}
         self._changed = False
         self._store_failing = False
-        self.keeper = Keeper(store, self._note_change)
-
-    def _note_change(self) -> None:
-        self._changed = True
+        # For the brands' names, which the event loop can't wait to read.
+        self._names = BrandDirectory(store)
 
     def publish(self, records: Sequence[Record]) -> None:
-        if any(isinstance(record, SourceHealth) for record in records):
-            self.keeper.hurry()
         if not self._clients or not records:
             return
         with self._lock:
             self._changed = True
             for record in records:
-                if isinstance(record, Mention) and not record.is_amended:
+                if isinstance(record, Mention) and not record.revision and not record.excluded:
                     self._mentions.append(record)
                 # One past a limit is enough to have every client dropped, and so catch up.
                 elif isinstance(record, Mention | Removal) and len(self._amended) <= MAX_WAITING_MENTIONS:
-                    self._amended[record.key] = record
+                    self._amended[record.key] = (
+                        Removal.of(record) if isinstance(record, Mention) and record.excluded else record
+                    )
                 elif isinstance(record, Alert) and len(self._alerts) <= MAX_WAITING_ALERTS:
                     self._alerts[record.key] = record
 
@@ -129,8 +130,11 @@ class Hub:
                 mentions, amended, self._amended = list(self._mentions), self._amended.values(), {}
                 self._mentions.clear()
             if messages := [
-                *_messages("mentions", map(mention_row, mentions)),
-                *_messages("changed", (mention_row(each) for each in amended if isinstance(each, Mention))),
+                *_messages("mentions", mention_rows(self._names, mentions)),
+                *_messages(
+                    "changed",
+                    mention_rows(self._names, (each for each in amended if isinstance(each, Mention))),
+                ),
                 *_messages("removed", (each.key for each in amended if isinstance(each, Removal))),
             ]:
                 for client in self._clients:
@@ -181,12 +185,13 @@ class Hub:
 
     def _alert_messages(self, published: dict[str, Alert]) -> list[str]:
         # Read again, since two threads may publish one alert's states out of order.
-        current = published | self._store.get(Alert, list(published))
-        return [_message("alert", row) for row in alert_rows(self._store, current.values())]
+        current = published | self._store.alerts.get(list(published))
+        return [_message("alert", row) for row in alert_rows(View(self._store), current.values())]
 
     def _snapshot_messages(self) -> dict[str, str]:
-        view = self.keeper.view()
+        view = View(self._store, self._cache)
+        self._names = view.brands
         return {
-            "brands": _message("brands", brand_overviews(view, self._config)),
+            "brands": _message("brands", overview_rows(view, self._config)),
             "status": _message("status", status_row(view)),
         }

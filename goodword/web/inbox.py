@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from fastapi import APIRouter, HTTPException, Request
 from starlette.concurrency import run_in_threadpool
+from typing_extensions import TypedDict
 
-from goodword.analytics.results import Row
 from goodword.domain.errors import GoodwordError
 from goodword.domain.posts import Post
 from goodword.domain.sources import DeadLetter
 from goodword.sources.batch import Batch
 from goodword.sources.files.reader import ReadOptions, parse_lines
-from goodword.web import schemas
+from goodword.web.parameters import Error
 
 MAX_REQUEST_BYTES = 5_000_000
 MAX_REQUEST_POSTS = 5000
@@ -23,6 +23,17 @@ _BODY = {
         "content": {"application/json": {"example": {"text": "Acme lost my parcel"}}},
     }
 }
+
+
+class Rejection(TypedDict):
+    line: int
+    reason: str
+
+
+class InboxReceipt(TypedDict):
+    accepted: int
+    skipped: int
+    rejected: list[Rejection]
 
 
 def _batch(body: bytes) -> Batch:
@@ -48,19 +59,18 @@ def inbox_routes(accept: Callable[[Batch], None]) -> APIRouter:
     """`accept` returns once the batch is durable."""
     router = APIRouter()
 
-    def take(body: bytes) -> Row:
+    def take(body: bytes) -> InboxReceipt:
         accept(batch := _batch(body))
-        rejected = [{"line": letter.position, "reason": letter.reason} for letter in batch.dead_letters]
+        rejected = [Rejection(line=letter.position, reason=letter.reason) for letter in batch.dead_letters]
         return {"accepted": len(batch.posts), "skipped": batch.skipped["not a post"], "rejected": rejected}
 
     @router.post(
         "/posts",
         status_code=202,
-        response_model=schemas.Receipt,
-        responses={413: {"model": schemas.Error}},
+        responses={413: {"model": Error}},
         openapi_extra=_BODY,
     )
-    async def posts(request: Request) -> Row:
+    async def posts(request: Request) -> InboxReceipt:
         """One post, an array of them, or JSON Lines. Once it has answered, they can't be lost."""
         body = bytearray()
         async for chunk in request.stream():

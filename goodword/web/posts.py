@@ -6,20 +6,16 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
-from msgspec.structs import replace
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypedDict
 
-from goodword.analytics.corrections import latest_correction_rows
-from goodword.analytics.mentions import every_match, saying, terms_saying
-from goodword.analytics.results import Row, mention_row
-from goodword.analytics.rollups.view import View
+from goodword.analytics.mentions import CorrectionRow, MentionRow, correction_rows, mention_row, mention_rows
 from goodword.analytics.selection import Selection
+from goodword.domain.commands import Amend
 from goodword.domain.mentions import Mention, Verdict
 from goodword.exports.spreadsheets import csv_chunks
-from goodword.pipeline.commands import Amend, find_mention
-from goodword.store.base import MentionQuery
-from goodword.web import schemas
-from goodword.web.parameters import Filtered, Limit, Period, Viewed
+from goodword.store.filters import Is
+from goodword.web.parameters import NOT_FOUND, Chosen, Limit, Viewed
 
 _NO_SUCH_MENTION = "there is no such mention"
 _MAX_SKIPPED = 10_000
@@ -37,43 +33,48 @@ class MentionChange(BaseModel):
     handled: bool = False
 
 
-def _query(view: View, chosen: Selection) -> MentionQuery:
-    query = chosen.query("newest")
-    return saying(query, terms_saying(view, chosen, chosen.says)) if chosen.says else query
+class Complaints(TypedDict):
+    total: int
+    mentions: list[MentionRow]
 
 
-def _page(view: View, query: MentionQuery, after: str | None, limit: int) -> list[Mention]:
+class SearchPage(Complaints):
+    next: str | None
+
+
+def _page(chosen: Selection, after: str | None, limit: int) -> list[Mention]:
     time_ms, _, key = (after or "").partition("_")
     return list(
-        view.store.mentions(replace(query, before=(int(time_ms), key) if after else None, limit=limit))
+        chosen.store.mentions(chosen.filter, "newest", limit, after=(int(time_ms), key) if after else None)
     )
 
 
 finding = APIRouter()
 
 
-@finding.get("/search", response_model=schemas.SearchPage)
-def search(view: Viewed, chosen: Filtered, limit: Limit = 50, after: After = None) -> Row:
-    """A page of mentions, newest first: the posts behind any figure of the same brand and period."""
-    query = _query(view, chosen)
-    found = _page(view, query, after, limit + 1)
+@finding.get("/search")
+def search(chosen: Chosen, limit: Limit = 50, after: After = None) -> SearchPage:
+    """A page of mentions, newest first: the posts behind any figure with the same parameters."""
+    found = _page(chosen, after, limit + 1)
     return {
-        "total": view.store.count(query),
-        "mentions": list(map(mention_row, found[:limit])),
+        "total": chosen.store.count(chosen.filter),
+        "mentions": list(mention_rows(chosen.view.brands, found[:limit])),
         "next": f"{found[-2].time_ms}_{found[-2].key}" if len(found) > limit else None,
     }
 
 
-@finding.get("/mentions", response_model=list[schemas.Mention])
-def mentions(view: Viewed, chosen: Filtered, limit: Limit = 50, after: After = None) -> list[Row]:
+@finding.get("/mentions")
+def mentions(chosen: Chosen, limit: Limit = 50, after: After = None) -> list[MentionRow]:
     """The mentions of `/api/search` alone."""
-    return list(map(mention_row, _page(view, _query(view, chosen), after, limit)))
+    return list(mention_rows(chosen.view.brands, _page(chosen, after, limit)))
 
 
 @finding.get("/mentions.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def download(view: Viewed, chosen: Filtered) -> Response:
+def download(chosen: Chosen) -> Response:
     """Every match, newest first."""
-    chunks = csv_chunks(map(mention_row, every_match(view.store, _query(view, chosen))))
+    chunks = csv_chunks(
+        mention_rows(chosen.view.brands, chain.from_iterable(chosen.store.pages(chosen.filter, "newest")))
+    )
     # The first is read here, while a fault can still be given its status.
     return StreamingResponse(
         chain([next(chunks)], chunks),
@@ -82,45 +83,41 @@ def download(view: Viewed, chosen: Filtered) -> Response:
     )
 
 
-@finding.get("/mentions/{key}", response_model=schemas.Mention, responses={404: {"model": schemas.Error}})
-def mention(view: Viewed, key: str) -> Row:
+@finding.get("/mentions/{key}", responses=NOT_FOUND)
+def mention(view: Viewed, key: str) -> MentionRow:
     """One mention."""
-    if found := view.store.get(Mention, [key]).get(key):
-        return mention_row(found)
+    if (found := view.store.get(Mention, [key]).get(key)) and not found.excluded:
+        return mention_row(view.brands, found)
     raise HTTPException(404, _NO_SUCH_MENTION)
 
 
-@finding.get("/complaints", response_model=schemas.Complaints)
+@finding.get("/complaints")
 def complaints(
-    view: Viewed,
-    chosen: Period,
+    chosen: Chosen,
     order: Literal["reach", "oldest", "newest"] = "reach",
     handled: Annotated[bool, Query(description="Give those that were marked as handled")] = False,
     limit: Limit = 50,
     offset: Annotated[int, Query(ge=0, le=_MAX_SKIPPED)] = 0,
-) -> Row:
+) -> Complaints:
     """Complaints that the brand has not replied to. Reach is the author's followers."""
-    query = replace(
-        chosen.query(order), queue="handled" if handled else "waiting", limit=limit, offset=offset
-    )
-    return {"total": view.store.count(query), "mentions": list(map(mention_row, view.store.mentions(query)))}
+    queued = chosen.filter & Is("queue", "handled" if handled else "waiting")
+    found = chosen.store.mentions(queued, order, limit, offset=offset)
+    return {"total": chosen.store.count(queued), "mentions": list(mention_rows(chosen.view.brands, found))}
 
 
-@finding.get("/corrections", response_model=list[schemas.Correction])
-def corrections(view: Viewed, chosen: Period, limit: Limit = 50) -> list[Row]:
+@finding.get("/corrections")
+def corrections(chosen: Chosen, limit: Limit = 50) -> list[CorrectionRow]:
     """Of the period's posts, the latest correction first."""
-    return latest_correction_rows(view.store, chosen, limit)
+    return list(correction_rows(chosen, limit))
 
 
 def correcting_routes(send_command: Callable[[Amend], None]) -> APIRouter:
     router = APIRouter()
 
-    @router.patch(
-        "/mentions/{key}", status_code=202, response_class=Response, responses={404: {"model": schemas.Error}}
-    )
+    @router.patch("/mentions/{key}", status_code=202, response_class=Response, responses=NOT_FOUND)
     def amend_mention(view: Viewed, key: str, change: MentionChange) -> None:
         """Correct a mention or mark it as handled, or undo that. The websocket tells once it has changed."""
-        if not find_mention(view.store, key):
+        if not view.store.get(Mention, [key]):
             raise HTTPException(404, _NO_SUCH_MENTION)
         send_command(Amend(key, **change.model_dump(exclude_unset=True)))
 

@@ -10,10 +10,11 @@ from typing import Self
 
 import uvicorn
 
+from goodword.analytics.cache import Cache
 from goodword.config import Config
+from goodword.domain.commands import Amend, Handle
 from goodword.domain.errors import GoodwordError
 from goodword.domain.records import Record
-from goodword.pipeline.commands import Amend, Handle
 from goodword.sources.batch import Batch
 from goodword.store.base import Store
 from goodword.web.access import TOKEN_VARIABLE, Guard, tokens_from_environment
@@ -53,7 +54,7 @@ class Wall:
     """Entering binds the port or raises GoodwordError. Requests made from then on are answered.
 
     `send_command` applies or forwards what a person asks. It is called from a worker thread, and
-    what it changes must be published once the control has taken effect. `accept` takes posts from the API.
+    what it changes must be published once the command has taken effect. `accept` takes posts from the API.
     """
 
     # Set on entering. It has no trailing slash, and never holds the token.
@@ -67,13 +68,9 @@ class Wall:
         accept: Callable[[Batch], None],
     ) -> None:
         self._settings = config.wall
-        self._hub = Hub(store, config)
-
-        def send_and_hurry(control: Handle | Amend) -> None:
-            send_command(control)
-            self._hub.keeper.hurry()
-
-        self._app = create_app(self._hub.keeper, config, self._hub, send_and_hurry, accept)
+        cache = Cache()
+        self._hub = Hub(store, cache, config)
+        self._app = create_app(store, cache, config, self._hub, send_command, accept)
 
     def publish(self, records: Sequence[Record]) -> None:
         """Tell the clients of records that have been stored. Safe from any thread, and never blocks."""
@@ -102,12 +99,10 @@ class Wall:
         self._stack.enter_context(tuned_for_serving())
         self._thread = threading.Thread(target=self._server.run, args=([listener],), name="wall", daemon=True)
         self._thread.start()
-        self._hub.keeper.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._server.should_exit = True
         # A call to a store that hangs must not hold up the exit.
         self._thread.join(timeout=5 * _GRACE_SECONDS)
-        self._hub.keeper.stop(_GRACE_SECONDS)
         self._stack.close()

@@ -21,6 +21,8 @@ from goodword.training.teacher_tokens import DistillationTokeniser
 from goodword.training.transfer import transfer_texts
 from tests.training.tiny import SIZES, TOKENIZER, tiny_network
 
+pytestmark = pytest.mark.slow
+
 POSTS = list(synthetic.posts(Path()))[::160]
 
 

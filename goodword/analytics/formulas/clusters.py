@@ -1,7 +1,7 @@
 """Cognitive labels, such as "rude staff": the senses of opinions, clustered. Pure."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, get_args
 
 from goodword.domain.mentions import Label
@@ -21,12 +21,6 @@ class CognitiveLabel:
     # The commonest first, which is the label's name.
     wordings: list[str]
     senses: list[Sense]
-    uses: int = 0
-    posts: int = 0
-    authors: int = 0
-    tf_mf: float = 0
-    # The ids of the newest posts by different authors.
-    examples: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -48,7 +42,7 @@ class _Leader(NamedTuple):
         return len(ours & theirs) / len(ours | theirs) > _MIN_JACCARD
 
 
-class _Shelves:
+class _LeaderIndex:
     """The senses of one polarity that lead a label, by the words that another must share to join them."""
 
     def __init__(self, polarity: Label) -> None:
@@ -60,33 +54,33 @@ class _Shelves:
         # One with an aspect has two words or more, and so must share a second to be over half alike.
         pairs = [(word, other) for word in said for other in opinion + aspect if other != word]
         best = None
-        shelves: Sequence[str | tuple[str, str]] = pairs if aspect else said
-        for shelf in shelves:
-            for leader in self._leaders.get(shelf, ())[:_MAX_COMPARED]:
+        keys: Sequence[str | tuple[str, str]] = pairs if aspect else said
+        for key in keys:
+            for leader in self._leaders.get(key, ())[:_MAX_COMPARED]:
                 if (best is None or leader.total > best.total) and leader.admits(opinion, aspect):
                     best = leader
         if best and best.total >= _MIN_HOST_SHARE * total:
             return best.label
         leader = _Leader(opinion, aspect, total, CognitiveLabel(self._polarity, [], []))
-        shelves = [*said, *pairs]
-        for shelf in shelves:
-            self._leaders.setdefault(shelf, []).append(leader)
+        keys = [*said, *pairs]
+        for key in keys:
+            self._leaders.setdefault(key, []).append(leader)
         return leader.label
 
 
-def clusters(counts: Iterable[tuple[tuple[Sense, str], int]]) -> dict[Sense, CognitiveLabel]:
-    """Each sense joins the commonest like it. Only those of one polarity that share an opinion word can."""
+def clusters(counts: Iterable[tuple[tuple[Sense, str], int]]) -> list[CognitiveLabel]:
+    """Join each sense to the commonest like it, of its polarity and with one of its opinion words."""
     # "Delayed" goes under "delayed flight", so those with no aspect come last.
     wordings = sorted([(sense[-1] == "/", -count, wording, sense) for (sense, wording), count in counts])
     totals: dict[Sense, int] = {}
     for _, fewer, _, sense in wordings:
         totals[sense] = totals.get(sense, 0) - fewer
-    shelves: dict[str, _Shelves] = {polarity: _Shelves(polarity) for polarity in get_args(Label)}
+    leaders: dict[str, _LeaderIndex] = {polarity: _LeaderIndex(polarity) for polarity in get_args(Label)}
     label_of: dict[Sense, CognitiveLabel] = {}
     for sense in sorted(totals, key=lambda sense: (sense[-1] == "/", -totals[sense])):
         polarity, opinion, aspect = sense.split("/")
-        label = label_of[sense] = shelves[polarity].label_for(opinion.split(), aspect.split(), totals[sense])
+        label = label_of[sense] = leaders[polarity].label_for(opinion.split(), aspect.split(), totals[sense])
         label.senses.append(sense)
     for _, _, wording, sense in wordings:
         label_of[sense].wordings.append(wording)
-    return label_of
+    return list(dict.fromkeys(label_of.values()))

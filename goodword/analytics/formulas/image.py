@@ -1,59 +1,18 @@
 """The brand-image score, from 0 to 1,000. Pure: weighed posts by the hour go in."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from msgspec import Struct
-
-from goodword.domain.mentions import Label
+from goodword.domain.scores import Counts, Hour, Image, ImageState
 from goodword.domain.times import DAY_MS
 
 NEUTRAL_SCORE = 500
 HALF_LIFE_MS = 2 * DAY_MS
-SIGNS: dict[Label, int] = {"negative": -1, "neutral": 0, "positive": 1}
-# Those of an `Hour`.
-COUNTS = ("mentions", "negative", "neutral", "positive", "unscored")
 # Time never fades a brand's past below this many posts, so one post after a silence can't swing the score.
 _MIN_MEMORY_POSTS = 100
-# Every brand starts with this many posts, of all moods alike, so that a few real ones can't reach an end.
+# Every brand starts with this many posts, of all sentiments alike, so that a few can't reach an end.
 _PRIOR_POSTS = 5
 DEVIATIONS_FOR_95_PERCENT = 1.96
-
-
-class Hour(Struct, frozen=True, array_like=True, gc=False):
-    start_ms: int
-    negative: int = 0
-    neutral: int = 0
-    positive: int = 0
-    unscored: int = 0
-    # The sum of the mentions' marks, which changes with them even where the counts don't.
-    checksum: int = 0
-
-    @property
-    def scored(self) -> int:
-        return self.negative + self.neutral + self.positive
-
-    @property
-    def mentions(self) -> int:
-        return self.scored + self.unscored
-
-
-class Weighed(NamedTuple):
-    hour: Hour
-    negative: float
-    neutral: float
-    positive: float
-
-
-class Image(NamedTuple):
-    score: int
-    # The 95% interval.
-    low: int
-    high: int
-
-
-History = Sequence[tuple[Hour, Image]]
 
 
 def image_of(negative: float, neutral: float, positive: float) -> Image:
@@ -66,40 +25,31 @@ def image_of(negative: float, neutral: float, positive: float) -> Image:
     )
 
 
-class Memory(NamedTuple):
-    """The faded weights of a brand's posts, as of the last hour in which one was scored."""
-
-    negative: float = 0.0
-    neutral: float = 0.0
-    positive: float = 0.0
-    hour_ms: int = 0
-
-    @property
-    def image(self) -> Image:
-        return image_of(self.negative, self.neutral, self.positive)
-
-    def after(self, new: Weighed) -> "Memory":
-        if not new.hour.scored:
-            return self
-        negative, neutral, positive, previous_ms = self
-        fading = 0.5 ** (max(new.hour.start_ms - previous_ms, 0) / HALF_LIFE_MS)
-        kept = max(fading, _MIN_MEMORY_POSTS / max(negative + neutral + positive, _MIN_MEMORY_POSTS))
-        return Memory(
-            kept * negative + new.negative,
-            kept * neutral + new.neutral,
-            kept * positive + new.positive,
-            new.hour.start_ms,
-        )
+def after(state: ImageState, hours: Iterable[Hour]) -> ImageState:
+    """Carry a brand's state through some later hours."""
+    (negative, neutral, positive), scored_ms, totals, mentions = state
+    for start_ms, counts, weights, _ in hours:
+        mentions += sum(counts)
+        if counts.scored:
+            fading = 0.5 ** (max(start_ms - scored_ms, 0) / HALF_LIFE_MS)
+            kept = max(fading, _MIN_MEMORY_POSTS / max(negative + neutral + positive, _MIN_MEMORY_POSTS))
+            negative, neutral, positive = (
+                kept * negative + weights[0], kept * neutral + weights[1], kept * positive + weights[2],
+            )  # fmt: skip
+            totals = totals[0] + weights[0], totals[1] + weights[1], totals[2] + weights[2]
+            scored_ms = start_ms
+    return ImageState((negative, neutral, positive), scored_ms, totals, mentions)
 
 
-def roll(hours: Iterable[Weighed]) -> Iterator[tuple[Hour, Image]]:
-    """Each hour, oldest first, with the image at its end."""
-    memory = Memory()
-    for new in hours:
-        yield new.hour, (memory := memory.after(new)).image
+def images_after(state: ImageState, hours: Iterable[Hour]) -> list[Image]:
+    """The image at the end of each of some later hours."""
+    return [image_of(*(state := after(state, [hour])).faded) for hour in hours]
 
 
-def image_at(history: History, until_ms: int | None = None) -> Image:
-    """The image after the last hour that starts before `until_ms`."""
-    earlier = (image for hour, image in reversed(history) if until_ms is None or hour.start_ms < until_ms)
-    return next(earlier, image_of(0, 0, 0))
+def share_of(hour: Hour, counts: Counts) -> Hour:
+    """Some of an hour's posts, each with the mean weight of its sentiment."""
+    negative, neutral, positive = (
+        weight * part / whole if whole else part
+        for weight, part, whole in zip(hour.weights, counts, hour.counts, strict=False)
+    )
+    return Hour(hour.start_ms, counts, (negative, neutral, positive))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from goodword.detection.evidence import poisson_llr
+from goodword.domain.identities import Person
 from goodword.domain.mentions import Mention
 from goodword.nlp.cleaning import FUNCTION_WORDS, clauses, words
 
@@ -42,7 +43,7 @@ def phrases_in(mention: Mention) -> set[str]:
 def _authors_using(
     mentions: Iterable[Mention], terms_in: Callable[[Mention], Iterable[str]]
 ) -> tuple[Counter[str], int]:
-    terms_by_person: dict[str, set[str]] = defaultdict(set)
+    terms_by_person: dict[Person, set[str]] = defaultdict(set)
     for mention in mentions:
         terms_by_person[mention.post.person].update(terms_in(mention))
     return Counter(term for terms in terms_by_person.values() for term in terms), len(terms_by_person)

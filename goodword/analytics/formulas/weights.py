@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from goodword.analytics.formulas.clusters import CognitiveLabel
-from goodword.analytics.formulas.image import SIGNS, Hour, Weighed
-from goodword.analytics.formulas.labels import Labelling, labelling
-from goodword.analytics.formulas.sheets import LABELS
-from goodword.analytics.formulas.table import SIGN_OF_LABEL, UNSCORED, Array, Table
+from goodword.analytics.formulas.arrays import Array, Table
+from goodword.analytics.formulas.labels import Labelling
+from goodword.domain.mentions import SIGNS
+from goodword.domain.scores import Hour
 
 MAX_MOVERS = 5
 # What moved a score is found among so many of the newest.
@@ -18,41 +17,42 @@ _MAX_POSTS_AN_AUTHOR = 2
 _MIN_AUTHORS = 2
 
 
-def _weigh(table: Table) -> tuple[Array, Labelling]:
-    """Each row's weight, and the labels that have enough authors to count."""
-    found, scored = labelling(table), table.rows["label"] != UNSCORED
-    counts = np.array([label.authors >= _MIN_AUTHORS for label in found.labels], bool)
-    found = found._replace(places=found.places[counts[found.places]], rows=found.rows[counts[found.places]])
+def _weigh(found: Labelling) -> tuple[Array, Array, Array]:
+    """Each row's weight, and the places and rows of the labels that have enough authors to count."""
+    scored, counts = ~np.isnan(found.table["sign"]), found.authors >= _MIN_AUTHORS
+    places, rows = found.places[counts[found.places]], found.rows[counts[found.places]]
     best_rank = np.full(len(scored), np.inf)
-    np.minimum.at(best_rank, found.rows, np.cumsum(counts, dtype=float)[found.places])
-    posts = np.bincount(table.people, scored)[table.people]
+    np.minimum.at(best_rank, rows, np.cumsum(counts, dtype=float)[places])
+    posts = np.bincount(found.people, scored)[found.people]
     shares = scored * np.minimum(1, _MAX_POSTS_AN_AUTHOR / np.maximum(posts, 1))
     weights = shares * (1 + best_rank**-0.5)
     # Labels shift weight between posts and add none, so that the interval still counts voices.
-    return weights * (shares.sum() / (weights.sum() or 1)), found
+    return weights * (shares.sum() / (weights.sum() or 1)), places, rows
 
 
-def weigh_hours(hours: Sequence[Hour], table: Table) -> list[Weighed]:
-    """The table has the hours' mentions, or a sample, whose mean weights then stand for the rest."""
-    places = np.searchsorted([hour.start_ms for hour in hours], table.rows["time_ms"], "right") - 1
-    cells, size = places * len(LABELS) + table.rows["label"], len(hours) * len(LABELS)
+def weigh_hours(hours: Sequence[Hour], table: Table) -> list[Hour]:
+    """Set the hours' weights from a table of their mentions, or of a sample that stands for the rest."""
+    places = np.maximum(np.searchsorted([hour.start_ms for hour in hours], table["time_ms"], "right") - 1, 0)
+    # In the order of `Counts`.
+    cells, size = places * 4 + np.nan_to_num(table["sign"] + 1, nan=3).astype(int), len(hours) * 4
     posts = np.bincount(cells, minlength=size)
-    means = np.divide(np.bincount(cells, _weigh(table)[0], size), posts, np.ones(size), where=posts > 0)
-    counts = np.array([[getattr(hour, label) for label in SIGNS] for hour in hours])
-    sums = np.round(counts * means.reshape(len(hours), -1)[:, :UNSCORED], 9).tolist()
-    return [Weighed(hour, *own) for hour, own in zip(hours, sums, strict=True)]
+    means = np.divide(
+        np.bincount(cells, _weigh(Labelling(table))[0], size), posts, np.ones(size), where=posts > 0
+    )
+    sums = np.round(np.array([hour.counts for hour in hours]) * means.reshape(-1, 4), 9)[:, :3].tolist()
+    return [hour._replace(weights=tuple(own)) for hour, own in zip(hours, sums, strict=True)]
 
 
-def movers(table: Table, net_before: float, change: int) -> list[tuple[CognitiveLabel, float]]:
-    """The labels that pulled the way that the score went, each with its part of `change`, largest first."""
-    weights, found = _weigh(table)
-    pulls = weights * (SIGN_OF_LABEL[table.rows["label"]] - net_before)
+def movers(found: Labelling, net_before: float, change: int) -> dict[int, float]:
+    """The places of the labels that pulled the way that the score went, with their parts of `change`."""
+    weights, places, rows = _weigh(found)
+    pulls = weights * (np.nan_to_num(found.table["sign"]) - net_before)
     pulls[pulls * change < 0] = 0
     agrees = np.array([SIGNS[label.polarity] * change > 0 for label in found.labels], bool)
-    pulling = agrees[found.places] & (pulls[found.rows] != 0)
-    places, rows = found.places[pulling], found.rows[pulling]
+    pulling = agrees[places] & (pulls[rows] != 0)
+    places, rows = places[pulling], rows[pulling]
     own = np.bincount(places, pulls[rows] / np.bincount(rows)[rows])
     # Rounded, so that the order of a sum can't break a tie.
     points = np.round(change * own / (pulls.sum() or 1), 9).tolist()
     largest = sorted(np.flatnonzero(own).tolist(), key=lambda n: (-abs(points[n]), found.labels[n].name))
-    return [(found.with_examples(place), points[place]) for place in largest[:MAX_MOVERS]]
+    return {place: points[place] for place in largest[:MAX_MOVERS]}

@@ -5,14 +5,14 @@ from typing import IO
 
 from pyoxigraph import RdfFormat, Triple, serialize
 
-from goodword.analytics.results import Row
+from goodword.domain.records import Json
 from goodword.exports.graph.graphml import write_graphml
 from goodword.exports.graph.terms import PREFIXES, plain
 
 MEDIA_TYPES = {"turtle": "text/turtle", "jsonld": "application/ld+json", "graphml": "application/graphml+xml"}
 
 
-def triple_rows(triples: Iterable[Triple]) -> Iterator[Row]:
+def triple_rows(triples: Iterable[Triple]) -> Iterator[Json]:
     return (dict(zip(("subject", "predicate", "object"), map(plain, each), strict=True)) for each in triples)
 
 

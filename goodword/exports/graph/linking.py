@@ -3,33 +3,34 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goodword.analytics.results import Row
-from goodword.analytics.selection import Selection
 from goodword.config import Config
 from goodword.domain.clock import now_ms
 from goodword.domain.identities import digest
 from goodword.domain.links import Expansion, Lookup
+from goodword.domain.records import Json
 from goodword.exports.graph import services
 from goodword.exports.graph.alignment import plausible, same_as
 from goodword.exports.graph.wordnet import noun_synonyms
 from goodword.nlp.subjects import judgements
 from goodword.store.base import Store
+from goodword.store.brands import BrandDirectory
 
 
-def link_entities(store: Store, config: Config, refresh: bool) -> Iterator[Row]:
+def link_entities(store: Store, config: Config, refresh: bool) -> Iterator[Json]:
     """Only the names of brands and of their configured products are sent, and nothing from a post's text."""
+    directory = BrandDirectory(store)
     with services.open_client() as client:
-        for brand in dict.fromkeys([*config.brands, *store.brands()]):
+        for brand in dict.fromkeys([*config.brands, *map(directory.name, directory.stored)]):
             settings = config.brand(brand)
             for name in (*(() if settings.same_as else (brand,)), *settings.products):
                 context = settings.context if name == brand else (brand, *settings.context)
                 for service in services.searches():
                     key = digest(service, name)
-                    lookup = None if refresh else store.get(Lookup, [key]).get(key)
+                    lookup = None if refresh else store.lookups.one(key)
                     if lookup is None:
                         found = services.candidates(client, service, name)
                         lookup = Lookup(
-                            key=key, time_ms=now_ms(), group=name, service=service, candidates=found
+                            key=key, time_ms=now_ms(), name=name, service=service, candidates=found
                         )
                         store.write([lookup])
                     candidates = [
@@ -43,10 +44,10 @@ def link_entities(store: Store, config: Config, refresh: bool) -> Iterator[Row]:
                     }
 
 
-def expand_aspects(store: Store, wordnet: Path) -> Iterator[Row]:
+def expand_aspects(store: Store, wordnet: Path) -> Iterator[Json]:
     term_of = {
         wording: identity
-        for mention in Selection().read(store, "oldest")
+        for mention in store.mentions()
         for kind, identity, wording, _ in judgements(mention)
         if kind == "term"
     }
@@ -58,4 +59,4 @@ def expand_aspects(store: Store, wordnet: Path) -> Iterator[Row]:
     expansions = [
         Expansion(key=term, time_ms=now_ms(), synonyms=tuple(own)) for term, own in synonyms.items()
     ]
-    store.write(expansions, [old for old in store.scan(Expansion) if old.key not in synonyms])
+    store.write(expansions, [old for old in store.expansions.all() if old.key not in synonyms])

@@ -5,9 +5,9 @@ from tempfile import TemporaryDirectory
 
 from pyoxigraph import Quad, QueryBoolean, QuerySolutions, Store, Triple
 
-from goodword.analytics.results import Row
 from goodword.domain.batching import batched
 from goodword.domain.errors import GoodwordError
+from goodword.domain.records import Json
 from goodword.exports.graph.formats import triple_rows
 from goodword.exports.graph.terms import PREFIXES, plain
 
@@ -15,7 +15,7 @@ from goodword.exports.graph.terms import PREFIXES, plain
 _TRIPLES_A_LOAD = 50_000
 
 
-def _answer(graph: Store, query: str) -> Iterator[Row]:
+def _answer(graph: Store, query: str) -> Iterator[Json]:
     answer = graph.query(query, prefixes=PREFIXES)
     if isinstance(answer, QueryBoolean):
         yield {"answer": bool(answer)}
@@ -33,7 +33,7 @@ def _loaded(triples: Iterable[Triple], folder: str) -> Store:
     return graph
 
 
-def query_rows(triples: Iterable[Triple], query: str) -> Iterator[Row]:
+def query_rows(triples: Iterable[Triple], query: str) -> Iterator[Json]:
     """A row for each solution of a SELECT, or for each triple of a CONSTRUCT; for an ASK, one."""
     try:
         # On an empty graph first, so that a typing mistake costs no wait.

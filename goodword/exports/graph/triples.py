@@ -5,21 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from pyoxigraph import Literal, NamedNode, Triple
 
-from goodword.analytics.brands import whole_history
-from goodword.analytics.formulas.advocates import Advocacy
-from goodword.analytics.people import advocate_row, authors
+from goodword.analytics.history import History
+from goodword.analytics.people import AdvocateRow, advocate_rows
 from goodword.analytics.selection import Selection
 from goodword.config import Config
 from goodword.domain.identities import account
-from goodword.domain.links import Expansion, Lookup
 from goodword.domain.mentions import Entity, Mention
-from goodword.domain.posts import Post, Premise, likeliest_parent
+from goodword.domain.posts import Post, likeliest_parent
 from goodword.domain.times import iso
 from goodword.exports.graph.alignment import same_as
 from goodword.exports.graph.terms import node, term
 from goodword.nlp.own_opinions import complains, recommendation
 from goodword.nlp.subjects import aligned, judgements
-from goodword.store.base import Store
 
 Value = NamedNode | Literal | str | int | float | None
 
@@ -58,28 +55,34 @@ def _post_facts(post: Post, author: NamedNode | None) -> Iterator[Triple]:
     )
 
 
+def _identity(network: str, author: str) -> str:
+    return account(author) if network == "other" else f"{network}:{account(author)}"
+
+
 class _Graph:
-    def __init__(self, store: Store, config: Config, selection: Selection) -> None:
-        self._store, self._config, self._selection = store, config, selection
-        self._brands = selection.brands_in(store)
+    def __init__(self, config: Config, selection: Selection) -> None:
+        self._store, self._config, self._selection = selection.store, config, selection
+        self._name = selection.view.brands.name
         # The watched brand or product that each spelling stands for.
         self._known: dict[str, NamedNode] = {}
-        for brand in self._brands:
-            settings = config.brand(brand)
-            self._known |= dict.fromkeys(map(aligned, (brand, *settings.terms)), node("brand", brand))
+        for brand in selection.brands:
+            settings = config.brand(self._name(brand))
+            self._known |= dict.fromkeys(
+                map(aligned, (self._name(brand), *settings.terms)), node("brand", brand)
+            )
             self._known |= {aligned(name): node("product", aligned(name)) for name in settings.products}
-        self._synonyms = {expansion.key: expansion.synonyms for expansion in store.scan(Expansion)}
+        self._synonyms = {expansion.key: expansion.synonyms for expansion in self._store.expansions.all()}
         self._described: set[NamedNode] = set()
 
     def __iter__(self) -> Iterator[Triple]:
-        for brand in self._brands:
-            yield from self._brand(brand)
-        for theirs, advocacy in authors(self._store, self._selection):
-            customer = node("customer", theirs[0].post.person) if theirs[0].post.author else None
-            if customer:
-                yield from self._customer(customer, theirs, advocacy)
-            for mention in theirs:
-                yield from self._mention(mention, customer)
+        history = History(self._selection.unfiltered())
+        for each in self._selection.each_brand():
+            yield from self._brand(each.brand, history.image(each.brand, each.period.until_ms).score)
+            for row in advocate_rows(each):
+                yield from self._customer(each.brand, row)
+        for mention in self._store.mentions(self._selection.filter):
+            customer = node("customer", _identity(*mention.post.person)) if mention.post.author else None
+            yield from self._mention(mention, customer)
 
     def _is_new(self, subject: NamedNode) -> bool:
         """A node that is forgotten is described again, which changes nothing in a graph."""
@@ -90,17 +93,18 @@ class _Graph:
         return is_new
 
     def _links(self, name: str, context: tuple[str, ...]) -> list[tuple[str, Value]]:
-        iris = (same_as(lookup, context) for lookup in self._store.scan(Lookup, [name]))
+        iris = (same_as(lookup, context) for lookup in self._store.lookups.named(name))
         return [("owl:sameAs", NamedNode(iri)) for iri in sorted(filter(None, iris))]
 
-    def _brand(self, brand: str) -> Iterator[Triple]:
-        subject, settings = node("brand", brand), self._config.brand(brand)
+    def _brand(self, brand_id: str, score: int) -> Iterator[Triple]:
+        subject, brand = node("brand", brand_id), self._name(brand_id)
+        settings = self._config.brand(brand)
         yield from _facts(
             subject,
             ("rdf:type", term("schema:Brand")),
             ("schema:name", brand),
             *(("schema:alternateName", name) for name in settings.terms),
-            ("gw:imageScore", whole_history(self._store, brand).moment(self._selection.until_ms).image.score),
+            ("gw:imageScore", score),
             *(
                 [("owl:sameAs", NamedNode(iri)) for iri in settings.same_as]
                 or self._links(brand, settings.context)
@@ -116,8 +120,9 @@ class _Graph:
                 *self._links(name, (brand, *settings.context)),
             )
 
-    def _customer(self, subject: NamedNode, theirs: list[Mention], advocacy: Advocacy) -> Iterator[Triple]:
-        row, brand = advocate_row(theirs, len(theirs), advocacy), node("brand", theirs[0].brand)
+    def _customer(self, brand_id: str, row: AdvocateRow) -> Iterator[Triple]:
+        identity = _identity(row["source"], row["author"])
+        subject, brand = node("customer", identity), node("brand", brand_id)
         if self._is_new(subject):
             yield from _facts(
                 subject,
@@ -126,15 +131,15 @@ class _Graph:
                 ("schema:name", row["name"]),
                 ("gw:followers", row["reach"]),
             )
-        relation = _RELATIONS.get(advocacy.standing)
+        relation = _RELATIONS.get(row["standing"])
         yield from _facts(subject, *([(relation, brand)] if relation else []))
         yield from _facts(
-            node("advocacy", f"{theirs[0].post.person} {theirs[0].brand}"),
+            node("advocacy", f"{identity} {brand_id}"),
             ("rdf:type", term("schema:Rating")),
             ("schema:author", subject),
             ("schema:about", brand),
-            ("schema:ratingValue", advocacy.score),
-            ("gw:posts", len(theirs)),
+            ("schema:ratingValue", row["score"]),
+            ("gw:posts", row["posts"]),
         )
 
     def _mention(self, mention: Mention, customer: NamedNode | None) -> Iterator[Triple]:
@@ -171,7 +176,7 @@ class _Graph:
         if is_own and entity.type != "product":
             return node("brand", mention.brand), ()
         if entity.text.startswith("@") and entity.text not in mention.other_names:
-            return node("customer", account(entity.text)), ()
+            return node("customer", _identity(mention.post.source, entity.text)), ()
         subject = node(entity.type, name)
         facts = _facts(
             subject,
@@ -204,7 +209,7 @@ class _Graph:
                 )
 
     def _parent(self, post: NamedNode, mention: Mention) -> Iterator[Triple]:
-        premises = self._store.scan(Premise, [mention.post.parent_address or ""])
+        premises = self._store.premises.at([mention.post.parent_address or ""])
         if parent := likeliest_parent(mention.post, premises):
             subject = node("post", parent.key)
             yield from _facts(post, ("gw:repliesTo", subject), ("gw:stance", mention.stance))
@@ -212,5 +217,5 @@ class _Graph:
                 yield from _post_facts(parent.post, node("brand", parent.brand))
 
 
-def graph_triples(store: Store, config: Config, selection: Selection) -> Iterator[Triple]:
-    return iter(_Graph(store, config, selection))
+def graph_triples(config: Config, selection: Selection) -> Iterator[Triple]:
+    return iter(_Graph(config, selection))

@@ -3,8 +3,10 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from goodword.analytics.formulas.image import NEUTRAL_SCORE, SIGNS, History, image_at
-from goodword.domain.times import DAY_MS, HOUR_MS, SECOND_MS
+from goodword.analytics.formulas.image import NEUTRAL_SCORE
+from goodword.analytics.timeline import Timeline
+from goodword.domain.scores import Counts, Image
+from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, to_ms
 
 WIDTH, HEIGHT = 720, 160
 _MAX_COLUMNS = 60
@@ -13,7 +15,7 @@ _DATE_TICKS = 6
 
 
 class Bar(NamedTuple):
-    mood: str
+    label: str
     x: float
     y: float
     width: float
@@ -40,34 +42,40 @@ def _points(points: list[tuple[float, float]]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
 
 
-def _bars(history: History, starts: range) -> tuple[list[Bar], int]:
-    columns = [dict.fromkeys([*SIGNS, "unscored"], 0) for _ in starts]
-    for hour, _ in history:
-        if starts.start <= hour.start_ms < starts.stop:
-            column = columns[(hour.start_ms - starts.start) // starts.step]
-            for mood in column:
-                column[mood] += getattr(hour, mood)
-    most, width, bars = max(sum(column.values()) for column in columns), WIDTH / len(starts), []
+def _bars(steps: Timeline) -> tuple[list[Bar], int]:
+    most, width, bars = max(steps["mentions"]), WIDTH / len(steps["mentions"]), []
+    columns = zip(steps["negative"], steps["neutral"], steps["positive"], steps["unscored"], strict=True)
     for number, column in enumerate(columns):
         top = float(HEIGHT)
-        for mood, posts in column.items():
+        for label, posts in zip(Counts._fields, column, strict=True):
             if posts:
                 top -= (height := HEIGHT * posts / most)
-                bars.append(Bar(mood, (number + 0.1) * width, top, 0.8 * width, height))
+                bars.append(Bar(label, (number + 0.1) * width, top, 0.8 * width, height))
     return bars, most
 
 
-def charts(history: History, since_ms: int, until_ms: int) -> Charts:
-    """The period is of whole hours, and `history` has some before its end."""
-    least_ms = (until_ms - since_ms) / _MAX_COLUMNS
-    step_ms = next((step for step in _STEPS_MS if step >= least_ms), int(least_ms // DAY_MS + 1) * DAY_MS)
-    starts = range(since_ms, until_ms, step_ms)
+def step_minutes(length_ms: int) -> int:
+    least_ms = length_ms / _MAX_COLUMNS
+    return (
+        next((step for step in _STEPS_MS if step >= least_ms), int(least_ms // DAY_MS + 1) * DAY_MS)
+        // MINUTE_MS
+    )
+
+
+def charts(steps: Timeline) -> Charts:
+    """Lay out a timeline that has some mentions."""
+    since_ms, until_ms = (
+        to_ms(datetime.fromisoformat(each or "")) for each in (steps["start"], steps["until"])
+    )
+    starts = range(since_ms, until_ms, step_ms := steps["minutes"] * MINUTE_MS)
     width = WIDTH / len(starts)
     # The line begins with the brand's first post.
     images = [
-        (number * width, image_at(history, edge_ms))
-        for number, edge_ms in enumerate([*starts, until_ms])
-        if edge_ms > history[0][0].start_ms
+        (number * width, Image(score, low or 0, high or 0))
+        for number, (score, low, high) in enumerate(
+            zip(steps["scores"], steps["low"], steps["high"], strict=True), 1
+        )
+        if score is not None
     ]
     bottom = min(NEUTRAL_SCORE, *(image.low for _, image in images)) // 100 * 100
     top = min(max(NEUTRAL_SCORE, *(image.high for _, image in images)) // 100 * 100 + 100, 1000)
@@ -90,6 +98,6 @@ def charts(history: History, since_ms: int, until_ms: int) -> Charts:
             (number * width, moment(starts[number], until_ms - since_ms <= _DATE_TICKS * DAY_MS))
             for number in ticks
         ],
-        *_bars(history, starts),
+        *_bars(steps),
         {1: "hour", 24: "day"}.get(hours, f"{hours} hours" if hours < 24 else f"{hours // 24} days"),
     )

@@ -1,13 +1,15 @@
 """The Slack channel: formats each notification as a message for an incoming webhook."""
 
 from datetime import datetime, tzinfo
+from typing import Any
 
 import msgspec
 
-from goodword.analytics.results import Row
+from goodword.analytics.alerts import AlertRow
+from goodword.analytics.mentions import MentionRow
 from goodword.config.delivery import Route
 from goodword.notify.channels.slack_blocks import MAX_BLOCKS, Block, footnote, message, section
-from goodword.notify.notification import Notification
+from goodword.notify.notification import AlertData, BrandSummary, DigestData, Notification
 
 _KINDS = {
     "negative_spike": "spike in negative posts",
@@ -32,7 +34,8 @@ class SlackChannel:
 
 def slack_message(notification: Notification, zone: tzinfo) -> Block:
     topic, _, change = notification.type.partition(".")
-    data = notification.data
+    # Its type says which kind of data it has.
+    data: Any = notification.data
     if topic == "alert":
         return _alert(data, change, zone)
     if topic == "digest":
@@ -72,7 +75,7 @@ def _quoted(phrases: list[str]) -> list[str]:
     return [f"“{phrase}”" for phrase in phrases]
 
 
-def _alert(alert: Row, change: str, zone: tzinfo) -> Block:
+def _alert(alert: AlertData, change: str, zone: tzinfo) -> Block:
     what = (_RESOLVED_KINDS if change == "resolved" else _KINDS)[alert["kind"]]
     status = alert["severity"].capitalize() if change == "opened" else change.capitalize()
     if change == "escalated":
@@ -97,17 +100,17 @@ def _alert(alert: Row, change: str, zone: tzinfo) -> Block:
     return message(title, [summary, *quotes, raised])
 
 
-def _size(alert: Row, zone: tzinfo) -> str:
+def _size(alert: AlertRow, zone: tzinfo) -> str:
     observed, expected = alert["observed"], alert["expected"]
     posts = _counted(observed, "post" if alert["kind"] == "volume_surge" else "negative post")
     usual = f"{expected:,.0f}" if expected >= 10 else f"{expected:.1f}"
     ratio = f" ({observed / expected:,.1f}× normal)" if expected >= 0.5 else ""
-    since = _time(alert["since"], zone)
-    period = f"from {since} to {_time(alert['until'], zone)}" if alert["resolved_at"] else f"since {since}"
+    since, until = _time(alert["since"], zone), alert["resolved_at"] and alert["until"]
+    period = f"from {since} to {_time(until, zone)}" if until else f"since {since}"
     return f"{posts} {period}, against {usual} expected{ratio}."
 
 
-def _quote(post: Row, zone: tzinfo) -> list[Block]:
+def _quote(post: MentionRow, zone: tzinfo) -> list[Block]:
     author = post["handle"] or "Unknown author"
     byline = f"{_short(author, _NAME_LENGTH)}, {_time(post['created_at'], zone)}"
     return [
@@ -116,7 +119,7 @@ def _quote(post: Row, zone: tzinfo) -> list[Block]:
     ]
 
 
-def _digest(digest: Row, zone: tzinfo) -> Block:
+def _digest(digest: DigestData, zone: tzinfo) -> Block:
     # The header and the footnote take a block each. Those that moved most are first, so they stay.
     shown = digest["brands"][: MAX_BLOCKS - 2]
     blocks = [_brand_summary(brand) for brand in shown] or [section("No brand has been mentioned yet.")]
@@ -128,7 +131,7 @@ def _digest(digest: Row, zone: tzinfo) -> Block:
     )
 
 
-def _brand_summary(brand: Row) -> Block:
+def _brand_summary(brand: BrandSummary) -> Block:
     change = brand["change"]
     trend = f"{'up' if change > 0 else 'down'} {abs(change)}" if change else "unchanged"
     sentiment = f"{brand['positive']:,} positive, {brand['negative']:,} negative"

@@ -1,51 +1,17 @@
 """The reading of a file, compressed or not, as lines of text."""
 
-import gzip
 import io
-import lzma
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
-from xopen import xopen
-
+from goodword.domain.compression import open_bytes
 from goodword.domain.errors import GoodwordError
 from goodword.sources.parsing import MAX_LINE_CHARACTERS
-
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
 
 _SAMPLE_BYTES = 4_000_000
 # Among more than these, a short file with one accent is often taken for the wrong one.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
-
-
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
-    files = [
-        each for each in archive.infolist() if not each.is_dir() and not each.filename.startswith("__MACOSX")
-    ]
-    if len(files) != 1 or files[0].flag_bits & 1:
-        raise GoodwordError(f"{archive.filename} should hold one file, with no password: unzip it first")
-    return archive.open(files[0])
-
-
-@contextmanager
-def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
-    try:
-        if unzip and path.suffix.lower() == ".zip":
-            with zipfile.ZipFile(path) as archive, _only_member(archive) as member:
-                yield member
-        else:
-            with xopen(path, "rb", threads=0) as file:
-                yield file
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
-        raise GoodwordError(f"{path} is damaged or cut short: {error}") from error
 
 
 def _pieces_of(stream: io.TextIOWrapper, name: str) -> Iterator[str]:

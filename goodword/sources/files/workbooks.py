@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from goodword.domain.compression import open_bytes
 from goodword.domain.errors import GoodwordError
 from goodword.sources.files.tables import MAX_TITLE_LINES, Row, Table, choose_header
-from goodword.sources.files.text import open_bytes
 
 MAX_WORKBOOK_BYTES = 1_000_000_000
 _SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}

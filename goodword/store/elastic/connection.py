@@ -14,10 +14,10 @@ from elasticsearch.serializer import JsonSerializer
 
 from goodword.config.elasticsearch import Elasticsearch
 from goodword.domain.errors import GoodwordError, UnavailableError
+from goodword.domain.records import Json
 from goodword.domain.retry import backoff
 
 T = TypeVar("T")
-Json = dict[str, Any]
 
 API_KEY = "GOODWORD_ELASTICSEARCH_API_KEY"
 USER = "GOODWORD_ELASTICSEARCH_USER"

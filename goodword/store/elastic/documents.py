@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from goodword.analytics.formulas.image import COUNTS
 from goodword.domain.alerts import Alert
 from goodword.domain.identities import digest
-from goodword.domain.mentions import Mention
-from goodword.domain.records import Record
-from goodword.domain.snapshots import AdvocateScore, ScorePoint
-from goodword.store.base import R
-from goodword.store.elastic.connection import Json
-from goodword.store.terms import queue_of, reach_of, terms_of
+from goodword.domain.mentions import Mention, Tombstone
+from goodword.domain.records import Json, R, Record
+from goodword.domain.scores import AdvocateScore, Counts, ScorePoint
+from goodword.store.fields import COLUMNS, indexed
+from goodword.store.migrations import VERSION
 
 TIME = "@timestamp"
-LONGEST_TERM = 1024
+_LONGEST_TERM = 1024
+# The version of a tombstone, which no revision of a mention can pass.
+ERASED = 2**31 - 1
 
 _KEYWORD = {"type": "keyword"}
 _DATE = {"type": "date", "format": "epoch_millis||strict_date_optional_time"}
@@ -25,21 +25,17 @@ _UNINDEXED_KEYWORD = {"type": "keyword", "index": False}
 _INTEGER = {"type": "long", "index": False, "ignore_malformed": True}
 _FRACTION = {"type": "float", "index": False, "ignore_malformed": True}
 _SHOWN_ONLY = {"type": "keyword", "index": False, "doc_values": False}
+_COUNTS = ("mentions", *Counts._fields)
 
 
 def document_id(key: str) -> str:
-    """An id may have 512 bytes and can't be empty, while a key can be anything."""
+    """A key's document id. An id may have 512 bytes and can't be empty, while a key can be anything."""
     return digest(key)
 
 
 def term(value: str) -> str:
     """A stand-in that fits Lucene's limit, is as distinct as the value, and sorts like its start."""
-    return value if len(value) <= LONGEST_TERM else value[:LONGEST_TERM] + digest(value)
-
-
-def tombstone(key: str) -> bytes:
-    """It has no time, which keeps it out of every search, Kibana's included."""
-    return msgspec.json.encode({"erased": True, "key": term(key)})
+    return value if len(value) <= _LONGEST_TERM else value[:_LONGEST_TERM] + digest(value)
 
 
 class _Layout(NamedTuple):
@@ -48,10 +44,14 @@ class _Layout(NamedTuple):
 
 
 def _mention_fields(mention: Mention) -> Json:
-    post = mention.post
-    return {
+    post, (columns, terms) = mention.post, indexed(mention)
+    own = {"columns": columns, "terms": terms}
+    # With no time, Kibana passes over it.
+    if mention.excluded:
+        return own | {TIME: None}
+    return own | {
         "brand": term(mention.brand),
-        "person": term(post.person),
+        "person": term(post.person.account),
         "author": post.author and term(post.author),
         "label": mention.label,
         "score": mention.toward and mention.toward.score,
@@ -67,11 +67,9 @@ def _mention_fields(mention: Mention) -> Json:
         "followers": post.followers,
         "url": post.url and term(post.url),
         "model": term(mention.model),
-        "mark": mention.mark,
         "corrected": mention.corrected,
-        "queue": queue_of(mention),
-        "reach": reach_of(mention),
-        "terms": terms_of(mention),
+        "queue": columns["queue"],
+        "reach": columns["reach"],
     }
 
 
@@ -93,7 +91,7 @@ def _alert_fields(alert: Alert) -> Json:
 
 
 def _point_fields(point: ScorePoint) -> Json:
-    counts = {name: getattr(point.hour, name) for name in COUNTS}
+    counts = {name: getattr(point.counts, name) for name in _COUNTS}
     score, low, high = point.image
     return {"brand": term(point.brand), "image_score": score, "image_low": low, "image_high": high, **counts}
 
@@ -102,6 +100,7 @@ def _advocate_fields(advocate: AdvocateScore) -> Json:
     return {
         "brand": term(advocate.brand),
         "author": term(advocate.author),
+        "network": term(advocate.network),
         "score": advocate.score,
         "standing": advocate.standing,
         "posts": advocate.posts,
@@ -118,7 +117,16 @@ _LAYOUTS = {
                 ("author", "stance", "emotion", "categories", "network", "model"), _UNINDEXED_KEYWORD
             ),
             **dict.fromkeys(("score", "complaint", "recommends"), _FRACTION),
-            **dict.fromkeys(("followers", "mark"), _INTEGER),
+            "followers": _INTEGER,
+            "columns": {
+                "properties": {
+                    name: {
+                        "type": "long" if field.column == "integer" else "keyword",
+                        "index": name in ("brand", "time_ms"),
+                    }
+                    for name, field in COLUMNS.items()
+                }
+            },
             "text": {"type": "text", "norms": False},
             "url": _SHOWN_ONLY,
             **{flag: {"type": "boolean"} for flag in ("erased", "corrected")},
@@ -137,12 +145,12 @@ _LAYOUTS = {
         _alert_fields,
     ),
     ScorePoint.collection: _Layout(
-        {"brand": _KEYWORD, **dict.fromkeys(("image_score", "image_low", "image_high", *COUNTS), _INTEGER)},
+        {"brand": _KEYWORD, **dict.fromkeys(("image_score", "image_low", "image_high", *_COUNTS), _INTEGER)},
         _point_fields,
     ),
     AdvocateScore.collection: _Layout(
         {
-            **dict.fromkeys(("brand", "author", "standing"), _KEYWORD),
+            **dict.fromkeys(("brand", "author", "network", "standing"), _KEYWORD),
             **dict.fromkeys(("score", "posts"), _INTEGER),
             "as_of": _DATE,
         },
@@ -151,32 +159,39 @@ _LAYOUTS = {
 }
 
 
-def properties(collection: str) -> Json:
+def properties(kind: type[Record]) -> Json:
     """The mapping of each field that `encode` writes."""
     return {
         TIME: _DATE,
         "key": _UNINDEXED_KEYWORD,
-        "group": _KEYWORD,
-        "writer": _KEYWORD,
-        "unresolved": {"type": "boolean"},
+        "format": {"type": "short"},
+        "indexed": {"properties": dict.fromkeys(kind.indexed, _KEYWORD)},
         "record": {"type": "object", "enabled": False},
-        **_LAYOUTS.get(collection, _PLAIN).mapping,
+        **_LAYOUTS.get(kind.collection, _PLAIN).mapping,
     }
 
 
 def encode(record: Record) -> bytes:
-    fields = _LAYOUTS.get(record.collection, _PLAIN).fields(record)
-    fields[TIME] = record.time_ms
-    fields["key"] = term(record.key)
-    if not isinstance(record, Mention):
-        fields["group"] = term(record.group)
-        fields["unresolved"] = record.unresolved
-        if (writer := record.writer) is not None:
-            fields["writer"] = term(writer)
-    # As a string, which the server passes over in one step and returns unchanged.
-    fields["record"] = msgspec.json.encode(record).decode()
-    return msgspec.json.encode(fields)
+    if isinstance(record, Tombstone):
+        # It has no time, which keeps it out of every search, Kibana's included.
+        return msgspec.json.encode({"erased": True, "key": term(record.key)})
+    values = ((name, getattr(record, name)) for name in record.indexed)
+    return msgspec.json.encode(
+        {
+            TIME: record.time_ms,
+            "key": term(record.key),
+            "format": VERSION,
+            "indexed": {name: term(value) for name, value in values if value is not None},
+            # As a string, which the server passes over in one step and returns unchanged.
+            "record": msgspec.json.encode(record).decode(),
+            **_LAYOUTS.get(record.collection, _PLAIN).fields(record),
+        }
+    )
 
 
-def decode(kind: type[R], document: Json) -> R:
-    return msgspec.json.decode(document["_source"]["record"], type=kind)
+def decode(kind: type[R], document: Json) -> R | None:
+    """The record of a kind that a document holds. The mentions' index holds tombstones too."""
+    source = document.get("_source", {})
+    if kind is Tombstone:
+        return kind(key=source["key"], time_ms=0) if "erased" in source else None
+    return msgspec.json.decode(source["record"], type=kind) if "record" in source else None

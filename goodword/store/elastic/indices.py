@@ -7,12 +7,12 @@ from elasticsearch import BadRequestError
 
 from goodword.config.elasticsearch import Elasticsearch, Prefix
 from goodword.domain.errors import GoodwordError
-from goodword.domain.mentions import Mention
-from goodword.domain.records import Record
-from goodword.store.elastic.connection import Connection, Json
+from goodword.domain.mentions import Mention, Tombstone
+from goodword.domain.records import Json, Record
+from goodword.store.elastic.connection import Connection
 from goodword.store.elastic.documents import properties
+from goodword.store.migrations import VERSION, check_version
 
-SCHEMA_VERSION = 1
 PREFIX = "GOODWORD_ELASTICSEARCH_PREFIX"
 # Above Elastic's own templates, in case a prefix matches one of them.
 _TEMPLATE_PRIORITY = 500
@@ -42,51 +42,56 @@ class Indices:
         self._known: set[str] = set()
         self.pattern = f"{self._prefix}-*"
 
-    def name(self, kind: type[Record]) -> str:
-        return f"{self._prefix}-{kind.collection}"
+    def name(self, collection: str) -> str:
+        return f"{self._prefix}-{Mention.collection if collection == Tombstone.collection else collection}"
+
+    def meta(self, collection: str) -> Json | None:
+        """An index's `_meta`, if it exists. Raises GoodwordError for one that we must not use."""
+        name, get_mapping = self.name(collection), self._connection.client.indices.get_mapping
+        for index in self._connection.call(
+            lambda: get_mapping(index=name, ignore_unavailable=True)
+        ).body.values():
+            meta: Json = index["mappings"].get("_meta", {})
+            if "goodword_schema" not in meta:
+                raise GoodwordError(
+                    f"the index {name} was not made by Goodword: set another elasticsearch.prefix"
+                )
+            check_version(meta["goodword_schema"], f"the index {name}")
+            self._known.add(name)
+            return meta
+        return None
 
     def exists(self, kind: type[Record]) -> bool:
-        """Raises GoodwordError for an index that this version of Goodword must not use."""
-        name = self.name(kind)
-        if name not in self._known:
-            get_mapping = self._connection.client.indices.get_mapping
-            found = self._connection.call(lambda: get_mapping(index=name, ignore_unavailable=True))
-            for index in found.body.values():
-                _check_version(name, index["mappings"].get("_meta", {}).get("goodword_schema"))
-                self._known.add(name)
-        return name in self._known
+        return self.name(kind.collection) in self._known or self.meta(kind.collection) is not None
 
     def ensure(self, kind: type[Record]) -> None:
-        """Safe when several processes do it at once."""
+        """Create an index if need be. It is safe when several processes do that at once."""
         if not self.exists(kind):
-            self._connection.call(lambda: self._create(kind))
-            self._known.add(self.name(kind))
+            self._connection.call(lambda: self._create(Mention if kind is Tombstone else kind))
+            self._known.add(self.name(kind.collection))
 
     def _create(self, kind: type[Record]) -> None:
-        # Through a template, so that an index deleted under a running writer comes back with its mapping.
-        name, indices = self.name(kind), self._connection.client.indices
-        indices.put_index_template(
-            name=name, index_patterns=[name], priority=_TEMPLATE_PRIORITY, template=self._template(kind)
-        )
+        self._put_template(kind)
         try:
-            indices.create(index=name)
+            self._connection.client.indices.create(index=self.name(kind.collection))
         except BadRequestError as error:
             if error.error != "resource_already_exists_exception":
                 raise
 
-    def _template(self, kind: type[Record]) -> Json:
-        return {
+    def _put_template(self, kind: type[Record]) -> None:
+        """With a template, an index that is deleted under a running writer comes back with its mapping."""
+        name, mappings = self.name(kind.collection), {"dynamic": "strict", "properties": properties(kind)}
+        template = {
             "settings": {**_SETTINGS, "number_of_shards": self._shards if kind is Mention else 1},
-            "mappings": {
-                "_meta": {"goodword_schema": SCHEMA_VERSION},
-                "dynamic": "strict",
-                "properties": properties(kind.collection),
-            },
+            "mappings": {"_meta": {"goodword_schema": VERSION}, **mappings},
         }
+        self._connection.client.indices.put_index_template(
+            name=name, index_patterns=[name], priority=_TEMPLATE_PRIORITY, template=template
+        )
 
-
-def _check_version(name: str, version: int | None) -> None:
-    if version is None:
-        raise GoodwordError(f"the index {name} was not made by Goodword: set another elasticsearch.prefix")
-    if version > SCHEMA_VERSION:
-        raise GoodwordError(f"the index {name} was written by a newer Goodword (schema {version}): upgrade")
+    def remap(self, kind: type[Record], **meta: int) -> None:
+        """Add this version's fields to an index and to its template."""
+        self._connection.call(lambda: self._put_template(kind))
+        name, put_mapping = self.name(kind.collection), self._connection.client.indices.put_mapping
+        meta["goodword_schema"] = VERSION
+        self._connection.call(lambda: put_mapping(index=name, meta=meta, properties=properties(kind)))

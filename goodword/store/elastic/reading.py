@@ -7,38 +7,45 @@ from typing import Any
 from elasticsearch import NotFoundError
 
 from goodword.domain.errors import UnavailableError
-from goodword.store.elastic.connection import Connection, Json, MissingIndexError, fault
+from goodword.domain.records import Json
+from goodword.store.elastic.connection import Connection, MissingIndexError, fault
 from goodword.store.elastic.documents import document_id
 
 PAGE_SIZE = 2500
-_BUCKETS_A_PAGE = 10_000
+# Of buckets, and of hits with no source.
+LARGE_PAGE_SIZE = 10_000
 
 
 class Reader:
-    """An index that does not exist reads as empty."""
+    """Reads one index. One that does not exist reads as empty."""
 
     def __init__(self, connection: Connection, index: str) -> None:
         self._call = connection.call
         self._client = connection.client
         self._index = index
 
-    def by_key(self, keys: Collection[str], source: bool) -> Iterator[tuple[str, Json]]:
-        """The documents that exist. This needs no refresh."""
+    def by_key(self, keys: Collection[str]) -> Iterator[tuple[str, Json]]:
+        """Read the documents that exist. This needs no refresh."""
         listed = list(keys)
         for start in range(0, len(listed), PAGE_SIZE):
             page = listed[start : start + PAGE_SIZE]
-            documents = self._call(partial(self._get, page, source))
+            documents = self._call(partial(self._get, page))
             yield from (
                 (key, found) for key, found in zip(page, documents, strict=True) if found.get("found")
             )
 
     def hits(
-        self, filters: list[Json], sort: list[Json], limit: int | None, **options: Any
+        self,
+        filters: list[Json],
+        sort: list[Json],
+        limit: int | None = None,
+        page_size: int = PAGE_SIZE,
+        **options: Any,
     ) -> Iterator[Json]:
-        """`sort` must leave no ties. The server keeps nothing between pages, so a reader may be slow."""
+        """Search, in an order with no ties. The server keeps nothing between pages: a reader may be slow."""
         self._call(self._refresh)
         while limit is None or limit > 0:
-            size = PAGE_SIZE if limit is None else min(limit, PAGE_SIZE)
+            size = page_size if limit is None else min(limit, page_size)
             answer = self._call(partial(self._search, filters, sort=sort, size=size, **options))
             hits = answer["hits"]["hits"] if answer else []
             yield from hits
@@ -58,21 +65,23 @@ class Reader:
         return None if value is None else int(value)
 
     def buckets(self, filters: list[Json], metrics: Json, **sources: Json) -> Iterator[Json]:
-        """One for each combination of the sources' values, in order."""
+        """Give a bucket for each combination of the sources' values, in order."""
         self._call(self._refresh)
-        composite = {"size": _BUCKETS_A_PAGE, "sources": [{name: how} for name, how in sources.items()]}
+        composite = {"size": LARGE_PAGE_SIZE, "sources": [{name: how} for name, how in sources.items()]}
         aggregation = {"composite": composite, "aggs": metrics}
         search = partial(self._search, filters, size=0, aggs={"buckets": aggregation})
         while answer := self._call(search):
             page = answer["aggregations"]["buckets"]
             yield from page["buckets"]
-            if len(page["buckets"]) < _BUCKETS_A_PAGE:
+            if len(page["buckets"]) < LARGE_PAGE_SIZE:
                 return
             composite["after"] = page["after_key"]
 
-    def _get(self, keys: list[str], source: bool) -> list[Json]:
+    def _get(self, keys: list[str]) -> list[Json]:
         ids = [document_id(key) for key in keys]
-        documents: list[Json] = self._client.mget(index=self._index, ids=ids, source=source)["docs"]
+        documents: list[Json] = self._client.mget(
+            index=self._index, ids=ids, source_includes=["key", "record", "erased"]
+        )["docs"]
         for document in documents:
             if "error" in document:
                 # These carry no status. Short of a missing right, the cause is a shard that can't answer.

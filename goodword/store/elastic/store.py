@@ -1,73 +1,37 @@
 """The `Store` interface, in Elasticsearch's terms."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
-from goodword.analytics.formulas.image import Hour
 from goodword.config.elasticsearch import Elasticsearch
 from goodword.domain.errors import GoodwordError
-from goodword.domain.mentions import Mention
-from goodword.domain.records import Record
+from goodword.domain.mentions import Mention, Tombstone
+from goodword.domain.records import Json, R, Record
 from goodword.domain.times import DAY_MS
-from goodword.store.base import MentionQuery, R, Store, hours_from
-from goodword.store.changes import Change, change_at, change_over, expiry
+from goodword.store.base import Order, Place, Store
 from goodword.store.elastic import writing
-from goodword.store.elastic.connection import Connection, Json
-from goodword.store.elastic.documents import LONGEST_TERM, TIME, decode, term
+from goodword.store.elastic.connection import Connection
+from goodword.store.elastic.documents import TIME, decode, term
 from goodword.store.elastic.indices import Indices
-from goodword.store.elastic.reading import PAGE_SIZE, Reader
+from goodword.store.elastic.migration import migrate
+from goodword.store.elastic.queries import MENTION_TIME, clauses, one_of, sorting, within
+from goodword.store.elastic.reading import LARGE_PAGE_SIZE, PAGE_SIZE, Reader
+from goodword.store.filters import ALL_TIME, EVERYTHING, Filter, Period
+from goodword.store.records import Update, by_kind, changes
 
-_MAX_TERMS = 65_536
 _FEW_KEYS = 20
-_OLDEST: list[Json] = [{TIME: "asc"}, {"key": "asc"}]
-_NEWEST: list[Json] = [{TIME: "desc"}, {"key": "desc"}]
-_ORDERS: dict[str, list[Json]] = {
-    "oldest": _OLDEST,
-    "newest": _NEWEST,
-    "reach": [{"reach": "desc"}, *_NEWEST],
-    "person": [{"brand": "asc"}, {"person": "asc"}, *_OLDEST],
-}
-
-
-def _between(since_ms: int | None, until_ms: int | None) -> Json:
-    """Even with no bounds, this leaves tombstones out."""
-    return {"range": {TIME: {"gte": since_ms, "lt": until_ms, "format": "epoch_millis"}}}
-
-
-def _one_of(field: str, values: Collection[str]) -> Json:
-    terms = [term(value) for value in values]
-    starts = range(0, len(terms) or 1, _MAX_TERMS)
-    return {"bool": {"should": [{"terms": {field: terms[start : start + _MAX_TERMS]}} for start in starts]}}
-
-
-def _filters(query: MentionQuery) -> list[Json]:
-    single = {"brand": query.brand, "person": query.person, "label": query.label, "queue": query.queue}
-    several = [("brand", query.brands), ("person", query.people), *(("terms", each) for each in query.terms)]
-    filters: list[Json] = [
-        {"term": {field: term(value)}} for field, value in single.items() if value is not None
-    ]
-    filters += [_one_of(field, values) for field, values in several if values is not None]
-    if query.before:
-        time_ms, key = query.before
-        tied = {"bool": {"filter": [_between(time_ms, time_ms + 1), {"range": {"key": {"lt": term(key)}}}]}}
-        filters.append({"bool": {"should": [_between(None, time_ms), tied]}})
-    return [*filters, _between(query.since_ms, query.until_ms)]
-
-
-def _by_kind(records: Sequence[Record]) -> dict[type[Record], list[Record]]:
-    kinds = defaultdict(list)
-    for record in records:
-        kinds[type(record)].append(record)
-    return kinds
 
 
 class ElasticStore(Store):
+    serves_kibana = True
+
     def __init__(self, settings: Elasticsearch, create: bool = True) -> None:
+        super().__init__()
         self._connection = Connection(settings)
         self._indices = Indices(self._connection, settings)
         try:
+            migrate(self._connection, self._indices, self.kinds)
             if create:
                 self._indices.ensure(Mention)
             elif not self._indices.exists(Mention):
@@ -79,142 +43,126 @@ class ElasticStore(Store):
             self.close()
             raise
 
-    def _reader(self, kind: type[Record]) -> Reader:
-        return Reader(self._connection, self._indices.name(kind))
+    def _reader(self, kind: type[Record] = Mention) -> Reader:
+        return Reader(self._connection, self._indices.name(kind.collection))
 
-    def _send(self, kind: type[Record], actions: Iterator[bytes]) -> None:
+    def _send(self, kind: type[Record], actions: Iterable[bytes]) -> set[bytes]:
         self._indices.ensure(kind)
-        writing.send(self._connection, self._indices.name(kind), actions)
-
-    @contextmanager
-    def _changing(self, change: Change) -> Iterator[None]:
-        """Logs it before, in case of a crash, and after, in case the first was dealt with too soon."""
-        if change.spans:
-            self.write([change])
-        yield
-        if change.spans:
-            self.write([change_over(change.spans, 0)])
-
-    def _change_to(self, mentions: Sequence[Mention], stored_keys: Collection[str]) -> Change:
-        stored = self.get(Mention, stored_keys).values()
-        return change_at(
-            {(each.key, each.time_ms): (each.brand, each.time_ms) for each in (*mentions, *stored)}.values()
-        )
+        return writing.send(self._connection, self._indices.name(kind.collection), actions)
 
     def write(self, put: Sequence[Record], delete: Sequence[Record] = ()) -> None:
         # A request for each kind, since one request writes to its indices in no set order.
-        for kind, records in _by_kind(put).items():
+        for kind, records in by_kind(put).items():
+            # Only the last of a key, or a retry could put an earlier one back.
+            latest = records if kind is Mention else {each.key: each for each in records}.values()
+            self._send(kind, map(writing.put_action, latest))
+        for kind, records in by_kind(delete).items():
             if kind is Mention:
-                self._put_mentions([record for record in records if isinstance(record, Mention)])
-            else:
-                # Only the last of a key, or a retry could put an earlier one back.
-                self._send(kind, map(writing.put_action, {each.key: each for each in records}.values()))
-        for kind, records in _by_kind(delete).items():
-            if kind is Mention:
-                self.bury([record.key for record in records])
+                self.write([Tombstone(key=each.key) for each in records])
             elif self._indices.exists(kind):
                 self._send(kind, map(writing.delete_action, records))
 
-    def _put_mentions(self, mentions: list[Mention]) -> None:
-        # The revision that one replaces may have had another time.
-        with self._changing(self._change_to(mentions, [each.key for each in mentions if each.revision])):
-            self._send(Mention, map(writing.put_action, mentions))
-
-    def set_aside(self, mentions: Sequence[Mention]) -> None:
-        with self._changing(self._change_to(mentions, ())):
-            self._send(Mention, map(writing.set_aside_action, mentions))
-
-    def bury(self, mention_keys: Collection[str]) -> None:
-        with self._changing(self._change_to((), mention_keys)):
-            self._send(Mention, map(writing.bury_action, mention_keys))
-
-    def tombstones(self) -> Iterator[str]:
-        hits = self._reader(Mention).hits([{"term": {"erased": True}}], [{"key": "asc"}], None)
-        return (hit["_source"]["key"] for hit in hits)
-
-    def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
+    def _documents(self, kind: type[Record], keys: Collection[str]) -> dict[str, Json]:
         # A missing index, as that of erasures mostly is, answers each key with an error of its own.
         if len(keys) > _FEW_KEYS and not self._indices.exists(kind):
             return {}
-        documents = self._reader(kind).by_key(keys, source=True)
-        return {key: decode(kind, found) for key, found in documents if "record" in found["_source"]}
+        return dict(self._reader(kind).by_key(keys))
 
-    def scan(self, kind: type[R], groups: Collection[str] | None = None) -> Iterator[R]:
-        if groups is not None and not groups:
-            return iter(())
-        filters = [_between(None, None) if groups is None else _one_of("group", groups)]
-        return (decode(kind, hit) for hit in self._reader(kind).hits(filters, _OLDEST, None))
+    def update(self, kind: type[R], keys: Collection[str], change: Update[R]) -> dict[str, R]:
+        current: dict[str, R] = {}
+        while keys:
+            found = self._documents(kind, keys)
+            stored = {key: decode(kind, found.get(key, {})) for key in keys}
+            changed = changes({key: old for key, old in stored.items() if old or key not in found}, change)
+            actions = {key: writing.replace_action(new, found.get(key)) for key, new in changed.items()}
+            refused = self._send(kind, actions.values()) if actions else set()
+            keys = {key for key, action in actions.items() if action in refused}
+            current |= {key: each for key, each in (stored | changed).items() if each and key not in keys}
+        return current
 
-    def latest(
+    def get(self, kind: type[R], keys: Collection[str]) -> dict[str, R]:
+        return {
+            key: each for key, found in self._documents(kind, keys).items() if (each := decode(kind, found))
+        }
+
+    def _records(
+        self, kind: type[R], filters: list[Json], sort: list[Json], limit: int | None, **options: Any
+    ) -> Iterator[R]:
+        hits = self._reader(kind).hits(
+            filters, sort, limit, source_includes=["key", "record", "erased"], **options
+        )
+        return filter(None, (decode(kind, hit) for hit in hits))
+
+    def scan(
         self,
         kind: type[R],
-        limit: int,
-        groups: Collection[str] | None = None,
-        until_ms: int | None = None,
-        unresolved: bool = False,
-    ) -> list[R]:
-        filters = [_between(None, until_ms), *([] if groups is None else [_one_of("group", groups)])]
-        filters += [{"term": {"unresolved": True}}] * unresolved
-        return [decode(kind, hit) for hit in self._reader(kind).hits(filters, _NEWEST, limit)]
-
-    def written_by(self, kind: type[R], people: Collection[str]) -> Iterator[R]:
-        return (
-            decode(kind, hit) for hit in self._reader(kind).hits([_one_of("writer", people)], _OLDEST, None)
-        )
+        where: Mapping[str, Collection[str]] = {},
+        period: Period = ALL_TIME,
+        newest: int | None = None,
+    ) -> Iterator[R]:
+        filters = [one_of(f"indexed.{name}", list(map(term, values))) for name, values in where.items()]
+        filters.append({"term": {"erased": True}} if kind is Tombstone else within(TIME, period))
+        return self._records(kind, filters, sorting("newest" if newest else "oldest", TIME), newest)
 
     def expire(self, kind: type[Record], before_ms: int) -> None:
+        field = MENTION_TIME if kind is Mention else TIME
         old = self._reader(kind).hits(
-            [_between(None, before_ms)], _OLDEST, None, source=False, seq_no_primary_term=True
+            [within(field, Period(until_ms=before_ms))],
+            sorting("oldest", field),
+            source=False,
+            seq_no_primary_term=True,
         )
-        count = self.count(MentionQuery(until_ms=before_ms)) if kind is Mention else 0
-        with self._changing(expiry(self.brands() if count else (), before_ms, count)):
-            writing.send(self._connection, self._indices.name(kind), map(writing.expire_action, old))
+        writing.send(self._connection, self._indices.name(kind.collection), map(writing.expire_action, old))
 
-    def revisions(self, mention_keys: Collection[str]) -> dict[str, int]:
-        documents = self._reader(Mention).by_key(mention_keys, source=False)
-        return {key: found["_version"] for key, found in documents}
+    def mentions(
+        self,
+        filter_: Filter = EVERYTHING,
+        order: Order = "oldest",
+        limit: int | None = None,
+        *,
+        offset: int = 0,
+        after: Place | None = None,
+        with_excluded: bool = False,
+    ) -> Iterator[Mention]:
+        limit = None if limit is None else offset + limit
+        options = {"search_after": [after[0], term(after[1])]} if after else {}
 
-    def mentions(self, query: MentionQuery) -> Iterator[Mention]:
-        limit = None if query.limit is None else query.offset + query.limit
-        hits = self._recent_hits(query, limit) or self._reader(Mention).hits(
-            _filters(query), _ORDERS[query.order], limit
+        def read(chosen: Filter) -> Iterator[Mention]:
+            return self._records(Mention, clauses(chosen, with_excluded), sorting(order), limit, **options)
+
+        # The last day may have enough. Lucene would otherwise visit every mention.
+        if order == "newest" and limit and limit <= PAGE_SIZE:
+            last_ms = after[0] if after else self._reader().greatest(MENTION_TIME) or 0
+            if len(recent := list(read(filter_ & Period(last_ms - DAY_MS)))) == limit:
+                return iter(recent[offset:])
+        return islice(read(filter_), offset, None)
+
+    def count(self, filter_: Filter = EVERYTHING) -> int:
+        return self._reader().count(clauses(filter_))
+
+    def aggregate(
+        self, filter_: Filter, by: Sequence[str], sums: Sequence[str] = (), every_ms: int = 0
+    ) -> list[list[Any]]:
+        sources: Json = {name: {"terms": {"field": f"columns.{name}"}} for name in by}
+        if every_ms:
+            sources["step"] = {"date_histogram": {"field": TIME, "fixed_interval": f"{every_ms}ms"}}
+        totals = {name: {"sum": {"field": f"columns.{name}"}} for name in sums}
+        return [
+            [*bucket["key"].values(), bucket["doc_count"], *(int(bucket[name]["value"]) for name in sums)]
+            for bucket in self._reader().buckets(clauses(filter_), totals, **sources)
+        ]
+
+    def columns(self, filter_: Filter, names: Sequence[str], newest: int | None = None) -> list[list[Any]]:
+        fields = [f"columns.{name}" for name in names]
+        options: Json = {"docvalue_fields": fields, "stored_fields": "_none_"}
+        hits = self._reader().hits(
+            clauses(filter_), sorting("newest" if newest else "oldest"), newest, LARGE_PAGE_SIZE, **options
         )
-        return (decode(Mention, hit) for hit in islice(hits, query.offset, None))
-
-    def _recent_hits(self, query: MentionQuery, limit: int | None) -> list[Json]:
-        """The newest of every brand, if the last day has enough. Lucene would otherwise visit them all."""
-        if query.order != "newest" or not limit or limit > PAGE_SIZE or query.brand or query.since_ms:
-            return []
-        reader = self._reader(Mention)
-        recent = _between((query.until_ms or reader.greatest(TIME) or 0) - DAY_MS, None)
-        hits = list(reader.hits([*_filters(query), recent], _ORDERS[query.order], limit))
-        return hits if len(hits) == limit else []
-
-    def count(self, query: MentionQuery) -> int:
-        return self._reader(Mention).count(_filters(query))
+        rows = [hit.get("fields", {}) for hit in hits][:: -1 if newest else 1]
+        return [[row[field][0] if field in row else None for row in rows] for field in fields]
 
     def brands(self) -> list[str]:
-        buckets = self._reader(Mention).buckets([], {}, brand={"terms": {"field": "brand"}})
-        return sorted(name for bucket in buckets for name in self._brand_named(bucket["key"]["brand"]))
-
-    def _brand_named(self, brand_term: str) -> list[str]:
-        """The full name behind a term, which may have been cut short."""
-        if len(brand_term) <= LONGEST_TERM:
-            return [brand_term]
-        hits = self._reader(Mention).hits([{"term": {"brand": brand_term}}], _OLDEST, 1)
-        return [decode(Mention, hit).brand for hit in hits]
-
-    def hours(self, brand: str, since_ms: int | None = None, until_ms: int | None = None) -> list[Hour]:
-        buckets = self._reader(Mention).buckets(
-            [{"term": {"brand": term(brand)}}, _between(since_ms, until_ms)],
-            {"marks": {"sum": {"field": "mark"}}},
-            start_ms={"date_histogram": {"field": TIME, "fixed_interval": "1h"}},
-            label={"terms": {"field": "label", "missing_bucket": True}},
-        )
-        return hours_from(
-            (b["key"]["start_ms"], b["key"]["label"] or "unscored", b["doc_count"], int(b["marks"]["value"]))
-            for b in buckets
-        )
+        return sorted(brand for brand, _ in self.aggregate(EVERYTHING, ["brand"]))
 
     def purge(self) -> None:
         indices, pattern = self._connection.client.indices, self._indices.pattern

@@ -5,53 +5,48 @@ from collections.abc import Iterable, Iterator
 import msgspec
 
 from goodword.domain.errors import UnavailableError
-from goodword.domain.mentions import Mention
-from goodword.domain.records import Record
-from goodword.store.base import ERASED
+from goodword.domain.mentions import Mention, Tombstone
+from goodword.domain.records import Json, Record
 from goodword.store.elastic import documents
-from goodword.store.elastic.connection import Connection, Json, fault
+from goodword.store.elastic.connection import Connection, fault
 
 _MAX_BYTES_A_REQUEST = 4 * 2**20
-# The same or a later version is there, or the whole index is gone.
-_ALREADY_DONE = {("index", 409), ("delete", 409), ("delete", 404)}
 
 
 def _line(action: str, **details: object) -> bytes:
     return msgspec.json.encode({action: details}) + b"\n"
 
 
-def put_action(record: Record) -> bytes:
-    id_ = documents.document_id(record.key)
+def put_action(record: Record, **condition: object) -> bytes:
+    if not condition and isinstance(record, Mention | Tombstone):
+        condition = {"version": getattr(record, "revision", documents.ERASED), "version_type": "external"}
+    verb = str(condition.pop("verb", "index"))
+    return _line(verb, _id=documents.document_id(record.key), **condition) + documents.encode(record) + b"\n"
+
+
+def _unchanged(found: Json) -> Json:
+    return {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+
+
+def replace_action(record: Record, found: Json | None) -> bytes:
+    """A put that is refused unless the document is still as it was found, or still absent."""
     if isinstance(record, Mention):
-        action = _line("index", _id=id_, version=record.revision, version_type="external")
-    else:
-        action = _line("index", _id=id_)
-    return action + documents.encode(record) + b"\n"
+        return put_action(record)
+    return put_action(record, **_unchanged(found) if found else {"verb": "create"})
 
 
 def delete_action(record: Record) -> bytes:
     return _line("delete", _id=documents.document_id(record.key))
 
 
-def bury_action(key: str) -> bytes:
-    action = _line("index", _id=documents.document_id(key), version=ERASED, version_type="external")
-    return action + documents.tombstone(key) + b"\n"
-
-
-def set_aside_action(mention: Mention) -> bytes:
-    id_ = documents.document_id(mention.key)
-    return _line("delete", _id=id_, version=mention.revision, version_type="external_gte")
-
-
 def expire_action(hit: Json) -> bytes:
-    """Spares a document that has changed since it was found: it may be a tombstone by now."""
-    return _line("delete", _id=hit["_id"], if_seq_no=hit["_seq_no"], if_primary_term=hit["_primary_term"])
+    """A deletion that spares a document that has changed since it was found: it may be a tombstone by now."""
+    return _line("delete", _id=hit["_id"], **_unchanged(hit))
 
 
-def send(connection: Connection, index: str, actions: Iterable[bytes]) -> None:
-    """Return once every action is durable. Their order is not kept."""
-    for batch in _batches(actions):
-        _send_batch(connection, index, batch)
+def send(connection: Connection, index: str, actions: Iterable[bytes]) -> set[bytes]:
+    """Send actions in any order. Once all are durable, return those that were refused for a conflict."""
+    return {action for batch in _batches(actions) for action in _send_batch(connection, index, batch)}
 
 
 def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
@@ -66,21 +61,25 @@ def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
         yield batch
 
 
-def _send_batch(connection: Connection, index: str, pending: list[bytes]) -> None:
+def _send_batch(connection: Connection, index: str, pending: list[bytes]) -> list[bytes]:
+    conflicts = []
+
     def attempt() -> None:
         answer = connection.client.bulk(
             index=index,
             operations=b"".join(pending),  # type: ignore[arg-type]
             filter_path="items.*.status,items.*.error",
         )
-        outcomes = (verb_and_outcome for item in answer["items"] for verb_and_outcome in item.items())
-        failures = [
-            (action, fault(outcome["status"], outcome["error"]))
-            for action, (verb, outcome) in zip(pending, outcomes, strict=True)
-            if "error" in outcome and (verb, outcome["status"]) not in _ALREADY_DONE
-        ]
+        failures = []
+        for action, item in zip(pending, answer["items"], strict=True):
+            ((verb, outcome),) = item.items()
+            if outcome["status"] == 409:
+                conflicts.append(action)
+            elif "error" in outcome and (verb, outcome["status"]) != ("delete", 404):
+                failures.append((action, fault(outcome["status"], outcome["error"])))
         pending[:] = [action for action, _ in failures]
         if errors := [error for _, error in failures]:
             raise next((error for error in errors if not isinstance(error, UnavailableError)), errors[0])
 
     connection.call(attempt)
+    return conflicts

@@ -1,146 +1,150 @@
-"""A `MentionQuery` in SQL."""
+"""Filters, as SQL."""
 
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from goodword.domain.times import HOUR_MS, floor_ms
-from goodword.store.base import MentionQuery
-from goodword.store.changes import EARLIEST_MS, LATEST_MS, Span
-from goodword.store.terms import Facet, tag
+from goodword.domain.records import Json
+from goodword.store.base import Order, Place
+from goodword.store.fields import ANY_TERM, COLUMNS, FIELDS, storable, tag
+from goodword.store.filters import ALL_TIME, And, Filter, Is, Not, Or, Period, conjunction
 
 # A mention's id is its second, and then its place among those of that second. So the text index, which knows
 # only ids, gives its matches in time order and can skip to a period.
 IDS_A_SECOND = 2**25
 _MAX_SECONDS = 2**38 - 2
-# Takes an `as_list`, and undoes its escapes.
-IN_LIST = "IN (SELECT replace(replace(value, char(1, 3), char(0)), char(1, 2), char(1)) FROM json_each(?))"
 _ORDERS = {
     "oldest": "time_ms, key",
     "newest": "time_ms DESC, key DESC",
-    "person": "brand, person, time_ms, key",
     "reach": "reach DESC, time_ms DESC, key DESC",
 }
-_MATCHES = "FROM search WHERE search MATCH ? AND search.rowid >= ? AND search.rowid < ?"
-_JOINED = _MATCHES.replace("FROM search", "FROM search CROSS JOIN mentions ON id = search.rowid")
+_EXCLUDED = Is("excluded", True)
 
 
-class Sql(NamedTuple):
-    text: str
-    parameters: tuple[object, ...] = ()
-
-    def then(self, text: str, *parameters: object) -> "Sql":
-        return Sql(f"{self.text} {text}", (*self.parameters, *parameters))
+def in_list(parameter: str = "?") -> str:
+    """The SQL that takes an `as_list`, and undoes its escapes."""
+    unescaped = "replace(replace(value, char(1, 3), char(0)), char(1, 2), char(1))"
+    return f"IN (SELECT {unescaped} FROM json_each({parameter}))"
 
 
-def as_list(values: Collection[str]) -> str:
+def as_list(values: Iterable[str]) -> str:
     """Any number of values as one parameter. NUL is escaped, since `json_each` would end a value there."""
     escaped = [value.replace("\1", "\1\2").replace("\0", "\1\3") for value in values]
     return msgspec.json.encode(escaped).decode()
 
 
 def first_id(time_ms: int) -> int:
-    """Of the second that holds this moment."""
+    """The first id of the second that holds a moment."""
     return max(-_MAX_SECONDS, min(time_ms // 1000, _MAX_SECONDS)) * IDS_A_SECOND
 
 
-def _narrowed(sql: Sql, query: MentionQuery) -> Sql:
-    conditions = {
-        "brand = ?": query.brand,
-        f"+brand {IN_LIST}": None if query.brands is None else as_list(query.brands),
-        "person = ?": query.person,
-        f"person {IN_LIST}": None if query.people is None else as_list(query.people),
-        "label = ?": query.label,
-        "queue = ?": query.queue,
-        "time_ms >= ?": query.since_ms,
-        "time_ms < ?": query.until_ms,
-    }
-    for condition, value in conditions.items():
-        if value is not None:
-            sql = sql.then(f"AND {condition}", value)
-    return sql.then("AND (time_ms, key) < (?, ?)", *query.before) if query.before else sql
+def _is_searched(filter_: Filter) -> bool:
+    """Whether the text index alone can answer a filter."""
+    match filter_:
+        case Is():
+            return FIELDS[filter_.field].searched
+        case And() | Or():
+            return all(map(_is_searched, filter_.parts))
+    return isinstance(filter_, Not) and _is_searched(filter_.part)
 
 
-def _expression(query: MentionQuery) -> str:
-    """All its conditions but those of time, for the text index. Terms hold no quotes."""
-    single: dict[Facet, str | None] = {
-        "brand": query.brand,
-        "person": query.person,
-        "label": query.label,
-        "queue": query.queue,
-    }
-    several: dict[Facet, tuple[str, ...] | None] = {"brand": query.brands, "person": query.people}
-    groups = [
-        *query.terms,
-        *([tag(facet, value)] for facet, value in single.items() if value is not None),
-        *([tag(facet, value) for value in values] for facet, values in several.items() if values is not None),
-    ]
-    # No mention has the term "_".
-    return " AND ".join('("' + '" OR "'.join(group or "_") + '")' for group in groups)
+def _expression(filter_: Filter) -> str:
+    """A filter in the text index's language. Terms hold no quotes, and no mention has the term "__"."""
+    if isinstance(filter_, Not):
+        return f'("{ANY_TERM}" NOT {_expression(filter_.part)})'
+    if isinstance(filter_, Is):
+        terms = [f'"{tag(filter_.field, storable(value))}"' for value in filter_.values]
+        return f"({' OR '.join(terms) or '__'})"
+    assert isinstance(filter_, And | Or)
+    word, empty = (" AND ", ANY_TERM) if isinstance(filter_, And) else (" OR ", "__")
+    return f"({word.join(map(_expression, filter_.parts)) or empty})"
 
 
-def _needs_text_index(query: MentionQuery) -> bool:
-    by_person = query.person is not None or query.people is not None
-    return bool(query.terms or query.queue or query.brands is not None or (by_person and query.brand is None))
+class Query:
+    """The pieces of SQL for one filter. They share `parameters`."""
+
+    def __init__(self, filter_: Filter, with_excluded: bool = False) -> None:
+        self.brands, self.period, self.others = conjunction(filter_)
+        self.parameters: Json = {}
+        self.searched = list(filter(_is_searched, self.others))
+        self._with_excluded = with_excluded
+
+    @property
+    def is_one_brand(self) -> bool:
+        return self.brands is not None and len(self.brands.values) == 1
+
+    def _bind(self, value: object) -> str:
+        self.parameters[name := f"p{len(self.parameters)}"] = value
+        return f":{name}"
+
+    def condition(self, filter_: Filter) -> str:
+        """A filter as a condition on a row of mentions."""
+        match filter_:
+            case Period():
+                return f"time_ms >= {filter_.since_ms:d} AND time_ms < {filter_.until_ms:d}"
+            case Is(field, values) if FIELDS[field].column in ("integer", "text"):
+                if len(values) == 1:
+                    return f"{field} = {self._bind(storable(values[0]))}"
+                listed = self._bind(msgspec.json.encode(storable(list(values))).decode())
+                return f"{field} IN (SELECT value FROM json_each({listed}))"
+            case Not():
+                return f"({self.condition(filter_.part)}) IS NOT TRUE"
+            case And():
+                return f"({' AND '.join(map(self.condition, filter_.parts)) or 'TRUE'})"
+            case Or():
+                return f"({' OR '.join(map(self.condition, filter_.parts)) or 'FALSE'})"
+        return f"+id IN (SELECT rowid FROM search WHERE {self._matching(filter_, self.period)})"
+
+    def _matching(self, filter_: Filter, period: Period) -> str:
+        expression = _expression(filter_ & self.brands if self.brands else filter_)
+        expression += "" if self._with_excluded else f" NOT {_expression(_EXCLUDED)}"
+        low, high = first_id(period.since_ms), first_id(period.until_ms - 1) + IDS_A_SECOND
+        return f"search MATCH {self._bind(expression)} AND search.rowid >= {low} AND search.rowid < {high}"
+
+    def matches(self, period: Period) -> str:
+        """The FROM and WHERE of the text index's own matches, in the seconds that a period touches."""
+        return f"search WHERE {self._matching(And(tuple(self.searched)), period)}"
+
+    def by_search(self, period: Period = ALL_TIME) -> str:
+        """The FROM and WHERE that start from the text index."""
+        period = period.within(self.period)
+        rest = And((period, *(each for each in self.others if not _is_searched(each))))
+        joined = self.matches(period).replace("search", "search CROSS JOIN mentions ON id = search.rowid", 1)
+        return f"{joined} AND {self.condition(rest)}"
+
+    def by_index(self, index: str, period: Period = ALL_TIME) -> str:
+        """The FROM and WHERE that walk an index of the mentions."""
+        conditions = [self.condition(And((period.within(self.period), *self.others)))]
+        conditions += [] if self._with_excluded else ["excluded = 0"]
+        conditions += [self.condition(self.brands)] if self.brands else []
+        return f"mentions INDEXED BY mentions_by_{index} WHERE {' AND '.join(conditions)}"
+
+    def after(self, place: Place | None, order: Order) -> str:
+        if place is None:
+            return ""
+        time_ms, key = place
+        self.period = self.period.within(
+            Period(since_ms=time_ms) if order == "oldest" else Period(until_ms=time_ms + 1)
+        )
+        return f"AND (time_ms, key) {'>' if order == 'oldest' else '<'} ({time_ms:d}, {self._bind(key)})"
 
 
-def _bounds(query: MentionQuery) -> Span:
-    ends_ms = [LATEST_MS if query.until_ms is None else query.until_ms - 1, *(query.before or ())[:1]]
-    return EARLIEST_MS if query.since_ms is None else query.since_ms, min(ends_ms)
+def ordered(order: Order, limit: int | None, offset: int) -> str:
+    return f"ORDER BY {_ORDERS[order]} LIMIT {-1 if limit is None else limit:d} OFFSET {offset:d}"
 
 
-def _id_range(query: MentionQuery) -> tuple[int, int]:
-    """The whole seconds that the query touches."""
-    first_ms, last_ms = _bounds(query)
-    return first_id(first_ms), first_id(last_ms) + IDS_A_SECOND
+def step_of(column: str, width_ms: int) -> str:
+    """The start of a time's step. A division would round a time before 1970 up."""
+    return f"{column} - ({column} % {width_ms:d} + {width_ms:d}) % {width_ms:d}"
 
 
-def last_wanted(query: MentionQuery) -> Sql | None:
-    """For a page of the text index's matches: the id of one that is as far in as the page's end."""
-    if not _needs_text_index(query) or query.limit is None or query.order not in ("oldest", "newest"):
-        return None
-    sql = _narrowed(Sql(f"SELECT id {_JOINED}", (_expression(query), *_id_range(query))), query)
-    direction = "DESC" if query.order == "newest" else ""
-    return sql.then(f"ORDER BY search.rowid {direction} LIMIT 1 OFFSET ?", query.offset + query.limit - 1)
-
-
-def bodies(query: MentionQuery, last_id: int | None, by_reach: bool) -> Sql:
-    """`by_reach` walks all the queue's complaints in that order, which beats a sort where many match."""
-    if by_reach:
-        sql = Sql("SELECT body FROM mentions INDEXED BY complaints_by_reach WHERE 1")
-    elif _needs_text_index(query):
-        low, high = _id_range(query)
-        if last_id is not None:
-            second = last_id - last_id % IDS_A_SECOND
-            low, high = (second, high) if query.order == "newest" else (low, second + IDS_A_SECOND)
-        sql = Sql(f"SELECT body {_JOINED}", (_expression(query), low, high))
-    else:
-        sql = Sql("SELECT body FROM mentions WHERE 1")
-    limit = -1 if query.limit is None else query.limit
-    return _narrowed(sql, query).then(
-        f"ORDER BY {_ORDERS[query.order]} LIMIT ? OFFSET ?", limit, query.offset
-    )
-
-
-def _counts_by_time(query: MentionQuery) -> list[Sql]:
-    """The whole hours are already counted."""
-    first_ms, last_ms = (floor_ms(time_ms, HOUR_MS) for time_ms in _bounds(query))
-    whole = "SELECT coalesce(sum(mentions), 0) FROM hours WHERE start_ms > ? AND start_ms < ?"
-    part = "SELECT count(*) FROM mentions NOT INDEXED WHERE id >= ? AND id < ?"
-    edges = (
-        Sql(part, (first_id(start_ms), first_id(start_ms + HOUR_MS))) for start_ms in {first_ms, last_ms}
-    )
-    return [Sql(whole, (first_ms, last_ms)), *(_narrowed(edge, query) for edge in edges)]
-
-
-def counts(query: MentionQuery) -> list[Sql]:
-    """They add up to the answer. Only the first and last seconds need more than an index."""
-    if not (expression := _expression(query)):
-        return _counts_by_time(query)
-    low, high = _id_range(query)
-    edges = {(start, start + IDS_A_SECOND) for start in (low, high - IDS_A_SECOND)}
-    return [
-        Sql(f"SELECT count(*) {_MATCHES}", (expression, low + IDS_A_SECOND, high - IDS_A_SECOND)),
-        *(_narrowed(Sql(f"SELECT count(*) {_JOINED}", (expression, *edge)), query) for edge in edges),
-    ]
+def grouped(source: str, by: Sequence[str], sums: Sequence[str], every_ms: int) -> str:
+    """The SELECT of an aggregate, from a FROM and WHERE of mentions."""
+    lists = [name for name in by if COLUMNS[name].column == "texts"]
+    keys = [f"each_{name}.value" if name in lists else name for name in by]
+    keys += [step_of("time_ms", every_ms)] if every_ms else []
+    rows = f"(SELECT {', '.join({*by, *sums, 'time_ms'})} FROM {source})"
+    rows += "".join(f", json_each({name}) AS each_{name}" for name in lists)
+    totals = ["count(*)", *(f"coalesce(sum({name}), 0)" for name in sums)]
+    present = " AND ".join(f"{key} NOT NULL" for key in keys)
+    return f"SELECT {', '.join(keys + totals)} FROM {rows} WHERE {present} GROUP BY {', '.join(keys)}"

@@ -1,68 +1,96 @@
 """The steps of a write, each inside a transaction that the caller holds."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
-from goodword.domain.mentions import Mention
+from goodword.domain.mentions import Mention, Tombstone
 from goodword.domain.records import Record
-from goodword.store.base import ERASED
-from goodword.store.sqlite.queries import IDS_A_SECOND, IN_LIST, as_list, first_id
-from goodword.store.terms import queue_of, reach_of, terms_of
+from goodword.store.fields import COLUMNS, indexed
+from goodword.store.records import by_kind
+from goodword.store.sqlite.queries import IDS_A_SECOND, as_list, first_id, grouped, in_list
 
-MARK_UNTIDY = "INSERT INTO untidy VALUES (NULL)"
 _NEXT_ID = f"(SELECT coalesce(max(id) + 1, ?1) FROM mentions WHERE id >= ?1 AND id < ?1 + {IDS_A_SECOND})"
-
-Places = list[tuple[str, int]]
+_BY_KEY = f"key {in_list('?1')}"
 
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def revisions(connection: sqlite3.Connection, keys: Collection[str]) -> dict[str, int]:
-    sql = (
-        f"SELECT key, revision FROM mentions WHERE key {IN_LIST} "
-        f"UNION ALL SELECT key, {ERASED} FROM tombstones WHERE key {IN_LIST}"
-    )
-    return dict(connection.execute(sql, [as_list(keys)] * 2))
+def _add_to_sums(connection: sqlite3.Connection, where: str, parameter: object, sign: int) -> None:
+    for name, field in COLUMNS.items():
+        for width_ms in field.summed_ms:
+            shown = f"mentions WHERE +excluded = 0 AND {where}"
+            found = grouped(shown, ["brand", name], ["checksum"], width_ms)
+            connection.execute(
+                f"WITH found (brand, value, start_ms, n, total) AS ({found}) INSERT INTO sums "
+                f"SELECT '{name}', {width_ms}, brand, value, start_ms, {sign} * n, {sign} * total FROM found "
+                "WHERE TRUE ON CONFLICT DO UPDATE "
+                "SET mentions = mentions + excluded.mentions, checksum = checksum + excluded.checksum",
+                [parameter],
+            )
 
 
-def put_records(connection: sqlite3.Connection, records: Iterable[Record]) -> None:
-    rows = [(r.collection, r.key, r.time_ms, r.group, r.writer, r.unresolved, _json(r)) for r in records]
-    connection.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+def remove_mentions(
+    connection: sqlite3.Connection, where: str, parameter: object, for_good: bool = True
+) -> None:
+    """Delete mentions, with their share of the sums and of the text index."""
+    if connection.execute(f"SELECT 1 FROM mentions WHERE {where} LIMIT 1", [parameter]).fetchall():
+        _add_to_sums(connection, where, parameter, -1)
+        connection.execute("DELETE FROM sums WHERE mentions = 0")
+        unindex = "INSERT INTO search (search, rowid, terms) SELECT 'delete', id, terms FROM mentions"
+        connection.execute(f"{unindex} WHERE {where} ORDER BY +id", [parameter])
+        connection.execute(f"DELETE FROM mentions WHERE {where}", [parameter])
+        if for_good:
+            connection.execute("INSERT INTO untidy VALUES (NULL)")
 
 
-def remove_mentions(connection: sqlite3.Connection, keys: Collection[str]) -> Places:
-    sql = f"DELETE FROM mentions WHERE key {IN_LIST} RETURNING brand, time_ms"
-    return connection.execute(sql, [as_list(keys)]).fetchall() if keys else []
+def _mention_row(mention: Mention) -> tuple[object, ...]:
+    columns, terms = indexed(mention)
+    values = (_json(value) if type(value) is list else value for value in columns.values())
+    return first_id(mention.time_ms), mention.excluded, mention.revision, *values, _json(mention), terms
 
 
-def bury(connection: sqlite3.Connection, keys: Collection[str]) -> Places:
-    connection.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", [(key,) for key in keys])
-    if places := remove_mentions(connection, keys):
-        connection.execute(MARK_UNTIDY)
-    return places
-
-
-def _mention_row(m: Mention) -> tuple[object, ...]:
-    searched = (m.time_ms, m.brand, m.post.person, m.label, m.revision, m.mark, queue_of(m), reach_of(m))
-    return (first_id(m.time_ms), m.key, *searched, _json(m), terms_of(m))
-
-
-def put_mentions(connection: sqlite3.Connection, mentions: Sequence[Mention]) -> Places:
-    known = revisions(connection, [mention.key for mention in mentions])
-    stored, latest = set(known), {}
+def _put_mentions(connection: sqlite3.Connection, mentions: Sequence[Mention]) -> None:
+    sql = f"SELECT key, revision FROM mentions WHERE {_BY_KEY}"
+    # No revision can pass that of a tombstone, which is infinite.
+    sql += f" UNION ALL SELECT key, 1e999 FROM tombstones WHERE {_BY_KEY}"
+    known, latest = dict(connection.execute(sql, [as_list(each.key for each in mentions)])), {}
     for mention in mentions:
         if mention.revision > known.get(mention.key, -1):
             known[mention.key], latest[mention.key] = mention.revision, mention
-    replaced = remove_mentions(connection, stored & latest.keys())
-    connection.executemany(
-        f"INSERT INTO mentions VALUES ({_NEXT_ID}{', ?' * 11})", list(map(_mention_row, latest.values()))
-    )
-    connection.execute(
-        f"INSERT INTO search (rowid, terms) SELECT id, terms FROM mentions WHERE key {IN_LIST} ORDER BY +id",
-        [as_list(latest)],
-    )
-    return replaced + [(mention.brand, mention.time_ms) for mention in latest.values()]
+    remove_mentions(connection, _BY_KEY, keys := as_list(latest), for_good=False)
+    insert = f"INSERT INTO mentions VALUES ({_NEXT_ID}{', ?' * (len(COLUMNS) + 4)})"
+    connection.executemany(insert, list(map(_mention_row, latest.values())))
+    # Once a write and not by a trigger, since the text index flushes at the end of each statement.
+    index = "INSERT INTO search (rowid, terms) SELECT id, terms FROM mentions"
+    connection.execute(f"{index} WHERE {_BY_KEY} ORDER BY +id", [keys])
+    _add_to_sums(connection, _BY_KEY, keys, 1)
+
+
+def put(connection: sqlite3.Connection, records: Sequence[Record]) -> None:
+    for kind, own in by_kind(records).items():
+        if kind is Mention:
+            _put_mentions(connection, own)
+            continue
+        rows = [
+            (each.key, each.time_ms, *(getattr(each, name) for name in kind.indexed), _json(each))
+            for each in own
+        ]
+        connection.executemany(
+            f"REPLACE INTO {kind.collection} VALUES (?, ?{', ?' * len(kind.indexed)}, ?)", rows
+        )
+        if kind is Tombstone:
+            remove_mentions(connection, _BY_KEY, as_list(each.key for each in own))
+
+
+def delete(connection: sqlite3.Connection, records: Sequence[Record]) -> None:
+    for kind, own in by_kind(records).items():
+        if kind is Mention:
+            put(connection, [Tombstone(key=each.key) for each in own])
+        else:
+            connection.execute(
+                f"DELETE FROM {kind.collection} WHERE {_BY_KEY}", [as_list(each.key for each in own)]
+            )

@@ -2,15 +2,14 @@
 
 import logging
 from collections.abc import Sequence
-from itertools import islice
 
-from goodword.analytics.mentions import every_match
-from goodword.analytics.selection import Selection
 from goodword.config import Config
 from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import digest
 from goodword.domain.posts import Post
 from goodword.store import open_store
+from goodword.store.brands import BrandDirectory
+from goodword.store.filters import EVERYTHING, Is
 from goodword.training.example import Example, sentiment_example
 from goodword.watchlist.watchlist import Watchlist
 
@@ -30,11 +29,12 @@ def uncorrected_posts(examples: Sequence[Example], config: Config, watchlist: Wa
     texts, found = {example.request.text for example in examples}, dict[str, tuple[Post, str]]()
     try:
         with open_store(config, create=False) as store:
-            newest = every_match(store, Selection(brands=brands or None).query("newest"))
-            for mention in islice(newest, _NEWEST_MENTIONS):
+            directory = BrandDirectory(store)
+            theirs = Is("brand", *(directory.find(name) or name for name in brands)) if brands else EVERYTHING
+            for mention in store.mentions(theirs, "newest", _NEWEST_MENTIONS):
                 text = mention.post.text
                 if mention.label and not mention.corrected and text not in texts:
-                    post = Post(key="", id="", text=text, time_ms=0, brand=mention.brand)
+                    post = Post(key="", id="", text=text, time_ms=0, brand=directory.name(mention.brand))
                     found[digest(text, mention.brand)] = post, mention.label
         if len(found) < len(corrections):
             raise GoodwordError(f"the store has only {len(found):,} uncorrected mentions of their brands")
