@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from random import Random
 
-from goodword.analytics.formulas.image import SIGNS
 from goodword.domain.alerts import Alert, Expected, Explanation, Forecast, forecast_key
-from goodword.domain.mentions import Entity, Label, Mention, Opinion, Sentiment, Stance, mention_key
+from goodword.domain.mentions import SIGNS, Entity, Label, Mention, Opinion, Sentiment, Stance, mention_key
 from goodword.domain.posts import Post
 from goodword.domain.records import Record
 from goodword.domain.times import DAY_MS, HOUR_MS
@@ -105,11 +104,10 @@ def made_up_detection(days: int = 90) -> Iterator[Record]:
     for brand in BRANDS:
         for day_ms in range((END_MS // DAY_MS - days) * DAY_MS, END_MS, DAY_MS):
             hours = dict.fromkeys(range(day_ms, day_ms + DAY_MS, HOUR_MS), Expected(20, 0.2, 8, 0.25))
-            yield Forecast(key=forecast_key(brand, day_ms), time_ms=day_ms, group=brand, hours=hours)
+            yield Forecast(key=forecast_key(brand, day_ms), time_ms=day_ms, brand=brand, hours=hours)
             yield Alert(
                 key=f"{brand}-{day_ms}",
                 time_ms=day_ms + HOUR_MS,
-                group=brand,
                 brand=brand,
                 kind="negative_spike",
                 state="resolved",

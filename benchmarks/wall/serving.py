@@ -11,15 +11,17 @@ from random import Random
 from msgspec.structs import replace
 
 from benchmarks.wall.made_up import END_MS, made_up_mention
-from goodword.analytics.rollups.upkeep import leave_settled
+from goodword.analytics.history import History
 from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
 from goodword.config import Config
 from goodword.domain.mentions import Mention
 from goodword.domain.times import MINUTE_MS
-from goodword.pipeline.amendments import amend
 from goodword.pipeline.commands import apply
-from goodword.pipeline.erase import drop_void
+from goodword.pipeline.commit import commit
+from goodword.pipeline.scores import ScoreWriter
 from goodword.store import open_store
+from goodword.store.filters import ALL_TIME, Is
 from goodword.web.server import Wall
 
 _BATCH_SECONDS = 0.05
@@ -34,16 +36,19 @@ def _arrival(random: Random, number: int) -> Mention:
 
 def _serve(config: Config, posts_a_second: int, parent: Connection) -> None:
     with open_store(config) as store:
-        wall: Wall = Wall(store, config, lambda control: wall.publish(apply(store, control)), print)
+        wall: Wall = Wall(store, config, lambda command: wall.publish(apply(store, command)), print)
         with wall:
             parent.send(wall.url)
-            random, numbers, started, sent = Random(0), count(), time.monotonic(), 0
+            random, numbers, started, sent = Random(0), count(time.time_ns()), time.monotonic(), 0
+            scores = ScoreWriter(store)
             while not parent.poll(_BATCH_SECONDS):
                 due = int((time.monotonic() - started) * posts_a_second) - sent
                 if mentions := [_arrival(random, next(numbers)) for _ in range(due)]:
-                    store.write(mentions)
-                    amend(store, drop_void(store, mentions))
-                    wall.publish(mentions)
+                    scores.note(news := commit(store, mentions))
+                    wall.publish(news)
+                    # Kibana's scores are the workers' job, in another process.
+                    if not store.serves_kibana:
+                        scores.flush(5)
                     sent += due
 
 
@@ -65,5 +70,7 @@ def served(config: Config, posts_a_second: int = 0) -> Iterator[str]:
 
 def remove_arrivals(config: Config) -> None:
     with open_store(config) as store:
-        store.set_aside(list(Selection(source=_ARRIVALS).read(store, "oldest")))
-        leave_settled(store)
+        arrivals = list(store.mentions(Is("source", _ARRIVALS)))
+        store.write([], arrivals)
+        for brand in (everyone := Selection(View(store))).brands:
+            History(everyone, saves=True).days(brand, ALL_TIME)
