@@ -139,7 +139,7 @@ class History:
         return found
 
     def _filtered(self, brand: str) -> list[ImageDay]:
-        counts = {hour.start_ms: hour.counts for hour in counted(self._own[brand])}
+        counts = {hour.start_ms: hour.counts for hour in self._own[brand].cached(counted)}
         days, state = [], ImageState()
         for day in self._unfiltered(brand, Period(min(counts), max(counts) + 1)) if counts else ():
             hours = [share_of(hour, counts[hour.start_ms]) for hour in day.hours if hour.start_ms in counts]

@@ -1,6 +1,6 @@
 """What people say of a brand: its cognitive labels, and those that moved its score."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain
 
 from typing_extensions import TypedDict
@@ -87,9 +87,9 @@ def _label_rows(selection: Selection, limit: int | None) -> list[LabelRow]:
     ]
 
 
-def label_rows(selection: Selection, limit: int | None = None) -> Iterator[LabelRow]:
+def label_rows(selection: Selection, limit: int | None = None) -> list[LabelRow]:
     """Each brand's labels by rank, up to `limit`."""
-    return (row for each in selection.each_brand() for row in each.cached(_label_rows, limit))
+    return selection.of_each_brand(_label_rows, limit)
 
 
 def mover_rows(selection: Selection, score_before: int, change: int) -> list[MoverRow]:

@@ -1,7 +1,6 @@
 """What posts are about: their aspects, emotions and sources, and the products that answer complaints."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, cast, get_args
 
 from typing_extensions import TypedDict
@@ -51,24 +50,22 @@ class MatchRow(QuoteRow):
     products: list[ProductRow]
 
 
-def _aspect_rows(selection: Selection, kind: Kind, scored: int, limit: int | None) -> list[AspectRow]:
-    verdicts, name = selection.store.aggregate(selection.filter, [f"{kind}_verdict"]), selection.name
-    return [
-        cast(AspectRow, {"brand": name, "aspect": each.aspect, "kind": kind, **each._asdict()})
-        for each in aspect_scores(verdicts, scored, limit)
-    ]
+def _aspect_rows(selection: Selection, kind: Kind | None, limit: int | None) -> list[AspectRow]:
+    name, store, rows = selection.name, selection.store, []
+    # With a filter, the text index counts quicker than a scan.
+    is_scored = selection.filter & ~Is("label", "unscored")
+    scored = store.count(is_scored) if selection.is_filtered else selection.counts()[selection.brand].scored
+    for own in [kind] if kind else get_args(Kind):
+        for each in aspect_scores(store.aggregate(selection.filter, [f"{own}_verdict"]), scored, limit):
+            rows.append(
+                cast(AspectRow, {"brand": name, "aspect": each.aspect, "kind": own, **each._asdict()})
+            )
+    return rows[:limit]
 
 
-def aspect_rows(
-    selection: Selection, kind: Kind | None = None, limit: int | None = None
-) -> Iterator[AspectRow]:
+def aspect_rows(selection: Selection, kind: Kind | None = None, limit: int | None = None) -> list[AspectRow]:
     """Each brand's categories and then its terms, the most discussed first, up to `limit`."""
-    counts, kinds = selection.counts(), [kind] if kind else get_args(Kind)
-    for each in selection.each_brand():
-        rows = (
-            row for one in kinds for row in each.cached(_aspect_rows, one, counts[each.brand].scored, limit)
-        )
-        yield from islice(rows, limit)
+    return selection.of_each_brand(_aspect_rows, kind, limit)
 
 
 def _commonest_first(rows: Iterable[Sequence[Any]]) -> list[Sequence[Any]]:

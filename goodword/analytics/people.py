@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from goodword.analytics.formulas.advocates import ADVOCACY_COLUMNS, STANDINGS, Advocacy
 from goodword.analytics.formulas.arrays import Array
-from goodword.analytics.selection import Selection
+from goodword.analytics.selection import Selection, in_parallel
 from goodword.analytics.tables import table_of
 from goodword.domain.mentions import AGREEMENTS
 from goodword.domain.posts import handle_of
@@ -116,7 +116,7 @@ def ranked_rows(
 ) -> list[Iterator[AdvocateRow]]:
     """The authors of each standing, best first, but detractors worst first. Ties go by posts, then time."""
     brands = selection.each_brand()
-    found = list(map(_advocacy, brands))
+    found = in_parallel(_advocacy, brands)
 
     def ranked(standing: Standing | None) -> Iterator[AdvocateRow]:
         by_brand = [_merits(each, standing, limit) for each in found]
@@ -150,7 +150,7 @@ def _stances_rows(selection: Selection, as_of_ms: int) -> list[StancesRow]:
     return rows
 
 
-def stances_rows(selection: Selection) -> Iterator[StancesRow]:
+def stances_rows(selection: Selection) -> list[StancesRow]:
     """The shares of replies that agree and disagree with each brand, for its advocates and for the others."""
     last_day_ms = floor_ms(selection.end_ms - 1, DAY_MS)
-    return (row for each in selection.each_brand() for row in each.cached(_stances_rows, last_day_ms))
+    return selection.of_each_brand(_stances_rows, last_day_ms)

@@ -1,9 +1,12 @@
 """Which brands, period and posts a question is about."""
 
 import dataclasses
+import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from typing import TypeVar, cast
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -16,6 +19,15 @@ from goodword.store.filters import ALL_TIME, EVERYTHING, LATEST_MS, Filter, Is, 
 T = TypeVar("T")
 
 MAX_DAYS = 100_000
+_THREADS = min(os.cpu_count() or 1, 4)
+
+
+def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+    """Map with threads, which overlap since the stores and numpy work without the GIL."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return list(threads.map(work, items))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -102,6 +114,11 @@ class Selection:
                 # Objects take several times the room of their JSON.
                 cache.put(key, result, 6 * len(msgspec.json.encode((result, self.days()))))
         return cast(T, result)
+
+    def of_each_brand(self, question: Callable[..., list[T]], *arguments: Hashable) -> list[T]:
+        """Join each brand's rows, from the cache where it has them."""
+        rows = in_parallel(lambda each: each.cached(question, *arguments), self.each_brand())
+        return list(chain.from_iterable(rows))
 
     def is_unchanged(self) -> bool:
         """Whether the store still has the days that the view read, so that their checksums name a result."""

@@ -2,27 +2,32 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, groupby
+from typing import Any
 
 import numpy as np
 
-from goodword.analytics.formulas.arrays import Table
-from goodword.analytics.selection import Selection
+from goodword.analytics.formulas.arrays import Array, Table
+from goodword.analytics.selection import Selection, in_parallel
 from goodword.analytics.view import Day
 from goodword.domain.times import DAY_MS
 from goodword.store.fields import FIELDS
 from goodword.store.filters import Period
 
-_ROWS_A_READ = 50_000
+_ROWS_A_READ = 30_000
 _TEXT_BYTES = 70
+
+
+def _array(name: str, values: list[Any]) -> Array:
+    try:
+        return np.fromiter(values, object if FIELDS[name].column == "text" else int, len(values))
+    except TypeError:  # one is missing
+        return np.array(values, float)
 
 
 def read_table(selection: Selection, names: Sequence[str], newest: int | None = None) -> Table:
     """Read the columns of all of a selection's mentions, or of the `newest`, in one call."""
     columns = selection.store.columns(selection.filter, names, newest)
-    return {
-        name: np.array(values, object if FIELDS[name].column == "text" else float if None in values else int)
-        for name, values in zip(names, columns, strict=True)
-    }
+    return dict(zip(names, map(_array, names, columns), strict=True))
 
 
 def _runs(days: list[Day], missing: Collection[Day]) -> Iterator[list[Day]]:
@@ -45,7 +50,8 @@ def table_of(selection: Selection, names: tuple[str, ...], newest: int | None = 
 
     keys = {day: (selection.brand, selection.conditions, names, period_of([day]), day) for day in days}
     parts: dict[Day, Table] = {day: found for day, key in keys.items() if cache and (found := cache.get(key))}
-    for run in _runs(days, keys.keys() - parts.keys()):
+
+    def read(run: list[Day]) -> None:
         table = read_table(some := selection.during(period_of(run)), names)
         ends = table["time_ms"].searchsorted([day.start_ms + DAY_MS for day in run]).tolist()
         is_named = cache and some.is_unchanged()
@@ -54,4 +60,6 @@ def table_of(selection: Selection, names: tuple[str, ...], newest: int | None = 
             if cache and is_named:
                 texts = sum(column.dtype == object for column in part.values())
                 cache.put(keys[day], part, 1000 + (end - start) * (8 * len(names) + _TEXT_BYTES * texts))
+
+    in_parallel(read, list(_runs(days, keys.keys() - parts.keys())))
     return {name: np.concatenate([parts[day][name] for day in days]) for name in names}

@@ -1,5 +1,6 @@
 """What the questions of one request share: the store, its brands, and where time ends."""
 
+import threading
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -24,11 +25,12 @@ class Day(NamedTuple):
 
 
 class View:
-    """For one request, and one thread. It keeps what it has read. Only a wall has a `cache`."""
+    """For one request. It keeps what it has read. Only a wall has a `cache`."""
 
     def __init__(self, store: Store, cache: Cache | None = None) -> None:
         self.store, self.cache = store, cache
         self._days: dict[str, list[Day]] = {}
+        self._reading = threading.Lock()
 
     @cached_property
     def brands(self) -> BrandDirectory:
@@ -72,6 +74,7 @@ class View:
 
     def days(self, brand: str, also: Iterable[str] = ()) -> list[Day]:
         """A brand's days, oldest first. Those of brands that will `also` be wanted are read with them."""
-        if brand not in self._days:
-            self._days |= self.read_days({brand, *also} - self._days.keys())
+        with self._reading:
+            if brand not in self._days:
+                self._days |= self.read_days({brand, *also} - self._days.keys())
         return self._days[brand]

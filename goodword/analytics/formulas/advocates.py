@@ -46,7 +46,8 @@ def _post_parts(table: Table, rows: Array) -> tuple[Array, ...]:
 def _days(table: Table, people: Array) -> _Days:
     """Average each person's posts by the day. Their copies of a post count once."""
     scored = np.flatnonzero(~np.isnan(table["sentiment"]))
-    firsts = scored[np.unique(people[scored] << 32 | table["text_code"][scored], return_index=True)[1]]
+    order = np.argsort(copies := people[scored] << 32 | table["text_code"][scored])
+    firsts = np.minimum.reduceat(scored[order], run_starts(copies[order]))
     people, rows = np.divmod(np.sort(people[firsts] << 32 | firsts), 2**32)
     numbers = table["time_ms"][rows] // DAY_MS
     starts = run_starts((people << 32) + numbers)

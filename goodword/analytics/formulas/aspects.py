@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from itertools import compress, groupby
 from typing import Any, NamedTuple
 
 
@@ -18,18 +18,17 @@ class AspectScore(NamedTuple):
     score: float
 
 
-def leading(counts: Iterable[Sequence[Any]], limit: int | None) -> list[list[tuple[list[str], int]]]:
+def leading(counts: list[list[Any]], limit: int | None) -> list[list[tuple[list[str], int]]]:
     """Gather counts of tab-separated values by their first part. Keep the commonest, and any ties."""
-    groups, totals = defaultdict(list), defaultdict[str, int](int)
-    for value, posts in counts:
-        identity, _, rest = value.partition("\t")
-        groups[identity].append((rest, posts))
+    totals = defaultdict[str, int](int)
+    identities = [value[: value.index("\t")] for value, _ in counts]
+    for identity, (_, posts) in zip(identities, counts, strict=True):
         totals[identity] += posts
     least = heapq.nlargest(limit, totals.values())[-1] if limit and totals else 0
+    kept = sorted(compress(counts, (totals[identity] >= least for identity in identities)))
+    split = ((value.split("\t", 3), posts) for value, posts in kept)
     return [
-        [(rest.split("\t", 2), posts) for rest, posts in sorted(groups[identity])]
-        for identity, total in totals.items()
-        if total >= least
+        [(parts[1:], posts) for parts, posts in own] for _, own in groupby(split, lambda each: each[0][0])
     ]
 
 
@@ -49,7 +48,7 @@ def _score(verdicts: list[tuple[list[str], int]], scored: int) -> AspectScore:
     )  # fmt: skip
 
 
-def aspect_scores(verdicts: Iterable[Sequence[Any]], scored: int, limit: int | None) -> list[AspectScore]:
+def aspect_scores(verdicts: list[list[Any]], scored: int, limit: int | None) -> list[AspectScore]:
     """Score aspects, the most discussed first, from the posts that give each verdict.
 
     A verdict is an aspect's identity, its wording, and the numbers of opinions for and against it in a post.

@@ -68,10 +68,10 @@ class _LeaderIndex:
         return leader.label
 
 
-def clusters(counts: Iterable[tuple[tuple[Sense, str], int]]) -> list[CognitiveLabel]:
+def clusters(counts: Iterable[tuple[Sense, str, int]]) -> list[CognitiveLabel]:
     """Join each sense to the commonest like it, of its polarity and with one of its opinion words."""
     # "Delayed" goes under "delayed flight", so those with no aspect come last.
-    wordings = sorted([(sense[-1] == "/", -count, wording, sense) for (sense, wording), count in counts])
+    wordings = sorted([(sense[-1] == "/", -count, wording, sense) for sense, wording, count in counts])
     totals: dict[Sense, int] = {}
     for _, fewer, _, sense in wordings:
         totals[sense] = totals.get(sense, 0) - fewer

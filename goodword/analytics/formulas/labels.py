@@ -1,13 +1,14 @@
 """A brand's cognitive labels, counted and ranked by TF-MF. Pure."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import count, repeat
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from operator import itemgetter
 
 import numpy as np
 
-from goodword.analytics.formulas.arrays import Array, Table, distinct_pairs
+from goodword.analytics.formulas.arrays import Array, Table, distinct_pairs, run_starts
 from goodword.analytics.formulas.clusters import CognitiveLabel, clusters
+from goodword.nlp.senses import Sense
 
 LABEL_COLUMNS = ("time_ms", "person", "sign", "wordings")
 # Only so many are clustered: those that the most authors use.
@@ -22,23 +23,18 @@ class Labelling:
     def __init__(self, table: Table, clustered: Sequence[CognitiveLabel] | None = None) -> None:
         self.table = table
         codes, self.people = np.unique(table["person"], return_inverse=True)
-        wordings, numbers, rows = _uses(table["wordings"])
+        uses, rows = _uses(table["wordings"])
         if clustered is None:
-            authors = np.bincount(distinct_pairs(numbers, self.people[rows])[0])
-            commonest = np.argsort(-authors, kind="stable")[:MAX_WORDINGS]
-            words = (
-                (*wordings[number].partition("\t"), count)
-                for number, count in zip(commonest.tolist(), authors[commonest].tolist(), strict=True)
-            )
-            clustered = clusters(((sense, wording), count) for sense, _, wording, count in words)
+            clustered = clusters(_commonest(uses, self.people[rows]))
         number_of = {sense: number for number, label in enumerate(clustered) for sense in label.senses}
-        numbers = np.array([number_of.get(each[: each.index("\t")], -1) for each in wordings], int)[numbers]
+        senses = map(itemgetter(0), map(str.partition, uses, repeat("\t")))
+        numbers = np.fromiter(map(number_of.get, senses, repeat(-1)), int, len(uses))
         numbers, rows = numbers[numbers >= 0], rows[numbers >= 0]
 
-        by_author, _, uses = distinct_pairs(numbers, self.people[rows])
+        by_author, _, times = distinct_pairs(numbers, self.people[rows])
         authors = np.bincount(by_author, minlength=len(clustered))
-        uses = np.bincount(by_author, np.minimum(uses, MAX_USES_AN_AUTHOR), len(clustered))
-        tf_mf = (uses * authors / (uses.sum() * len(codes) or 1)).tolist()
+        counted = np.bincount(by_author, np.minimum(times, MAX_USES_AN_AUTHOR), len(clustered))
+        tf_mf = (counted * authors / (counted.sum() * len(codes) or 1)).tolist()
         used = np.flatnonzero(authors).tolist()
         ranked = sorted(used, key=lambda n: (-tf_mf[n], clustered[n].name, clustered[n].polarity))
         place_of = np.zeros(len(clustered), int)
@@ -58,11 +54,22 @@ class Labelling:
         return list(newest.values())
 
 
-def _uses(column: Array) -> tuple[list[str], Array, Array]:
-    """The distinct senses and wordings and, for each use of one, its number and its row."""
+def _uses(column: Array) -> tuple[list[str], Array]:
+    """Each use of a sense and its wording, with its row."""
     rows = np.flatnonzero(column)
     said = column[rows].tolist()
-    uses = "\n".join(said).split("\n") if said else []
-    number_of = defaultdict[str, int](count().__next__)
-    numbers = np.fromiter(map(number_of.__getitem__, uses), int, len(uses))
-    return list(number_of), numbers, np.repeat(rows, np.fromiter(map(str.count, said, repeat("\n")), int) + 1)
+    lengths = np.fromiter(map(str.count, said, repeat("\n")), int, len(said)) + 1
+    return "\n".join(said).split("\n") if said else [], np.repeat(rows, lengths)
+
+
+def _commonest(uses: list[str], people: Array) -> Iterator[tuple[Sense, str, int]]:
+    """The senses and wordings that the most people use, with their numbers. Ties go to the earliest."""
+    order = np.argsort(hashes := np.fromiter(map(hash, uses), int, len(uses)))
+    starts = run_starts(hashes[order])
+    firsts = np.minimum.reduceat(order, starts)
+    pairs = distinct_pairs(np.repeat(firsts, np.diff(starts, append=len(order))), people[order])
+    authors = np.bincount(pairs[0])
+    commonest = np.sort(-authors[firsts] << 32 | firsts)[:MAX_WORDINGS] & 0xFFFF_FFFF
+    for first, count in zip(commonest.tolist(), authors[commonest].tolist(), strict=True):
+        sense, _, wording = uses[first].partition("\t")
+        yield sense, wording, count
