@@ -1,10 +1,11 @@
-"""The wall's API and websocket, on a store of made-up mentions of 30 brands over 90 days."""
+"""The wall's API and websocket, and the exports, on a store of made-up mentions of 30 brands over 90 days."""
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.common import measure
 from benchmarks.wall.calls import report_calls
 from benchmarks.wall.filling import fill
 from benchmarks.wall.serving import remove_arrivals
@@ -17,7 +18,7 @@ from infra.services import Elasticsearch
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.wall", description=__doc__)
-    parser.add_argument("what", choices=("api", "websocket"))
+    parser.add_argument("what", choices=("api", "websocket", "exports"))
     parser.add_argument("--cache", type=Path, required=True, metavar="FOLDER", help="keeps the filled stores")
     parser.add_argument("--store", choices=("sqlite", "elasticsearch"), default="sqlite")
     parser.add_argument("--url", help="of a running Elasticsearch; by default one is started")
@@ -40,6 +41,12 @@ def main() -> None:
         stack.callback(remove_arrivals, config)
         if args.what == "api":
             report_calls(config, args.only)
+        elif args.what == "exports":
+            store = [f"--elasticsearch={url}"] if url else [f"--data={Path(config.data).resolve()}"]
+            for what in ("brands", "mentions", "advocates", "labels", "aspects"):
+                prefix = {"GOODWORD_ELASTICSEARCH_PREFIX": config.elasticsearch.prefix}
+                cost = measure(["export", what, *store], args.cache, prefix)
+                print(f"export {what}: {cost.seconds:.1f} s, {cost.peak_mb:.0f} MB", flush=True)
         else:
             report_websocket(config, args.clients)
 

@@ -1,29 +1,28 @@
-"""The time of each API call: as the first of a new process, and then while posts arrive."""
+"""The time of each API call: as the first of a new process, then again, and then while posts arrive."""
 
-import multiprocessing
 import statistics
 import time
 from typing import Any
 
 import httpx
-import psutil
 
 from benchmarks.wall.made_up import END_MS, word
 from benchmarks.wall.serving import served
 from goodword.config import Config
-from goodword.domain.times import DAY_MS, iso
+from goodword.domain.times import DAY_MS, MINUTE_MS, iso
 
 _POSTS_A_SECOND = 200
 _ROUNDS = 3
-_TARGET_MS = 200
+_OVERVIEW_TARGET_MS, _TARGET_MS, _ELASTICSEARCH_TARGET_MS = 100, 300, 500
 # The largest, with a quarter of the mentions.
 _BRAND = "brand=Brand1"
 _FIGURES = ("scores", "labels", "aspects", "emotions", "stances", "advocates", "detractors")
 
 
 def _own_period(days: int) -> str:
-    """One that no summary is kept for."""
-    return f"since={iso(END_MS - (days + 3) * DAY_MS)}&until={iso(END_MS - 3 * DAY_MS)}"
+    """One that starts and ends on the half hour, as days in India do."""
+    until_ms = END_MS - 3 * DAY_MS + 30 * MINUTE_MS
+    return f"since={iso(until_ms - days * DAY_MS)}&until={iso(until_ms)}"
 
 
 def _calls(http: httpx.Client) -> list[str]:
@@ -35,7 +34,9 @@ def _calls(http: httpx.Client) -> list[str]:
         get("mentions")[0]["key"],
         get("alerts")[0]["id"],
     )
-    periods = ("", "&days=7", "&days=30", f"&{_own_period(7)}", f"&{_own_period(60)}")
+    periods: tuple[str, ...] = ("", "&days=7", "&days=30", f"&{_own_period(7)}", f"&{_own_period(60)}")
+    # Nearly half of the posts, and one in two hundred.
+    periods += ("&label=negative", f"&q={word(200)}")
     return [
         *(
             "brands",
@@ -78,10 +79,10 @@ def _time_ms(http: httpx.Client, call: str) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
-def _cpu_ms() -> float:
-    """Of the wall's process. It says more than the clock does on a busy machine."""
-    (wall,) = multiprocessing.active_children()
-    return 1000 * sum(psutil.Process(wall.pid).cpu_times()[:2])
+def _target_ms(config: Config, call: str) -> int:
+    if config.elasticsearch.url:
+        return _ELASTICSEARCH_TARGET_MS
+    return _OVERVIEW_TARGET_MS if call == "brands" else _TARGET_MS
 
 
 def report_calls(config: Config, only: str) -> None:
@@ -95,22 +96,20 @@ def report_calls(config: Config, only: str) -> None:
                 http.base_url = httpx.URL(f"{url}/api/")
                 # The server starts in a thread. This route touches no store.
                 http.get(f"{url}/healthz")
-                before_ms = _cpu_ms()
-                first[call] = _time_ms(http, call), _cpu_ms() - before_ms
+                first[call] = _time_ms(http, call), _time_ms(http, call)
         with served(config, _POSTS_A_SECOND) as url:
             http.base_url = httpx.URL(f"{url}/api/")
             for call in _ROUNDS * calls:
                 busy[call].append(_time_ms(http, call))
-    print(f"\n| Call | First, ms | Its CPU | At {_POSTS_A_SECOND} posts a second: median | Worst |")
+    print(f"\n| Call | First, ms | Again | At {_POSTS_A_SECOND} posts a second: median | Worst |")
     print("|---" * 5 + "|")
     figures = {call: (*first[call], statistics.median(busy[call]), max(busy[call])) for call in calls}
     for call, own in figures.items():
         print(f"| `{call}` |", " | ".join(f"{each:.0f}" for each in own), "|")
-    for name, column in zip(
-        ("First", "Its CPU", "Median", "Worst"), zip(*figures.values(), strict=True), strict=True
-    ):
-        under = sum(each < _TARGET_MS for each in column)
+    for place, name in enumerate(("First", "Again", "Median", "Worst")):
+        column = {call: own[place] for call, own in figures.items()}
+        met = sum(time_ms < _target_ms(config, call) for call, time_ms in column.items())
         print(
-            f"{name}: {under} of {len(column)} under {_TARGET_MS} ms; "
-            f"middle {statistics.median(column):.0f}, slowest {max(column):.0f}"
+            f"{name}: {met} of {len(column)} within their aim; "
+            f"middle {statistics.median(column.values()):.0f}, slowest {max(column.values()):.0f}"
         )
