@@ -15,12 +15,16 @@ from sklearn.metrics import classification_report, roc_auc_score
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks.common import AIRLINE_TWEETS, AIRLINES, DATASETS, GOODWORD
-from goodword.analytics.formulas.advocates import advocacy
+from goodword.analytics.brands import score_rows
+from goodword.analytics.labels import label_rows
+from goodword.analytics.people import advocate_rows
 from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
+from goodword.domain.identities import Person
 from goodword.domain.mentions import Mention
 from goodword.domain.times import DAY_MS, floor_ms, to_ms
-from goodword.exports.rows import export_rows
-from goodword.store.base import MentionQuery, Store
+from goodword.store.base import Store
+from goodword.store.filters import Is, Period
 from goodword.store.sqlite import SqliteStore
 from goodword.training.datasets.files import read_table
 from goodword.training.example import hashed_split
@@ -52,16 +56,24 @@ def _report_days(store: Store, tweets: Iterable[dict[str, str]]) -> None:
         )
         crowd[_BRANDS.get(row["airline"], row["airline"]), day_ms].append(_SIGNS[row["airline_sentiment"]])
     net = {group: fmean(signs) for group, signs in crowd.items() if len(signs) >= _MIN_POSTS}
-    days = (Selection(brands=(brand,), since_ms=day_ms, until_ms=day_ms + DAY_MS) for brand, day_ms in net)
-    rows = [row for day in days for row in export_rows(store, "brands", day)]
+    view = View(store)
+    days = (Selection(view, (brand,), Period(day_ms, day_ms + DAY_MS)) for brand, day_ms in net)
+    rows = [row for day in days for row in score_rows(day)]
     for score in ("period_score", "image_score"):
         r = correlation([row[score] for row in rows], list(net.values()))
         print(f"Airlines, {len(net)} brand-days: {score} against the crowd's net sentiment, r = {r:.3f}")
 
 
+def _advocate_score(store: Store, mentions: list[Mention]) -> int:
+    """Score one author by some of their mentions, as of the last."""
+    until_then = Selection(View(store), (mentions[0].brand,), Period(until_ms=mentions[-1].time_ms + 1))
+    (row,) = advocate_rows(until_then.where(Is("post", *(each.post.key for each in mentions))))
+    return row["score"]
+
+
 def _report_advocates(store: Store, tweets: dict[str, dict[str, str]]) -> None:
-    posts_of: dict[tuple[str, str], list[Mention]] = defaultdict(list)
-    for mention in store.mentions(MentionQuery()):
+    posts_of: dict[tuple[str, Person], list[Mention]] = defaultdict(list)
+    for mention in store.mentions():
         airline = tweets[mention.post.id]["airline"]
         # The crowd judged each tweet toward one airline.
         if mention.brand == _BRANDS.get(airline, airline):
@@ -74,7 +86,7 @@ def _report_advocates(store: Store, tweets: dict[str, dict[str, str]]) -> None:
     for mentions in regulars:
         first, later = mentions[: len(mentions) // 2], mentions[len(mentions) // 2 :]
         later_positive += [tweets[each.post.id]["airline_sentiment"] == "positive" for each in later]
-        ours += [advocacy(first, first[-1].time_ms).score] * len(later)
+        ours += [_advocate_score(store, first)] * len(later)
         theirs += [fmean(vader.polarity_scores(each.post.text)["compound"] for each in first)] * len(later)
     auc, vader_auc = (roc_auc_score(later_positive, scores) for scores in (ours, theirs))
     print(
@@ -88,7 +100,7 @@ def report_airlines(folder: Path) -> None:
     with watched(folder, DATASETS / AIRLINE_TWEETS, *AIRLINES) as store:
         _report_days(store, tweets.values())
         _report_advocates(store, tweets)
-        labels = list(export_rows(store, "labels", Selection(brands=("United",))))[:10]
+        labels = list(label_rows(Selection(View(store), ("United",)), 10))
     reasons = Counter(row["negativereason"] for row in tweets.values() if row["airline"] == "United")
     print("United's labels:", ", ".join(f"{row['label']} ({row['authors']})" for row in labels))
     print("The crowd's reasons:", ", ".join(f"{name} ({n})" for name, n in reasons.most_common() if name))
@@ -111,7 +123,7 @@ def report_seats(folder: Path) -> None:
         for row in counted
     )
     with watched(folder, _written(folder, posts)) as store:
-        scores = {row["brand"]: row["image_score"] for row in export_rows(store, "brands")}
+        scores = {row["brand"]: row["image_score"] for row in score_rows(Selection(View(store)))}
     trained = sum(hashed_split(row["content"]) == "train" for row in counted)
     print(
         f"Seats, {len(means)} airlines: image_score against the mean rating, "
@@ -128,6 +140,6 @@ def report_stances(folder: Path) -> None:
     parents = [rows[rows[tweet_id]["in_response_to_tweet_id"].removesuffix(".0")] for tweet_id in expected]
     brands = sorted({f"--brand=@{row['author_id']}" for row in parents})
     with watched(folder, _written(folder, [*parents, *map(rows.__getitem__, expected)]), *brands) as store:
-        found = {each.post.id: each.stance for each in store.mentions(MentionQuery()) if each.stance}
+        found = {each.post.id: each.stance for each in store.mentions() if each.stance}
     print("Stance of replies to brands, against model-labelled ones:")
     print(classification_report(list(expected.values()), [found.get(each, "neutral") for each in expected]))

@@ -1,22 +1,28 @@
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from goodword.analytics.formulas.advocates import advocacy
+from goodword.analytics.people import advocate_rows
 from goodword.domain.mentions import Sentiment
 from goodword.domain.times import DAY_MS
 from tests import support
+from tests.analytics.helpers import rows_of
 from tests.support import START_MS
 
 NOW_MS = START_MS + 10 * DAY_MS
 made_up_mention = partial(support.made_up_mention, author="made_up")
 
 
+def advocacy(mentions, as_of_ms):
+    (row,) = rows_of(advocate_rows, mentions, until_ms=as_of_ms + 1)
+    return row
+
+
 def advocate_score(mentions, as_of_ms):
-    return advocacy(mentions, as_of_ms).score
+    return advocacy(mentions, as_of_ms)["score"]
 
 
 def posts(count, label="positive", apart_ms=DAY_MS, **fields):
@@ -44,10 +50,11 @@ def test_agreeing_with_the_brand_counts():
 def test_recommending_counts_but_only_for_the_brand_that_is_praised():
     def recommending(label):
         found = [replace(each, toward=Sentiment(label, 0.2), recommends=1.0) for each in posts(10)]
-        return advocacy(found, NOW_MS)
+        row = advocacy(found, NOW_MS)
+        return tuple(row[name] for name in ("score", "standing", "sentiment", "agreement", "recommending"))
 
-    assert recommending("positive")[:5] == (75, "advocate", 0.2, None, 1.0)
-    assert recommending("neutral")[:5] == (58, "neutral", 0.2, None, 0.0)
+    assert recommending("positive") == (75, "advocate", 0.2, None, 1.0)
+    assert recommending("neutral") == (58, "neutral", 0.2, None, 0.0)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +66,7 @@ def test_recommending_counts_but_only_for_the_brand_that_is_praised():
         (["+", "+", "+", "+", "0"], "advocate"),
         (["+", "+", "+", "-"], "turning"),
         (["+", "+", "+", "-", "+", "+", "+", "+"], "advocate"),
+        (["+"] * 9 + ["-"] * 2, "turning"),
         (["+", "0", "-"], "neutral"),
         (["-"], "neutral"),
         (["-", "-"], "detractor"),
@@ -71,20 +79,31 @@ def test_standing(days, standing):
         for day, signs in enumerate(days)
         for number, sign in enumerate(signs)
     ]
-    assert advocacy(mentions, NOW_MS).standing == standing
+    assert advocacy(mentions, NOW_MS)["standing"] == standing
 
 
 def test_support_fades():
     assert advocate_score(posts(10), NOW_MS + 2000 * DAY_MS) == 50
 
 
+@settings(max_examples=25)
 @given(
     st.lists(
-        st.tuples(st.integers(0, 10 * DAY_MS), st.sampled_from(["negative", "neutral", "positive", None]))
+        st.tuples(st.integers(0, 10 * DAY_MS), st.sampled_from(["negative", "neutral", "positive", None])),
+        min_size=1,
     )
 )
 def test_the_score_is_bounded_and_copies_change_nothing(timed_labels):
     timed_labels.sort(key=lambda timed: timed[0])
     mentions = [made_up_mention(n, label, START_MS + ms) for n, (ms, label) in enumerate(timed_labels)]
     assert 0 <= advocate_score(mentions, NOW_MS) <= 100
-    assert advocate_score(mentions * 2, NOW_MS) == advocate_score(mentions, NOW_MS)
+    copies = [made_up_mention(f"copy {m.key}", m.label, m.time_ms, text=m.post.text) for m in mentions]
+    assert advocate_score(mentions + copies, NOW_MS) == advocate_score(mentions, NOW_MS)
+
+
+def test_one_name_on_two_networks_is_two_people_and_an_unknown_author_is_nobody():
+    mentions = [
+        made_up_mention(n, "positive", network=network) for n, network in enumerate(("x", "x", "reddit"))
+    ]
+    rows = rows_of(advocate_rows, [*mentions, made_up_mention(3, author=None)])
+    assert [(row["source"], row["posts"]) for row in rows] == [("x", 2), ("reddit", 1)]

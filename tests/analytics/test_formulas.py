@@ -1,5 +1,6 @@
-"""The arrays give what the printed formulas do, wherever the mentions are cut into tables."""
+"""The store's groups and the arrays give what the printed formulas do."""
 
+from collections import defaultdict
 from random import Random
 
 import pytest
@@ -8,69 +9,75 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from benchmarks.wall.made_up import END_MS, made_up_mention
-from goodword.analytics.formulas import table
-from goodword.analytics.formulas.advocates import advocacies
-from goodword.analytics.formulas.aspects import aspect_scores
-from goodword.analytics.formulas.image import Hour
-from goodword.analytics.formulas.labels import rank_labels
-from goodword.analytics.formulas.table import gatherings, table_of, table_of_newest, tables_of
-from goodword.analytics.formulas.weights import weigh_hours
+from goodword.analytics.history import History
+from goodword.analytics.labels import label_rows
+from goodword.analytics.opinions import aspect_rows
+from goodword.analytics.people import advocate_rows
 from goodword.domain.times import DAY_MS
+from goodword.store.filters import ALL_TIME
 from tests.analytics import reference
+from tests.analytics.helpers import rows_of, selected, store_of
 
 
 @st.composite
-def crowds(draw):
-    """In the order of person."""
+def crowds(draw, days=20):
+    """One brand's mentions, oldest first."""
     random, mentions = Random(draw(st.integers(0, 1000))), []
     for number in range(draw(st.integers(1, 150))):
-        made = made_up_mention(random, number, END_MS - random.randrange(20 * DAY_MS), brands=1, people=12)
+        made = made_up_mention(random, number, END_MS - random.randrange(days * DAY_MS), brands=1, people=12)
         is_copy = random.random() < 0.1
         mentions.append(replace(made, post=replace(made.post, text="A copy")) if is_copy else made)
-    return sorted(mentions, key=lambda each: (each.post.person, each.time_ms))
+    return sorted(mentions, key=lambda each: each.time_ms)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def small_tables():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "MENTIONS_A_TABLE", 20)
-        yield
+def grouped(mentions, key):
+    groups = defaultdict(list)
+    for each in mentions:
+        groups[key(each)].append(each)
+    return groups
 
 
 @settings(max_examples=30)
 @given(crowds())
 def test_advocates(mentions):
-    found = list(advocacies(mentions, END_MS))
-    assert [each for theirs, _ in found for each in theirs] == mentions
-    assert [ours[:2] for _, ours in found] == [reference.advocacy(theirs, END_MS) for theirs, _ in found]
+    rows = rows_of(advocate_rows, mentions, until_ms=END_MS + 1)
+    assert {
+        (row["source"], row["author"]): (row["posts"], row["score"], row["standing"]) for row in rows
+    } == {
+        person: (len(theirs), *reference.advocacy(theirs, END_MS))
+        for person, theirs in grouped(mentions, lambda each: each.post.person).items()
+    }
+    merits = [(row["score"], row["posts"]) for row in rows]
+    assert merits == sorted(merits, reverse=True)
 
 
 @settings(max_examples=30)
 @given(crowds())
 def test_labels(mentions):
-    found = rank_labels(lambda: (table_of(each, "labels") for each in gatherings(mentions)))
-    newest = sorted(mentions, key=lambda each: each.time_ms, reverse=True)
-    for label, (name, keys, authors, tf_mf) in zip(found, reference.labels(mentions), strict=True):
-        assert (label.name, label.posts, label.authors, label.tf_mf) == (name, len(keys), authors, tf_mf)
+    rows = rows_of(label_rows, mentions)
+    for row, (name, keys, authors, tf_mf) in zip(rows, reference.labels(mentions), strict=True):
+        assert (row["label"], row["posts"], row["authors"]) == (name, len(keys), authors)
+        assert row["tf_mf"] == float(f"{tf_mf:.3g}")
         latest = {}
-        for each in filter(lambda each: each.key in keys, newest):
+        for each in filter(lambda each: each.key in keys, reversed(mentions)):
             latest.setdefault(each.post.person, each.post.id)
-        assert label.examples == list(latest.values())[:3]
+        assert row["examples"] == list(latest.values())[:3]
 
 
 @settings(max_examples=30)
-@given(crowds())
+@given(crowds(days=2))
 def test_weights(mentions):
-    counts = (sum(each.label == label for each in mentions) for label in ("negative", "neutral", "positive"))
-    newest = sorted(mentions, key=lambda each: each.time_ms, reverse=True)
-    (weighed,) = weigh_hours([Hour(0, *counts)], table_of_newest(newest, "labels"))
-    assert weighed[1:] == pytest.approx(reference.weights(mentions))
+    with store_of(mentions) as store:
+        days = History(selected(store)).days("Brand1", ALL_TIME)
+    by_day = grouped(mentions, lambda each: each.time_ms // DAY_MS)
+    for day, own in zip(days, by_day.values(), strict=True):
+        sums = list(map(sum, zip(*(hour.weights for hour in day.hours), strict=True)))
+        assert sums == pytest.approx(reference.weights(own))
 
 
 @settings(max_examples=30)
 @given(crowds())
 def test_aspects(mentions):
-    found = aspect_scores(tables_of(mentions, "aspects"), ["category", "term"])
-    assert sorted((each.kind, each.posts, each.score) for each in found) == [
+    assert sorted((row["kind"], row["posts"], row["score"]) for row in rows_of(aspect_rows, mentions)) == [
         (kind, posts, pytest.approx(score, abs=0.001)) for kind, posts, score in reference.aspects(mentions)
     ]

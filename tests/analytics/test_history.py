@@ -1,27 +1,28 @@
 """The image score from a store: its weights, and that only the final mentions count."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from goodword.analytics.formulas import history
-from goodword.analytics.formulas.history import image_history
-from goodword.analytics.formulas.image import image_at
-from goodword.analytics.selection import Selection
-from goodword.domain.times import DAY_MS, HOUR_MS
-from goodword.exports.rows import export_rows
-from goodword.store.sqlite import SqliteStore
+from goodword.analytics import history
+from goodword.analytics.brands import score_rows
+from goodword.analytics.cache import Cache
+from goodword.analytics.criteria import narrowed
+from goodword.analytics.history import History
+from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
+from goodword.exports.rows import EXPORTS
+from goodword.pipeline.scores import ScoreWriter
+from goodword.store.filters import ALL_TIME, LATEST_MS, conjunction
+from tests.analytics.helpers import selected, store_of
 from tests.store.samples import START_MS, judging, mention
 
 ANSWERS = ("brands", "advocates", "stances", "labels", "aspects")
 PHRASES = ["rude staff", "impolite crew", "slow app", "great app", "friendly staff", "fast delivery"]
 
 
-def score(store):
-    return image_at(image_history(store, "Acme")).score
+def score(store, at_ms=LATEST_MS, cache=None, **criteria):
+    return History(narrowed(selected(store, cache=cache), criteria)).image("Acme", at_ms).score
 
 
 def fans(count, after_ms=0):
@@ -36,10 +37,8 @@ def test_one_author_weighs_two_posts_a_day_at_most(store):
 def test_a_busy_day_is_weighed_by_the_hour_on_a_sample(store, monkeypatch):
     monkeypatch.setattr(history, "MAX_WEIGHED_TOGETHER", 100)
     store.write([*fans(300), *(mention(n, HOUR_MS, author="loud", label="negative") for n in range(400))])
-    assert [(each.negative, each.positive) for each in history.weighed_hours(store, "Acme")] == [
-        (0, 300),
-        (8, 0),
-    ]
+    (day,) = History(selected(store)).days("Acme", ALL_TIME)
+    assert [hour.weights for hour in day.hours] == [(0, 0, 300), (8, 0, 0)]
 
 
 def test_a_post_with_the_leading_label_weighs_twice_as_much(store):
@@ -50,25 +49,43 @@ def test_a_post_with_the_leading_label_weighs_twice_as_much(store):
 def test_what_moved_it_names_the_labels_that_pulled_its_way(store):
     today = ["lost parcel"] * 6 + ["slow app"] * 2 + ["great coffee"] * 2
     store.write([*fans(40), *(judging(n, phrase, after_ms=3 * DAY_MS) for n, phrase in enumerate(today))])
-    (row,) = export_rows(store, "brands")
+    (row,) = score_rows(selected(store))
     assert [(each["label"], each["posts"]) for each in row["moved_by"]] == [
         ("lost parcel", 6),
         ("slow app", 2),
     ]
     assert abs(sum(each["points"] for each in row["moved_by"]) - row["change"]) < 0.2
     assert row["change"] < -100
-    (before,) = export_rows(store, "brands", Selection(until_ms=START_MS + DAY_MS))
+    (before,) = score_rows(selected(store, until_ms=START_MS + DAY_MS))
     assert (before["mentions"], before["change"]) == (40, None)
     assert before["image_score"] == row["image_score"] - row["change"]
 
 
-def test_only_a_changed_day_is_read_again(store, monkeypatch):
+def test_a_cut_hour_and_a_filter_give_each_post_the_mean_weight_of_its_hour_and_sentiment(store):
+    # Eight posts share a weight of 2, and with two others that makes ten posts of 0.4.
+    loud = [mention(n, n * MINUTE_MS, author="loud", label="negative") for n in range(8)]
+    store.write([*loud, *(mention(n, n * MINUTE_MS, author=f"a{n}", label="negative") for n in (40, 50))])
+    assert score(store) == round(500 * (1 - 4 / 9))
+    assert score(store, START_MS + 5 * MINUTE_MS) == round(500 * (1 - 2 / 7))
+    assert score(store, author="a40") == round(500 * (1 - 0.4 / 5.4))
+
+
+@pytest.mark.parametrize("cache", [Cache(), None], ids=["on a wall", "after the monitor's flush"])
+def test_only_a_changed_day_is_weighed_again(store, monkeypatch, cache):
     store.write([*fans(2), *fans(2, DAY_MS)])
-    score(store)
+    if cache:
+        score(store, cache=cache)
+    else:
+        ScoreWriter(store).rebuild()
     store.write([mention("late", DAY_MS)])
-    asked, read = [], store.mentions
-    monkeypatch.setattr(store, "mentions", lambda query: asked.append(query.since_ms) or read(query))
-    score(store)
+    asked, read = [], store.columns
+
+    def columns(filter_, *arguments):
+        asked.append(conjunction(filter_).period.since_ms)
+        return read(filter_, *arguments)
+
+    monkeypatch.setattr(store, "columns", columns)
+    score(store, cache=cache)
     assert asked == [START_MS + DAY_MS]
 
 
@@ -93,15 +110,11 @@ def test_edits_deletions_and_duplicates_in_any_order_give_the_clean_streams_answ
         ]
         writes += 2 * ([([each], []) for each in revised] + [([], revised[:1])] * deleted)
         clean += [] if deleted else revised[-1:]
-    with (
-        TemporaryDirectory() as folder,
-        SqliteStore(Path(folder, "a")) as messy,
-        SqliteStore(Path(folder, "b")) as tidy,
-    ):
-        tidy.write(clean)
+    with store_of() as messy, store_of(clean) as tidy:
+        cache = Cache()
         for put, delete in data.draw(st.permutations(writes)):
             messy.write(put, delete)
             # Whatever is remembered on the way must not outlast its mentions.
-            score(messy)
+            list(score_rows(selected(messy, cache=cache)))
         for what in ANSWERS:
-            assert list(export_rows(messy, what)) == list(export_rows(tidy, what))
+            assert list(EXPORTS[what](selected(messy, cache=cache))) == list(EXPORTS[what](selected(tidy)))

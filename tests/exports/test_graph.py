@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 from pyoxigraph import RdfFormat, parse
 
-from goodword.analytics.selection import Selection
 from goodword.config import Config
 from goodword.config.brands import Brand
+from goodword.domain.commands import Forget
 from goodword.domain.errors import GoodwordError
 from goodword.domain.mentions import Entity, Relation
 from goodword.domain.posts import Post, Premise
@@ -15,7 +15,8 @@ from goodword.domain.times import DAY_MS
 from goodword.exports.graph.formats import write_graph
 from goodword.exports.graph.sparql import query_rows
 from goodword.exports.graph.triples import graph_triples
-from goodword.pipeline import commands as controls
+from goodword.pipeline.commands import apply
+from tests.analytics.helpers import selected
 from tests.store.samples import START_MS, judging, mention
 
 CONFIG = Config(brands={"Acme": Brand(terms=("@acme",), products=("Turbo Kettle",))})
@@ -35,7 +36,7 @@ def triples(store):
     own = Post(key="test:own", id="own", text="Our kettle is fast", time_ms=START_MS, author="acme")
     store.write(
         [
-            Premise(key=own.key, time_ms=START_MS, group=own.address, brand="Acme", post=own),
+            Premise(key=own.key, time_ms=START_MS, brand="Acme", post=own),
             by(
                 mention(1, author="Pat", followers=80, stance="entailment"),
                 reply_to="own",
@@ -53,7 +54,7 @@ def triples(store):
             mention(4, author=ODD, text=ODD, label=None, entities=naming(ODD, "#INITECH")),
         ]
     )
-    return lambda: graph_triples(store, CONFIG, Selection())
+    return lambda: graph_triples(CONFIG, selected(store))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_queries(triples, pattern, answers):
 def test_a_relation_joins_its_entities_once(store):
     relations = (Relation("Acme", "makes", "#TurboKettle"), Relation("Acme", "sells in", "Peru"))
     store.write([mention(number, relations=relations) for number in (1, 2)])
-    triples = list(graph_triples(store, CONFIG, Selection()))
+    triples = list(graph_triples(CONFIG, selected(store)))
     assert sum(":relation:" in triple.predicate.value for triple in triples) == 2
     query = "SELECT ?x { [ a schema:Brand ; <urn:goodword:relation:makes>/schema:name ?x ] }"
     assert list(query_rows(triples, query)) == [{"x": "Turbo Kettle"}]
@@ -118,5 +119,19 @@ def test_graphml_reads_back_with_attributes_and_edges(triples):
 
 
 def test_a_forgotten_author_leaves_the_graph(store, triples):
-    controls.forget(store, controls.Forget("sam"))
+    assert b"sam" in written(triples(), "turtle").lower()
+    apply(store, Forget("sam"))
     assert b"sam" not in written(triples(), "turtle").lower()
+
+
+def test_one_name_on_two_networks_is_two_customers(store):
+    on_x = by(mention(1), network="x")
+    naming_pat = by(mention(3, author="Sam", entities=naming("@Pat")), network="x")
+    store.write([on_x, by(mention(2), network="reddit"), naming_pat, mention(4)])
+
+    def found(pattern):
+        rows = query_rows(graph_triples(CONFIG, selected(store)), f"SELECT ?x {{ {pattern} }} ORDER BY ?x")
+        return [row["x"].removeprefix("urn:goodword:customer:") for row in rows]
+
+    assert found("?x a schema:Person") == ["pat", "reddit%3Apat", "x%3Apat", "x%3Asam"]
+    assert found("[] schema:mentions ?x . ?x a schema:Person") == ["x%3Apat"]

@@ -25,13 +25,13 @@ def store(tmp_path):
 
 @pytest.fixture
 def start_wall(store):
-    """Starts a wall that applies controls as `goodword watch` does."""
+    """Starts a wall that applies commands as `goodword watch` does."""
     with ExitStack() as running:
 
         def start(port=0, **settings):
             brands = {"Acme": Brand(), "Globex": Brand(competitor=True)}
             config = Config(brands=brands, wall=WallSettings(port=port, **settings))
-            wall = Wall(store, config, lambda control: wall.publish(apply(store, control)), print)
+            wall = Wall(store, config, lambda command: wall.publish(apply(store, command)), print)
             return running.enter_context(wall)
 
         yield start

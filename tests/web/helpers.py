@@ -17,7 +17,6 @@ def made_up_alert(key="spike", **changes):
     alert = Alert(
         key=key,
         time_ms=START_MS,
-        group=changes.get("brand", "Acme"),
         brand="Acme",
         kind="negative_spike",
         state="open",
@@ -40,7 +39,7 @@ def take_store_down(patch, store):
     def fail(*_, **__):
         raise UnavailableError("the store is down")
 
-    for name in ("get", "scan", "mentions", "brands", "hours", "latest", "count"):
+    for name in ("get", "scan", "mentions", "brands", "aggregate", "columns", "count"):
         patch.setattr(store, name, fail)
 
 

@@ -3,8 +3,9 @@ from msgspec.structs import replace
 from goodword.config import Config
 from goodword.config.wall import Wall as WallSettings
 from goodword.domain.times import DAY_MS
-from goodword.exports.rows import export_rows
+from goodword.exports.rows import EXPORTS
 from goodword.web.server import Wall
+from tests.analytics.helpers import selected
 from tests.store.samples import judging, mention
 from tests.web.helpers import request
 
@@ -21,7 +22,7 @@ def test_the_api_gives_the_rows_of_export(store, http):
     store.write(MENTIONS)
     for what in ("brands", "advocates", "detractors", "stances", "labels", "aspects"):
         rows = http.get(f"/api/{what.replace('brands', 'scores')}").json()
-        assert rows == list(export_rows(store, what)) != [], what
+        assert rows == list(EXPORTS[what](selected(store))) != [], what
 
 
 def test_stances_are_split_by_advocacy(store, http):
@@ -32,13 +33,18 @@ def test_stances_are_split_by_advocacy(store, http):
     ]
 
 
-def test_each_answer_opens_onto_its_posts(store, http):
+def test_each_figure_opens_onto_its_posts(store, http):
     store.write(MENTIONS)
     for query, ids in {
         "says=rude staff": "21",
         "says=rude staff&limit=1": "2",
         "says=unheard of": "",
+        "says=rude staff&polarity=positive": "",
         "aspect=employees": "21",
+        "term=employees": "21",
+        "category=employees": "",
+        "term=service": "",
+        "category=Service&label=negative": "21",
         "aspect=service&label=positive": "43",
         "stance=entailment&days=0.5": "4",
     }.items():

@@ -27,6 +27,8 @@ def test_trends_share_their_hours_and_hold_the_score_through_silence(store, http
     assert acme == {
         "start": iso(START_MS), "scores": [417] * 3, "low": [83] * 3, "high": [750] * 3,
         "mentions": [1, 0, 0], "negative": [1, 0, 0], "positive": [0, 0, 0],
+        "neutral": [0, 0, 0], "unscored": [0, 0, 0],
+        "since": iso(START_MS), "until": iso(START_MS + 3 * HOUR_MS),
     }  # fmt: skip
     assert globex["scores"] == [None, None, 583]
 
@@ -38,6 +40,7 @@ def test_trend_and_last_day_end_at_the_newest_post(store, http):
     assert acme["last_day"] == {
         "since": iso(START_MS + 29 * DAY_MS + HOUR_MS), "mentions": 1, "negative": 0, "neutral": 0,
         "positive": 1, "score_change": 83, "share_of_voice": 1,
+        "unscored": 0, "until": iso(START_MS + 30 * DAY_MS + HOUR_MS),
     }  # fmt: skip
 
 
@@ -102,6 +105,7 @@ def test_status_is_a_replay_only_until_a_live_source_starts(store, http):
     assert http.get("/api/status").json() == {
         "replay": False,
         "newest_post_at": None,
+        "period_end": iso(HOUR_MS),
         "erased_at": None,
         "sources": [],
     }
@@ -109,6 +113,7 @@ def test_status_is_a_replay_only_until_a_live_source_starts(store, http):
     assert http.get("/api/status").json() == {
         "replay": True,
         "newest_post_at": iso(START_MS),
+        "period_end": iso(START_MS + HOUR_MS),
         "erased_at": None,
         "sources": [
             {"name": "files", "state": "ended", "since": iso(START_MS), "replay": True, "reason": None}

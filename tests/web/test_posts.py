@@ -3,8 +3,9 @@
 import csv
 import io
 
+from goodword.domain.commands import Forget
 from goodword.domain.times import HOUR_MS
-from goodword.pipeline import commands as controls
+from goodword.pipeline.commands import apply
 from tests.store.samples import mention
 from tests.web.helpers import listen, receive
 
@@ -82,7 +83,7 @@ def test_complaints_come_by_reach_or_age_and_can_be_ticked_off(store, http):
 def test_a_forgotten_author_leaves_every_answer_and_the_status_says_so(store, http):
     store.write([mention(1), mention(2, author="Sam")])
     assert len(http.get("/api/advocates").json()) == 2
-    controls.forget(store, controls.Forget("pat"))
+    apply(store, Forget("pat"))
     assert [row["author"] for row in http.get("/api/advocates").json()] == ["Sam"]
     assert http.get("/api/author?author=pat").status_code == 404
     assert http.get("/api/status").json()["erased_at"]

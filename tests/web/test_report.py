@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from goodword.analytics.selection import Selection
 from goodword.domain.times import DAY_MS, HOUR_MS
 from goodword.exports.report.page import report_page
+from tests.analytics.helpers import selected
 from tests.store.samples import START_MS, alert, judging, mention
 from tests.support import goodword
 
@@ -25,7 +25,7 @@ def test_the_report_stands_alone_and_keeps_text_as_text(store, page, tmp_path):
 
     expect(page.locator(".lead")).to_contain_text("What moved it most: “rude staff”")
     expect(page.locator("blockquote")).to_contain_text(MARKUP)
-    for text in ("Globex", "negative spike", "0% of 6"):
+    for text in ("Globex", "negative spike", "0% in 6 posts"):
         expect(page.locator("body")).to_contain_text(text)
     assert (page.locator("img").count(), page.locator("rect.negative").count()) == (0, 6)
     assert requests == [address]
@@ -35,4 +35,4 @@ def test_the_report_stands_alone_and_keeps_text_as_text(store, page, tmp_path):
 @pytest.mark.parametrize("label", ["positive", None])
 def test_any_period_can_be_drawn(store, span_ms, label):
     store.write([mention(1, label=label)])
-    assert "<polyline" in report_page(store, "Acme", Selection(since_ms=START_MS + HOUR_MS - span_ms))
+    assert "<polyline" in report_page(selected(store, "Acme", since_ms=START_MS + HOUR_MS - span_ms))

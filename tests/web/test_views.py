@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from benchmarks.wall.made_up import made_up_mentions
 from goodword.config import Config
-from goodword.domain.posts import Premise
+from goodword.domain.posts import Post, Premise
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, iso
 from goodword.incidents.service import DetectionService
-from goodword.pipeline.amendments import note_replies
+from goodword.pipeline.commit import commit
 from tests.store.samples import START_MS, alert, mention
-from tests.store.searching import on_bluesky, reply_to
 
 
 def test_a_timeline_adds_up_at_any_step_and_marks_its_incidents(store, http):
@@ -72,14 +71,14 @@ def test_the_expected_band_holds_calm_hours_and_not_a_crisis(store, http):
 
 
 def test_an_author_has_scores_and_conversations_under_their_handle(store, http):
-    first, second = on_bluesky(1), on_bluesky(2, HOUR_MS)
-    second = replace(second, stance="entailment", post=replace(second.post, reply_to="r1"))
-    reply = reply_to("1", 5)
-    post = replace(reply.post, network="bluesky")
-    store.write(
-        [first, second, reply := Premise(key="r", time_ms=0, group=post.address, brand="Acme", post=post)]
-    )
-    note_replies(store, [reply])
+    def on_bluesky(each, **post):
+        who = {"network": "bluesky", "author": "did:plc:madeup", "author_name": "pat.example.com"}
+        return replace(each, post=replace(each.post, **who, **post))
+
+    first = on_bluesky(mention(1))
+    second = on_bluesky(mention(2, HOUR_MS, stance="entailment"), reply_to="r1")
+    post = Post(key="r", id="r1", text="Sorry", time_ms=START_MS + 5, network="bluesky", reply_to="1")
+    commit(store, [first, second, Premise(key=post.key, time_ms=post.time_ms, brand="Acme", post=post)])
     author = http.get("/api/author", params={"author": first.post.author}).json()
     assert (author["handle"], author["scores"]) == ("pat.example.com", http.get("/api/advocates").json())
     assert [

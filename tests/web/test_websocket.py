@@ -4,8 +4,9 @@ import threading
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from goodword.analytics.results import mention_row
+from goodword.analytics.mentions import mention_row
 from goodword.domain.sources import SourceHealth
+from goodword.store.brands import BrandDirectory
 from goodword.web import hub
 from goodword.web.client import MAX_WAITING_ALERTS, MAX_WAITING_MENTIONS, Client, Posts
 from tests.support import START_MS, made_up_mention
@@ -18,13 +19,17 @@ def test_each_client_gets_snapshots_and_then_news(store, wall):
             assert receive(websocket, "brands")[0]["mentions"] == 0
             assert receive(websocket, "status")["newest_post_at"] is None
         store_and_publish(store, wall, mention := made_up_mention(1))
-        assert receive(first, "mentions") == receive(second, "mentions") == [mention_row(mention)]
+        assert (
+            receive(first, "mentions")
+            == receive(second, "mentions")
+            == [mention_row(BrandDirectory(store), mention)]
+        )
 
 
 def test_only_the_snapshot_that_changed_is_pushed(store, wall):
     with listen(wall) as websocket:
         receive(websocket, "status")
-        store_and_publish(store, wall, SourceHealth(key="x", time_ms=START_MS, state="down", replay=False))
+        store_and_publish(store, wall, SourceHealth(key="x", time_ms=START_MS, state="down", replay=True))
         message = json.loads(websocket.recv(PATIENCE_S))
         assert message["type"] == "status"
         assert message["status"]["sources"][0]["state"] == "down"
@@ -59,7 +64,7 @@ def test_a_stalled_client_holds_up_nobody_and_still_gets_the_alert(store, wall):
 
 def test_a_store_that_hangs_holds_up_no_mention_or_health_check(store, wall, http, monkeypatch):
     entered, released = threading.Event(), threading.Event()
-    monkeypatch.setattr(store, "mentions", lambda _: (entered.set(), released.wait(), [])[-1])
+    monkeypatch.setattr(store, "mentions", lambda *_, **__: (entered.set(), released.wait(), iter(()))[-1])
     try:
         with listen(wall) as websocket:
             assert entered.wait(PATIENCE_S)
