@@ -40,22 +40,22 @@ def open_client() -> httpx.Client:
 
 
 def _ask(client: httpx.Client, service: str, url: str, **parameters: str | int) -> dict[str, Any]:
-    """No message quotes the request or the answer, either of which may hold the key."""
+    """No message quotes the request or the response, either of which may hold the key."""
     delays = backoff(1)
     for attempt in range(1, _ATTEMPTS + 1):
         wait_s = next(delays)
         try:
-            answer = client.get(url, params=parameters)
+            response = client.get(url, params=parameters)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             reason = f"can't be reached ({type(error).__name__})"
         else:
-            reason = f"answered {answer.status_code}"
-            if answer.status_code == httpx.codes.OK:
-                body: dict[str, Any] = answer.json()
+            reason = f"answered {response.status_code}"
+            if response.status_code == httpx.codes.OK:
+                body: dict[str, Any] = response.json()
                 return body
-            if answer.status_code != httpx.codes.TOO_MANY_REQUESTS and not answer.is_server_error:
+            if response.status_code != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
                 break
-            wait_s = retry_after_s(answer.headers.get("retry-after", ""), time.time()) or wait_s
+            wait_s = retry_after_s(response.headers.get("retry-after", ""), time.time()) or wait_s
         if attempt == _ATTEMPTS or wait_s > _LONGEST_WAIT_S:
             break
         time.sleep(wait_s)
@@ -64,7 +64,7 @@ def _ask(client: httpx.Client, service: str, url: str, **parameters: str | int) 
 
 def _wikidata(client: httpx.Client, name: str) -> Iterator[Candidate]:
     url = os.environ.get("GOODWORD_WIKIDATA_URL", "https://www.wikidata.org/w/api.php")
-    answer = _ask(
+    result = _ask(
         client,
         "Wikidata",
         url,
@@ -74,9 +74,9 @@ def _wikidata(client: httpx.Client, name: str) -> Iterator[Candidate]:
         search=name,
         limit=_CANDIDATES,
     )
-    if "error" in answer:
-        raise GoodwordError(f"Wikidata refused to search for {name!r}: {answer['error'].get('code')}")
-    for item in answer["search"]:
+    if "error" in result:
+        raise GoodwordError(f"Wikidata refused to search for {name!r}: {result['error'].get('code')}")
+    for item in result["search"]:
         description = item.get("description", "")
         if aligned(item["match"]["text"]) == aligned(name) and re.fullmatch(r"Q\d+", item["id"]):
             commercial = bool(_COMMERCIAL.search(description)) and not _NOT_AN_ITEM.match(description)
@@ -86,8 +86,8 @@ def _wikidata(client: httpx.Client, name: str) -> Iterator[Candidate]:
 def _google(client: httpx.Client, name: str) -> Iterator[Candidate]:
     url = os.environ.get("GOODWORD_GOOGLE_URL", "https://kgsearch.googleapis.com/v1/entities:search")
     key = os.environ[GOOGLE_KEY].strip()
-    answer = _ask(client, "Google", url, key=key, query=name, languages="en", limit=_CANDIDATES)
-    for item in (element["result"] for element in answer.get("itemListElement", ())):
+    result = _ask(client, "Google", url, key=key, query=name, languages="en", limit=_CANDIDATES)
+    for item in (element["result"] for element in result.get("itemListElement", ())):
         if aligned(item.get("name", "")) == aligned(name) and re.fullmatch(
             r"kg:/[mg]/\w+", item["@id"], re.ASCII
         ):

@@ -15,15 +15,15 @@ from goodword.exports.graph.terms import PREFIXES, plain
 _TRIPLES_A_LOAD = 50_000
 
 
-def _answer(graph: Store, query: str) -> Iterator[Json]:
-    answer = graph.query(query, prefixes=PREFIXES)
-    if isinstance(answer, QueryBoolean):
-        yield {"answer": bool(answer)}
-    elif isinstance(answer, QuerySolutions):
-        variables = answer.variables
-        yield from ({name.value: plain(solution[name]) for name in variables} for solution in answer)
+def _rows(graph: Store, query: str) -> Iterator[Json]:
+    result = graph.query(query, prefixes=PREFIXES)
+    if isinstance(result, QueryBoolean):
+        yield {"answer": bool(result)}
+    elif isinstance(result, QuerySolutions):
+        variables = result.variables
+        yield from ({name.value: plain(solution[name]) for name in variables} for solution in result)
     else:
-        yield from triple_rows(answer)
+        yield from triple_rows(result)
 
 
 def _loaded(triples: Iterable[Triple], folder: str) -> Store:
@@ -39,6 +39,6 @@ def query_rows(triples: Iterable[Triple], query: str) -> Iterator[Json]:
         # On an empty graph first, so that a typing mistake costs no wait.
         Store().query(query, prefixes=PREFIXES)
         with TemporaryDirectory(prefix="goodword-query-") as folder:
-            yield from _answer(_loaded(triples, folder), query)
+            yield from _rows(_loaded(triples, folder), query)
     except (SyntaxError, RuntimeError) as error:
         raise GoodwordError(f"can't run the query: {str(error)[:300]}") from error

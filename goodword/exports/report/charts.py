@@ -11,7 +11,8 @@ from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, to_ms
 WIDTH, HEIGHT = 720, 160
 _MAX_COLUMNS = 60
 _STEPS_MS = (*(hours * HOUR_MS for hours in (1, 3, 6, 12)), *(days * DAY_MS for days in (1, 2, 7, 14, 30)))
-_DATE_TICKS = 6
+_DATE_TICKS = 7
+_CHARACTER_WIDTH = 6
 
 
 class Bar(NamedTuple):
@@ -31,6 +32,7 @@ class Charts(NamedTuple):
     bars: list[Bar]
     most_posts: int
     step: str
+    is_cut: bool
 
 
 def moment(time_ms: int, with_time: bool = False) -> str:
@@ -54,24 +56,31 @@ def _bars(steps: Timeline) -> tuple[list[Bar], int]:
     return bars, most
 
 
+def _round_step_ms(least_ms: float) -> int:
+    return next((step for step in _STEPS_MS if step >= least_ms), int(least_ms // DAY_MS + 1) * DAY_MS)
+
+
 def step_minutes(length_ms: int) -> int:
-    least_ms = length_ms / _MAX_COLUMNS
-    return (
-        next((step for step in _STEPS_MS if step >= least_ms), int(least_ms // DAY_MS + 1) * DAY_MS)
-        // MINUTE_MS
-    )
+    return _round_step_ms(length_ms / _MAX_COLUMNS) // MINUTE_MS
 
 
-def charts(steps: Timeline) -> Charts:
-    """Lay out a timeline that has some mentions."""
-    since_ms, until_ms = (
-        to_ms(datetime.fromisoformat(each or "")) for each in (steps["start"], steps["until"])
+def _date_ticks(start_ms: int, length_ms: int) -> list[tuple[float, str]]:
+    """Place ticks at round times, so that a date stands at its own midnight."""
+    apart_ms = _round_step_ms(length_ms / _DATE_TICKS)
+    offsets = range(-start_ms % min(apart_ms, DAY_MS), length_ms, apart_ms)
+    ticks = ((WIDTH * each / length_ms, moment(start_ms + each, apart_ms < DAY_MS)) for each in offsets)
+    return [(x, text) for x, text in ticks if x + _CHARACTER_WIDTH * len(text) <= WIDTH]
+
+
+def charts(steps: Timeline, before: Image | None) -> Charts:
+    """Lay out a timeline that has some mentions. `before` is the image at its start, if there was one."""
+    start_ms, since_ms, until_ms = (
+        to_ms(datetime.fromisoformat(each or "")) for each in (steps["start"], steps["since"], steps["until"])
     )
-    starts = range(since_ms, until_ms, step_ms := steps["minutes"] * MINUTE_MS)
-    width = WIDTH / len(starts)
-    # The line begins with the brand's first post.
-    images = [
-        (number * width, Image(score, low or 0, high or 0))
+    step_ms, count = steps["minutes"] * MINUTE_MS, len(steps["mentions"])
+    images = [(0.0, before)] if before else []
+    images += [
+        (WIDTH * number / count, Image(score, low or 0, high or 0))
         for number, (score, low, high) in enumerate(
             zip(steps["scores"], steps["low"], steps["high"], strict=True), 1
         )
@@ -83,7 +92,6 @@ def charts(steps: Timeline) -> Charts:
     def y(score: int) -> float:
         return HEIGHT * (top - score) / (top - bottom)
 
-    ticks = range(0, len(starts), -(-len(starts) // _DATE_TICKS))
     hours = step_ms // HOUR_MS
     return Charts(
         _points([(x, y(image.score)) for x, image in images]),
@@ -94,10 +102,8 @@ def charts(steps: Timeline) -> Charts:
             ]
         ),
         [(y(score), score) for score in range(bottom, top + 1, 100)],
-        [
-            (number * width, moment(starts[number], until_ms - since_ms <= _DATE_TICKS * DAY_MS))
-            for number in ticks
-        ],
+        _date_ticks(start_ms, count * step_ms),
         *_bars(steps),
         {1: "hour", 24: "day"}.get(hours, f"{hours} hours" if hours < 24 else f"{hours // 24} days"),
+        until_ms - since_ms < count * step_ms,
     )

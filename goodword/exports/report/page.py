@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from itertools import islice
+from xml.sax.saxutils import unescape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -9,6 +10,7 @@ from goodword.analytics.alerts import period_alert_rows
 from goodword.analytics.brands import score_rows
 from goodword.analytics.cache import Cache
 from goodword.analytics.criteria import narrowed
+from goodword.analytics.history import History
 from goodword.analytics.labels import LabelRow, label_rows
 from goodword.analytics.mentions import QuoteRow, quote_row
 from goodword.analytics.opinions import AspectRow, aspect_rows
@@ -43,15 +45,18 @@ def _aspect_table(compared: Selection, names: list[str]) -> dict[str, list[Aspec
     }
 
 
-def _quotes(selection: Selection, labels: list[LabelRow]) -> list[tuple[LabelRow, QuoteRow]]:
-    quotes: dict[str, tuple[LabelRow, QuoteRow]] = {}
+def _quotes(selection: Selection, labels: list[LabelRow]) -> list[QuoteRow]:
+    quotes: dict[str, QuoteRow] = {}
     for label in labels[:_QUOTED_LABELS]:
         alike = narrowed(
             selection, {"says": label["label"], "polarity": label["sentiment"], "label": label["sentiment"]}
         )
         found = selection.store.mentions(alike.filter, "newest", _QUOTED_LABELS)
         if unquoted := next((mention for mention in found if mention.key not in quotes), None):
-            quotes[unquoted.key] = label, quote_row(unquoted.post)
+            quote = quotes[unquoted.key] = quote_row(unquoted.post)
+            # Exports from X have `&amp;` where the author typed `&`.
+            if unquoted.post.network == "x":
+                quote["text"] = unescape(quote["text"])
     return list(quotes.values())
 
 
@@ -76,12 +81,14 @@ def report_page(selection: Selection) -> str:
     compared = list(score_rows(brands, with_movers=False))
     labels = list(islice((row for row in label_rows(selection, _LABELS_READ) if row["authors"] > 1), _LABELS))
     standings: tuple[Standing, ...] = ("advocate", "turning", "detractor")
+    before = None if ours["change"] is None else History(selection).image(selection.brand, since_ms)
 
     pages = Environment(
         loader=PackageLoader("goodword.exports.report", "."), autoescape=True, undefined=StrictUndefined
     )
     pages.filters |= {
         "number": "{:,}".format,
+        "posts": lambda count: f"{count:,} post{'s' * (count != 1)}",
         "percent": lambda share: "–" if share is None else f"{share:.0%}",
         "when": lambda time: charts.moment(to_ms(datetime.fromisoformat(time)), with_time=True),
     }
@@ -90,7 +97,7 @@ def report_page(selection: Selection) -> str:
         first=first,
         last=last,
         scored=ours["mentions"] - ours["unscored"],
-        charts=charts.charts(timeline(selection, charts.step_minutes(until_ms - since_ms))),
+        charts=charts.charts(timeline(selection, charts.step_minutes(until_ms - since_ms)), before),
         width=charts.WIDTH,
         height=charts.HEIGHT,
         labels=labels,
