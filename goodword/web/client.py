@@ -37,7 +37,7 @@ class Client:
         self._waiting_mentions = 0
         self._snapshots: dict[str, str] = {}
         self._last_offered: dict[str, str] = {}
-        self._has_news = asyncio.Event()
+        self._has_messages = asyncio.Event()
         self._dropped = asyncio.Event()
 
     def offer_posts(self, messages: Sequence[Posts]) -> None:
@@ -49,7 +49,7 @@ class Client:
             _SKIPPED_MENTIONS.inc(skipped.mentions)
             if not skipped.may_skip:
                 self.drop()
-        self._has_news.set()
+        self._has_messages.set()
 
     def _oldest_posts(self) -> Posts:
         self._waiting_mentions -= self._posts[0].mentions
@@ -60,13 +60,13 @@ class Client:
             self.drop()
         else:
             self._alerts.extend(messages)
-            self._has_news.set()
+            self._has_messages.set()
 
     def offer_snapshot(self, kind: str, message: str) -> None:
         """Replaces an unsent one of its kind, and is ignored if nothing changed."""
         if self._last_offered.get(kind) != message:
             self._last_offered[kind] = self._snapshots[kind] = message
-            self._has_news.set()
+            self._has_messages.set()
 
     def drop(self) -> None:
         """Close the connection, which tells the client that it has to catch up."""
@@ -98,8 +98,8 @@ class Client:
     async def _send_forever(self, websocket: WebSocket) -> None:
         # A send that races with a close raises RuntimeError.
         with suppress(WebSocketDisconnect, RuntimeError):
-            while await self._has_news.wait():
-                self._has_news.clear()
+            while await self._has_messages.wait():
+                self._has_messages.clear()
                 while message := self._most_urgent():
                     await websocket.send_text(message)
                     # A send that fits the socket's buffer doesn't yield, even to news of a lost connection.

@@ -16,6 +16,7 @@ from goodword.store.fields import word_terms
 from goodword.store.filters import EARLIEST_MS, LATEST_MS, Period
 
 _MAX_WORDS, _MAX_BRANDS = 20, 200
+_LAST_MS = to_ms(datetime.max.replace(tzinfo=UTC))
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
@@ -28,7 +29,10 @@ NOT_FOUND: dict[int | str, Json] = {404: {"model": Error}}
 
 
 def _ms(moment: datetime | None, default: int) -> int:
-    return default if moment is None else max(to_ms(moment.replace(tzinfo=moment.tzinfo or UTC)), FIRST_MS)
+    if moment is None:
+        return default
+    # Its zone may put it outside the years that a result can name.
+    return min(max(to_ms(moment.replace(tzinfo=moment.tzinfo or UTC)), FIRST_MS), _LAST_MS)
 
 
 async def _view(request: Request) -> View:

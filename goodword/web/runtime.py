@@ -19,11 +19,11 @@ _M_ARENA_MAX = -8
 def tuned_for_serving() -> Iterator[None]:
     # A request waits this long for the monitor's thread at each call to the store. The default is 5 ms.
     sys.setswitchinterval(_SWITCH_SECONDS)
-    # An answer makes thousands of objects, and by default would set off several full collections.
+    # A request makes thousands of objects, and by default would set off several full collections.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
     if glibc:
-        # Otherwise each thread has a heap of its own, which keeps all that its largest answer took.
+        # Otherwise each thread has a heap of its own, which keeps all that its largest result took.
         glibc.mallopt(_M_ARENA_MAX, 1)
     stopped = threading.Event()
 

@@ -32,7 +32,7 @@ def _listen(host: str, port: int, has_token: bool) -> socket.socket:
         if not has_token and not ip_address(address[0]).is_loopback:
             raise GoodwordError(f"others could reach the wall on {host}: set {TOKEN_VARIABLE} to allow that")
         listener = socket.create_server(address, family=family, backlog=1024)
-        # asyncio sets this only on sockets of its own making. Without it a small answer waits 40 ms.
+        # asyncio sets this only on sockets of its own making. Without it a small response waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listener
     except (socket.gaierror, UnicodeError) as error:
