@@ -1,6 +1,5 @@
 """How each brand stands beside the others: in a period, and on the wall's overview."""
 
-import dataclasses
 import operator
 from collections.abc import Iterator
 from typing import cast
@@ -78,7 +77,7 @@ def score_rows(selection: Selection, with_movers: bool = True) -> Iterator[Score
     compared = (
         Period(selection.end_ms - DAY_MS, period.until_ms) if period.since_ms == EARLIEST_MS else period
     )
-    voices = selection.store.count(dataclasses.replace(selection, chosen=None).filter)
+    voices = selection.store.count(period & selection.conditions) if selection.is_comparable else 0
     for each in selection.each_brand():
         first, last = (history.state(each.brand, at_ms) for at_ms in (period.since_ms, period.until_ms))
         own, image, change = counts[each.brand], image_of(*last.faded), history.change(each.brand, compared)

@@ -1,5 +1,6 @@
 """The criteria by which users choose posts, which the API and the command share."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import partial
 
@@ -67,4 +68,5 @@ def narrowed(selection: Selection, criteria: Criteria) -> Selection:
             if wording in label.wordings and criteria.get("polarity") in (None, label.polarity)
         )
         selection = selection.where(Or(tuple(saying(*each) for each in labels)))
+        selection = dataclasses.replace(selection, is_comparable=selection.chosen is None)
     return selection

@@ -39,6 +39,8 @@ class Selection:
     conditions: Filter = EVERYTHING
     # Those of the selection that this is one brand of.
     siblings: tuple[str, ...] = ()
+    # False where the conditions were worked out for these brands alone, and say nothing of the others.
+    is_comparable: bool = True
 
     @property
     def store(self) -> Store:
