@@ -22,7 +22,10 @@ type Time = string | number | Date;
 type Query = Record<string, string | number | boolean | string[] | null | undefined>;
 type UrlQuery = Record<string, string | undefined>;
 type Period = { days?: string; since?: string; until?: string };
-type BrandFilter = Query & { brand: string };
+type BrandFilter = Period & { brand: string };
+type Person = { author: string; source?: string };
+/** What a post is counted as. */
+type Sentiment = Api.Label | "unscored";
 type SelectOption = [value: string, text: string];
 type Choice = [text: Child, href: string, isChosen: boolean];
 
@@ -49,7 +52,7 @@ interface Scale {
 }
 
 /** A timeline of the API, or one made from a brand's trend. */
-type ChartTimeline = Api.Trend & Pick<Api.Timeline, "minutes" | "neutral"> & Partial<Api.Timeline>;
+type ChartTimeline = Api.Trend & Pick<Api.Timeline, "minutes"> & Partial<Api.Timeline>;
 type TooltipRow = [text: string, value: Child, tone?: string];
 
 /** A marker under a chart. It has an `href`, or else a `row` of its own. */
@@ -96,4 +99,5 @@ interface PostOptions {
   before?: Child;
   action?: Child;
   tag?: string;
+  period?: Period;
 }

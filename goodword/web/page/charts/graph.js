@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { count } from "../core/format.js";
+import { distinctName } from "../core/people.js";
 import { authorUrl, postsUrl } from "../core/router.js";
 
 /** @type {Record<string, string>} */
@@ -24,6 +25,8 @@ const MIN_ROWS = 8;
 const toneOf = ({ tone }) => (tone > MIN_TONE ? "positive" : tone < -MIN_TONE ? "negative" : "neutral");
 /** @param {Api.GraphNode} node */
 const shapeOf = ({ kind }) => SHAPES[kind] ?? "name";
+/** @param {Api.GraphNode} node */
+const isPerson = (node) => shapeOf(node) === "person";
 
 /**
  * In percent of the picture.
@@ -58,6 +61,9 @@ export function graphChart({ nodes: [centre, ...others], edges }, posts) {
     const d = `M${from.x} ${from.y}C${bend} ${from.y} ${bend} ${to.y} ${to.x} ${to.y}`;
     return h("path", { class: toneOf(to), d, "stroke-width": 1 + 5 * weight(edge) });
   };
+  /** @param {Api.GraphNode} node */
+  const personOf = ({ name, filter }) => ({ handle: name, author: filter.author, source: filter.source });
+  const people = others.filter(isPerson).map(personOf);
   /** @param {(typeof around)[number]} node */
   const link = (node) =>
     h(
@@ -65,15 +71,12 @@ export function graphChart({ nodes: [centre, ...others], edges }, posts) {
       {
         key: node.id,
         class: [toneOf(node), node.side < 0 ? "left" : "right"],
-        href:
-          shapeOf(node) === "person"
-            ? authorUrl(posts.brand, node.filter.author)
-            : postsUrl({ ...posts, ...node.filter }),
+        href: isPerson(node) ? authorUrl(personOf(node), posts) : postsUrl({ ...posts, ...node.filter }),
         title: `${node.name}: ${node.kind}, ${count(node.posts, "post")}, mostly ${toneOf(node)}`,
         style: { "--x": `${node.x}%`, top: `${node.y}%`, "--weight": weight(node) },
       },
       h("span.shape", { class: shapeOf(node) }),
-      h("bdi.clipped", node.name),
+      h("bdi.clipped", isPerson(node) ? distinctName(personOf(node), people) : node.name),
     );
   return h(
     "div.graph",

@@ -6,6 +6,14 @@ import { postsUrl } from "../core/router.js";
 
 /** @type {Api.Label[]} */
 export const LABELS = ["negative", "neutral", "positive"];
+/** @type {Sentiment[]} */
+export const SENTIMENTS = [...LABELS, "unscored"];
+
+/**
+ * Those that a chart draws. It names unscored posts only if it has some.
+ * @param {Api.Trend} [trend]
+ */
+export const sentimentsOf = (trend) => (trend?.unscored.some(Boolean) ? SENTIMENTS : LABELS);
 
 /** @param {...string[]} keys */
 export const legend = (...keys) =>
@@ -13,15 +21,15 @@ export const legend = (...keys) =>
     "p.legend",
     keys.map(([tone, text = tone]) => h("span.key", { class: tone }, text)),
   );
-export const sentimentLegend = () => legend(...LABELS.map((label) => [label]));
 
 /**
  * The links repeat those beside the bar, so the keyboard passes over them.
- * @param {Api.Counts} counts
+ * @param {Api.LastDay} counts
  * @param {Query} posts
+ * @param {Sentiment[]} labels
  */
-export function sentimentBar(counts, posts) {
-  /** @param {Api.Label} label */
+export function sentimentBar(counts, posts, labels) {
+  /** @param {Sentiment} label */
   const part = (label) =>
     h("a", {
       class: label,
@@ -30,10 +38,14 @@ export function sentimentBar(counts, posts) {
       tabindex: -1,
       style: { "flex-grow": counts[label] },
     });
-  return h("div.mix", { "aria-hidden": "true" }, LABELS.filter((label) => counts[label]).map(part));
+  return h("div.mix", { "aria-hidden": "true" }, labels.filter((label) => counts[label]).map(part));
 }
 
-/** @param {Api.Counts} counts @param {Query} posts */
+/**
+ * Shares are of the scored posts.
+ * @param {Api.LastDay} counts
+ * @param {Query} posts
+ */
 export function sentimentShares(counts, posts) {
   const scored = sum(LABELS.map((label) => counts[label]));
   /** @param {Api.Label} label */
@@ -44,7 +56,7 @@ export function sentimentShares(counts, posts) {
       h("b", percent(counts[label] / scored)),
       h("span.word", ` ${label}`),
     );
-  return scored > 0 && h("div.shares", sentimentBar(counts, posts), h("p", LABELS.map(share)));
+  return scored > 0 && h("div.shares", sentimentBar(counts, posts, LABELS), h("p", LABELS.map(share)));
 }
 
 /** @param {RankingRow[]} rows @param {number} [max] */

@@ -10,7 +10,7 @@ import { timeTicks } from "./scales.js";
 /**
  * @param {object} options
  * @param {string} options.label
- * @param {{ startMs: number, stepMs: number, length: number }} options.steps
+ * @param {{ startMs: number, stepMs: number, length: number, sinceMs: number, untilMs: number }} options.steps
  * @param {Scale} options.scale
  * @param {Child} options.marks
  * @param {(index: number) => TooltipRow[]} options.tooltipRows
@@ -34,18 +34,24 @@ export function timeChart({
   caption,
   className,
 }) {
-  const { startMs, stepMs, length } = steps;
+  const { startMs, stepMs, length, sinceMs, untilMs } = steps;
   const endMs = startMs + length * stepMs;
   /** @param {number} ms */
   const x = (ms) => (100 * (Math.max(startMs, Math.min(endMs, ms)) - startMs)) / (endMs - startMs);
   /** @param {number} index @returns {[fromMs: number, toMs: number]} */
   const bounds = (index) => [startMs + index * stepMs, startMs + (index + 1) * stepMs];
+  /**
+   * The time that a step counts. The first and the last may reach outside the period.
+   * @param {number} index
+   * @returns {[fromMs: number, toMs: number]}
+   */
+  const counted = (index) => [Math.max(sinceMs, bounds(index)[0]), Math.min(untilMs, bounds(index)[1])];
   /** @param {number} fromMs @param {number} toMs */
   const across = (fromMs, toMs) => ({ left: `${x(fromMs)}%`, width: `${x(toMs) - x(fromMs)}%` });
   const chart = `${label} ${posts.brand}`;
   /** @param {number} index */
   const open = (index) => {
-    const [since, until] = bounds(index).map(iso);
+    const [since, until] = counted(index).map(iso);
     navigate(postsUrl({ ...posts, since, until }));
   };
   /** @param {number} index */
@@ -58,7 +64,7 @@ export function timeChart({
         class: index < length / 2 ? "after" : "before",
         style: { "--at": `${x(bounds(index + 0.5)[0])}%` },
       },
-      h("strong", span(...bounds(index))),
+      h("strong", span(...counted(index))),
       tooltipRows(index).map(([text, value, tone]) =>
         h("p", h("span", { class: tone && `key ${tone}` }, text), h("b", value)),
       ),

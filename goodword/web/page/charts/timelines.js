@@ -5,9 +5,11 @@ import { h } from "../core/dom.js";
 import { HOUR_MS, MINUTE_MS, duration, iso, moment, number } from "../core/format.js";
 import { incidentUrl } from "../core/router.js";
 import { countScale, scoreScale } from "./scales.js";
-import { LABELS, legend } from "./shares.js";
+import { SENTIMENTS, legend, sentimentsOf } from "./shares.js";
 import { timeChart } from "./time-chart.js";
 
+/** @type {("mentions" | Sentiment)[]} */
+export const COUNTS = ["mentions", ...SENTIMENTS];
 const MIN_STEPS = 24;
 // A chart has as many ticks as it has room for. With more bars to a tick than this, it has none for gaps.
 const MAX_SPACED_BARS_A_TICK = 25;
@@ -27,13 +29,11 @@ export function trendTimeline({ brand, trend }) {
    * @returns {T[]}
    */
   const padded = (values, filler) => [...Array(missing).fill(filler), ...values];
-  const [mentions, negative, positive] = [trend.mentions, trend.negative, trend.positive].map((counts) =>
-    padded(counts, 0),
-  );
-  const neutral = mentions.map((all, hour) => all - negative[hour] - positive[hour]);
+  const [mentions, negative, neutral, positive, unscored] = COUNTS.map((name) => padded(trend[name], 0));
   const start = trend.start && iso(Date.parse(trend.start) - missing * HOUR_MS);
   const [scores, low, high] = [trend.scores, trend.low, trend.high].map((values) => padded(values, null));
-  return { brand, start, minutes: 60, mentions, negative, neutral, positive, scores, low, high };
+  const steps = { start, since: start, until: trend.until, minutes: 60 };
+  return { brand, ...steps, mentions, negative, neutral, positive, unscored, scores, low, high };
 }
 
 /**
@@ -47,14 +47,14 @@ export function fromFirstMention(timeline) {
     timeline.scores.length - MIN_STEPS,
   );
   if (first <= 0) return timeline;
-  /** @type {<Lists extends Record<string, unknown[]>>(lists: Lists) => Lists} */
-  const cut = (all) =>
-    /** @type {typeof all} */ (
-      Object.fromEntries(Object.entries(all).map(([name, list]) => [name, list.slice(first)]))
-    );
-  const { brand, start, minutes, incidents, expected, ...lists } = timeline;
+  /** @type {<Fields extends object>(fields: Fields) => Fields} */
+  const cut = (all) => {
+    const lists = Object.entries(all).filter(([, value]) => Array.isArray(value));
+    return { ...all, ...Object.fromEntries(lists.map(([name, list]) => [name, list.slice(first)])) };
+  };
+  const { start, minutes, incidents, expected } = timeline;
   const later = iso(Date.parse(start ?? "") + first * minutes * MINUTE_MS);
-  return { brand, start: later, minutes, incidents, expected: cut(expected), ...cut(lists) };
+  return { ...cut(timeline), start: later, since: later, incidents, expected: cut(expected) };
 }
 
 /**
@@ -99,7 +99,7 @@ const bandPath = (low, high, y) =>
     .map((run) => `M${[...points(run, high, y), ...points(run, low, y).reverse()].join("L")}z`)
     .join("");
 
-/** @param {ChartTimeline} timeline @param {Api.Label[]} labels @param {Scale["y"]} y @param {number} maxTicks */
+/** @param {ChartTimeline} timeline @param {Sentiment[]} labels @param {Scale["y"]} y @param {number} maxTicks */
 function stackedBars(timeline, labels, y, maxTicks) {
   const heights = timeline.mentions.map(() => 0);
   const gap = heights.length > MAX_SPACED_BARS_A_TICK * maxTicks ? 0 : 0.1;
@@ -127,6 +127,8 @@ function chartFrame(
   });
   const steps = {
     startMs: Date.parse(timeline.start ?? ""),
+    sinceMs: Date.parse(timeline.since ?? ""),
+    untilMs: Date.parse(timeline.until ?? ""),
     stepMs: timeline.minutes * MINUTE_MS,
     length: timeline.mentions.length,
   };
@@ -171,7 +173,7 @@ export function scoreChart(timeline, { gridlines = 3, hasInterval = true, ...opt
  */
 export const volumeKey = (timeline, only) => [
   timeline?.start && h("span", `A bar is ${duration(timeline.minutes * MINUTE_MS)}`),
-  legend(...(only ? [only] : LABELS).map((label) => [label]), ["expected", "expected, 95% band"]),
+  legend(...(only ? [only] : sentimentsOf(timeline)).map((label) => [label]), ["expected", "expected, 95% band"]),
 ];
 
 /**
@@ -182,8 +184,10 @@ export const volumeKey = (timeline, only) => [
 export function volumeChart(timeline, { only, gridlines = 3, ...options }) {
   if (!timeline.start) return null;
   const series = only ?? "mentions";
-  const labels = only ? [only] : LABELS;
-  const [expected, low, high] = ["", "_low", "_high"].map((part) => timeline.expected?.[series + part] ?? []);
+  const labels = only ? [only] : sentimentsOf(timeline);
+  const [expected, low, high] = /** @type {const} */ (["", "_low", "_high"]).map(
+    (part) => timeline.expected?.[`${series}${part}`] ?? [],
+  );
   const scale = countScale([...timeline[series], ...high.filter((value) => value !== null)], gridlines);
   return timeChart({
     ...chartFrame(timeline, options),
@@ -200,6 +204,7 @@ export function volumeChart(timeline, { only, gridlines = 3, ...options }) {
     tooltipRows(index) {
       /** @type {TooltipRow[]} */
       const rows = labels.toReversed().map((label) => [label, number(timeline[label][index]), label]);
+      if (!only) rows.unshift(["Posts", number(timeline.mentions[index])]);
       const forecast = expected[index] ?? null;
       if (forecast === null) return rows;
       const band = [low, high].map((bounds) => Math.round(bounds[index] ?? 0)).join("–");

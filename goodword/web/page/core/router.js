@@ -48,8 +48,9 @@ export const navigate = (href) => location.assign(href);
 
 /** @param {string} brand @param {Query} [period] */
 export const brandUrl = (brand, period) => viewUrl(["brand", brand], period);
-/** @param {string} brand @param {string} author */
-export const authorUrl = (brand, author) => viewUrl(["author", brand, author]);
+/** @param {Person} person @param {BrandFilter} posts */
+export const authorUrl = ({ author, source }, { brand, ...period }) =>
+  viewUrl(["author", brand, author], { source, ...period });
 /** @param {string} id */
 export const incidentUrl = (id) => viewUrl(["incident", id]);
 /** @param {Query} filters */

@@ -11,7 +11,7 @@ import { icon } from "./icons.js";
 import { change, empty, select } from "./panel.js";
 
 /** @param {Api.BrandOverview} overview */
-export const lastDayPosts = ({ brand, last_day: day }) => ({ brand, since: day.since });
+export const lastDayPosts = ({ brand, last_day: day }) => ({ brand, since: day.since, until: day.until });
 /** @param {string} name */
 export const incidentOf = (name) => live.alerts.find((alert) => alert.brand === name && isIncident(alert));
 
@@ -77,7 +77,8 @@ export function brandWeek(row, { scoreGridlines, volumeGridlines = 0, hasCaption
       scoreChart(timeline, options(scoreGridlines, "Image score")),
       volumeGridlines > 0 && volumeChart(timeline, options(volumeGridlines, "Posts an hour")),
     ),
-    sentimentShares(row.last_day, lastDayPosts(row)) || h("p.shares.quiet", "No post in 24 h"),
+    sentimentShares(row.last_day, lastDayPosts(row)) ||
+      h("p.shares.quiet", row.last_day.unscored ? "No scored post in 24 h" : "No post in 24 h"),
   ];
 }
 

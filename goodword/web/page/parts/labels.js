@@ -27,7 +27,7 @@ export function labelRanking(labels, sentiment, posts, max) {
       value,
       tone: sentiment,
       title: wordings.join(", "),
-      href: postsUrl({ ...posts, says: label }),
+      href: postsUrl({ ...posts, says: label, polarity: sentiment }),
     }));
   return rows.length > 0 && ranking(rows, Math.max(...labels.map((label) => label.posts)));
 }

@@ -1,7 +1,8 @@
 // The period that a view covers: the last so many days, all that is stored, or between two times.
 
 import { h } from "../core/dom.js";
-import { HOUR_MS, count, fromField, iso, moment, toField } from "../core/format.js";
+import { count, fromField, moment, toField } from "../core/format.js";
+import { live } from "../core/live.js";
 import { currentUrlWith, navigate } from "../core/router.js";
 import { choices, field } from "./panel.js";
 
@@ -27,16 +28,6 @@ export function periodOf({ days, since, until }, defaultDays) {
 }
 
 /**
- * Scores are kept by the hour. Widening a period to match makes each figure agree with the posts that it opens.
- * @param {Period} period
- */
-export function inWholeHours(period) {
-  /** @param {string | undefined} time @param {(hours: number) => number} round */
-  const rounded = (time, round) => (time && toField(time) ? iso(round(Date.parse(time) / HOUR_MS) * HOUR_MS) : time);
-  return { ...period, since: rounded(period.since, Math.floor), until: rounded(period.until, Math.ceil) };
-}
-
-/**
  * The query of a URL that shows it.
  * @param {Period} period
  */
@@ -44,7 +35,8 @@ export const periodQuery = (period) => (period.days || period.since || period.un
 
 /** @param {Period} period */
 function rangeText({ since, until, days }) {
-  if (days) return count(+days, "day") + (until && toField(until) ? ` before ${moment(until)}` : "");
+  const end = until || live.status?.period_end;
+  if (days) return count(+days, "day") + (end && toField(end) ? ` before ${moment(end)}` : "");
   const [from, to] = [since, until].map((time) => (time && toField(time) ? moment(time) : ""));
   return from && to ? `${from} – ${to}` : from ? `Since ${from}` : `Before ${to}`;
 }
@@ -63,7 +55,11 @@ function rangePicker(period, isChosen) {
     h("input", { type: "datetime-local", name, max: "9999-01-01T00:00", value: toField(period[name]) });
   return h(
     "details.range",
-    h("summary.button", { class: isChosen && "primary" }, isChosen ? rangeText(period) : "Dates"),
+    h(
+      "summary.button",
+      { class: isChosen && "primary", title: period.days && rangeText(period) },
+      isChosen ? rangeText(period) : "Dates",
+    ),
     h(
       "form.card",
       { onsubmit },

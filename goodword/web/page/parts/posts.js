@@ -2,6 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { compact, fullTime, moment } from "../core/format.js";
+import { sourceName } from "../core/people.js";
 import { withRevisions } from "../core/revisions.js";
 import { authorUrl, brandUrl } from "../core/router.js";
 import { correctedTag, correctionButtons } from "./corrections.js";
@@ -13,17 +14,12 @@ const MAX_TEXT_LENGTH = 1_500;
  * @type {Record<string, string>}
  */
 const X_ESCAPES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
-/** @type {Record<string, string>} */
-const SOURCES = { x: "X", bluesky: "Bluesky", mastodon: "Mastodon", reddit: "Reddit", other: "Other" };
 /** @type {Record<string, [tone: string, text: string] | undefined>} */
 export const STANCES = {
   entailment: ["positive", "Agrees"],
   neutral: ["neutral", "Takes no side"],
   contradiction: ["negative", "Disagrees"],
 };
-
-/** @param {string} source */
-export const sourceName = (source) => (Object.hasOwn(SOURCES, source) ? SOURCES[source] : source);
 
 /**
  * `dir` here, and bdi elsewhere, keep right-to-left text from rearranging what stands beside it.
@@ -55,11 +51,11 @@ function time({ created_at: at, url }) {
   return h("a.when", { href: url, target: "_blank", rel: "noopener noreferrer" }, shown, icon("outside"));
 }
 
-/** @param {Api.Quote} quoted @param {string | null} brand */
-function author(quoted, brand) {
-  const name = h("bdi", quoted.handle ?? "Unknown author");
-  return quoted.author && brand
-    ? h("a.author", { href: authorUrl(brand, quoted.author), title: quoted.author_name }, name)
+/** @param {Api.Quote} quoted @param {string | null} brand @param {Period} [period] */
+function authorLink({ author, source, handle, author_name: title }, brand, period) {
+  const name = h("bdi", handle ?? "Unknown author");
+  return author && brand
+    ? h("a.author", { href: authorUrl({ author, source }, { brand, ...period }), title }, name)
     : h("span.author", name);
 }
 
@@ -70,7 +66,7 @@ function author(quoted, brand) {
  * @param {...Child} tags
  */
 export const quote = (quoted, brand, ...tags) =>
-  h("blockquote", h("p.byline", author(quoted, brand), time(quoted), tags), postText(quoted));
+  h("blockquote", h("p.byline", authorLink(quoted, brand), time(quoted), tags), postText(quoted));
 
 /** @param {Api.Mention} mention */
 function stanceTag({ stance }) {
@@ -80,10 +76,11 @@ function stanceTag({ stance }) {
 
 /**
  * `isBrief` leaves out what a narrow column has no room for. `highlight` is words to mark.
+ * The link to its author keeps `period`.
  * @param {Api.Mention} mention
  * @param {PostOptions} [options]
  */
-export function post(mention, { isBrief, highlight, before, action, tag = "li" } = {}) {
+export function post(mention, { isBrief, highlight, before, action, period, tag = "li" } = {}) {
   const { brand, followers, source } = mention;
   const label = mention.label ?? "unscored";
   return h(
@@ -97,7 +94,7 @@ export function post(mention, { isBrief, highlight, before, action, tag = "li" }
       h(
         "p.byline",
         h("a.about", { href: brandUrl(brand) }, h("bdi", brand)),
-        author(mention, brand),
+        authorLink(mention, brand, period),
         !isBrief && [
           followers !== null && h("span", `${compact(followers)} followers`),
           source !== "other" && h("bdi", sourceName(source)),

@@ -18,6 +18,16 @@ const MAX_MISSED_NAMED = 3;
 
 export const isDisconnected = () => live.connection in CONNECTION_ERRORS;
 
+/**
+ * The posts that a silence lacks, at the week's rate before it. If it has lasted all week, as many as ever came.
+ * @param {number} silentHours
+ */
+function postsDue(silentHours) {
+  const week = sum(live.brands.flatMap(({ trend }) => trend.mentions));
+  if (!week) return sum(live.brands.map(({ mentions }) => mentions));
+  return (week * silentHours) / Math.max(1, live.brands[0].trend.mentions.length - silentHours);
+}
+
 function stalledForMs() {
   if (!live.status) return 0;
   const { replay, sources, newest_post_at: newest } = live.status;
@@ -25,8 +35,7 @@ function stalledForMs() {
   const arePostsDue = !sources.length || sources.some(({ state }) => state === "reading");
   if (replay || !newest || !arePostsDue) return 0;
   const silenceMs = serverNowMs() - Date.parse(newest);
-  const postsAnHour = sum(live.brands.map(({ trend }) => sum(trend.mentions) / (trend.mentions.length || 1)));
-  return silenceMs > HOUR_MS && (postsAnHour * silenceMs) / HOUR_MS > POSTS_OVERDUE ? silenceMs : 0;
+  return silenceMs > HOUR_MS && postsDue(silenceMs / HOUR_MS) > POSTS_OVERDUE ? silenceMs : 0;
 }
 
 /** @returns {[icon: import("./icons.js").IconName | null, text: string]} */

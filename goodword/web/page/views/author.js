@@ -4,9 +4,11 @@ import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { capitalised, compact, count, moment, number, percent, signed } from "../core/format.js";
 import { PAUSE_ON_INTERACTION, isListPaused } from "../core/pause.js";
+import { sourceName } from "../core/people.js";
 import { withRevision } from "../core/revisions.js";
 import { authorUrl, brandUrl, postsUrl } from "../core/router.js";
 import { whenLoaded, choices, empty, panel, stat } from "../parts/panel.js";
+import { periodOf, periodPicker, periodQuery } from "../parts/period.js";
 import { post, quote } from "../parts/posts.js";
 
 const MAX_CONVERSATIONS = 50;
@@ -19,7 +21,7 @@ const STANDING_TONES = { advocate: "positive", detractor: "negative", turning: "
 
 /** @type {ScorePart[]} */
 const PARTS = [
-  ["sentiment", "Sentiment", -1, "Toward the brand, over all their posts", () => ({})],
+  ["sentiment", "Sentiment", -1, "Toward the brand, over their posts in the period", () => ({})],
   [
     "agreement",
     "Agreement",
@@ -50,8 +52,8 @@ function part(row, posts, [name, text, min, meaning, filter]) {
   );
 }
 
-/** @param {Api.Conversation} thread */
-function conversation({ parent, mention, reply }) {
+/** @param {Api.Conversation} thread @param {Period} period */
+function conversation({ parent, mention, reply }, period) {
   const shown = withRevision(mention);
   return (
     shown &&
@@ -59,14 +61,14 @@ function conversation({ parent, mention, reply }) {
       "li.conversation",
       { key: mention.key },
       parent && quote(parent, null, h("span.tag", "The brand's post")),
-      post(shown, { tag: "div" }),
+      post(shown, { tag: "div", period }),
       reply && h("div.reply", quote(reply, null, h("span.tag", "The brand's reply"))),
     )
   );
 }
 
-/** @param {Query} posts @param {number} total */
-function conversationsPanel(posts, total) {
+/** @param {Query} posts @param {Period} period @param {number} total */
+function conversationsPanel(posts, period, total) {
   const result = useQuery("author", { ...posts, limit: MAX_CONVERSATIONS }, { isPaused: isListPaused });
   const note =
     total > MAX_CONVERSATIONS
@@ -74,65 +76,73 @@ function conversationsPanel(posts, total) {
       : h("span", "Newest first");
   return panel(
     { title: "Conversations", note, className: "flush" },
-    whenLoaded(result, ({ conversations }) => h("ul.posts", PAUSE_ON_INTERACTION, conversations.map(conversation))),
+    whenLoaded(result, ({ conversations }) =>
+      h(
+        "ul.posts",
+        PAUSE_ON_INTERACTION,
+        conversations.map((each) => conversation(each, period)),
+      ),
+    ),
   );
 }
 
-/** @param {Api.Author} person @param {string} brand */
-function profile({ author, handle, name, scores }, brand) {
-  const row = scores.find((each) => each.brand === brand);
-  const posts = { brand, author };
+/** @param {Api.Advocate} row @param {Period} period */
+function figures(row, period) {
+  const posts = { brand: row.brand, author: row.author, source: row.source, ...period };
   const href = postsUrl(posts);
-  /** @type {Choice[]} */
-  const brands = scores.map((each) => [
-    [h("bdi", each.brand), ` ${each.score}`],
-    authorUrl(each.brand, author),
-    each === row,
-  ]);
   return [
     h(
-      "header.title",
-      h(
-        "h1",
-        h("bdi", handle),
-        name && name !== handle && h("bdi.quiet.aside", name),
-        h("span.quiet.aside", "on ", h("a", { href: brandUrl(brand) }, h("bdi", brand))),
-        row && h("span.tag", { class: STANDING_TONES[row.standing] }, capitalised(row.standing)),
-      ),
-      (scores.length > 1 || !row) && choices("Brands", brands),
+      "div.stats",
+      stat({ name: "Advocate score", value: row.score, note: "of 100, where 50 is indifferent", href }),
+      stat({ name: "Posts", value: number(row.posts), note: `the latest at ${moment(row.last_post_at)}`, href }),
+      stat({ name: "Days active", value: number(row.days), note: "days with a post about it", href }),
+      stat({
+        name: "Reach",
+        value: row.reach === null ? "–" : compact(row.reach),
+        note: "followers, which are not scored",
+      }),
     ),
-    row
-      ? [
-          h(
-            "div.stats",
-            stat({ name: "Advocate score", value: row.score, note: "of 100, where 50 is indifferent", href }),
-            stat({ name: "Posts", value: number(row.posts), note: `the latest at ${moment(row.last_post_at)}`, href }),
-            stat({ name: "Days active", value: number(row.days), note: "days with a post about it", href }),
-            stat({
-              name: "Reach",
-              value: row.reach === null ? "–" : compact(row.reach),
-              note: "followers, which are not scored",
-            }),
-          ),
-          h(
-            "div.columns",
-            panel(
-              { title: "The parts of the score" },
-              h(
-                "ul.parts",
-                PARTS.map((each) => part(row, posts, each)),
-              ),
-            ),
-            conversationsPanel(posts, row.posts),
-          ),
-        ]
-      : empty("They have no post about this brand."),
+    h(
+      "div.columns",
+      panel(
+        { title: "The parts of the score" },
+        h(
+          "ul.parts",
+          PARTS.map((each) => part(row, posts, each)),
+        ),
+      ),
+      conversationsPanel(posts, period, row.posts),
+    ),
   ];
 }
 
 /** @param {Route} route */
-export function authorView({ parts: [brand, author] }) {
+export function authorView({ parts: [brand, author], query }) {
   if (!author) return { title: "Author", content: empty("This address names no author.") };
-  const result = useQuery("author", { author, limit: 1 });
-  return { title: result.data?.handle ?? "Author", content: whenLoaded(result, (person) => profile(person, brand)) };
+  const period = periodOf(query, "all");
+  const result = useQuery("author", { author, source: query.source, ...period, limit: 1 });
+  const { handle = author, name, source = query.source, scores = [] } = result.data ?? {};
+  const row = scores.find((each) => each.brand === brand);
+  /** @type {Choice[]} */
+  const brands = scores.map((each) => [
+    [h("bdi", each.brand), ` ${each.score}`],
+    authorUrl(each, { brand: each.brand, ...period }),
+    each === row,
+  ]);
+  const header = h(
+    "header.title",
+    h(
+      "h1",
+      h("bdi", handle),
+      name && name !== handle && h("bdi.quiet.aside", name),
+      source && source !== "other" && h("bdi.tag", sourceName(source)),
+      h("span.quiet.aside", "on ", h("a", { href: brandUrl(brand, periodQuery(period)) }, h("bdi", brand))),
+      row && h("span.tag", { class: STANDING_TONES[row.standing] }, capitalised(row.standing)),
+    ),
+    h("div.controls", scores.some((each) => each !== row) && choices("Brands", brands), periodPicker(period)),
+  );
+  // The API has no row for someone with no post in the period.
+  const found = result.error?.status === 404 ? { data: null } : result;
+  const none = "No post by that author about this brand in this period.";
+  return { title: handle, content: [header, whenLoaded(found, () => row && figures(row, period), none)] };
 }

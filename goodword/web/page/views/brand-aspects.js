@@ -30,7 +30,7 @@ const toneOf = ({ posts, positive_share: share }) =>
 /** @param {Api.Aspect} row */
 const strength = ({ positive_share: share }) => ({ "--strength": `${Math.abs(share - 0.5) * 110}%` });
 /** @param {Api.Aspect} row @param {Period} period */
-const postsOf = ({ brand, aspect }, period) => postsUrl({ brand, ...period, aspect });
+const postsOf = ({ brand, kind, aspect }, period) => postsUrl({ brand, ...period, [kind]: aspect });
 
 /** @param {Api.Aspect[]} rows @param {string[]} brands @param {Period} period */
 function table(rows, brands, period) {

@@ -3,6 +3,7 @@
 import { useQuery } from "../core/queries.js";
 import { h } from "../core/dom.js";
 import { compact, count } from "../core/format.js";
+import { distinctName } from "../core/people.js";
 import { authorUrl, postsUrl } from "../core/router.js";
 import { whenLoaded, panel } from "../parts/panel.js";
 
@@ -14,23 +15,27 @@ const GROUPS = [
   ["turning", "neutral", "Turning", "Advocates gone sour", "No advocate has turned."],
 ];
 
-/** @param {Query} posts */
+/** @param {BrandFilter} posts */
 export function peoplePanels(posts) {
-  /** @param {Api.Advocate} advocate @param {string} tone */
-  const person = ({ brand, author, handle, score, reach, posts: written }, tone) =>
-    h(
+  const results = GROUPS.map(([standing]) => useQuery("advocates", { ...posts, standing, limit: MAX_PEOPLE }));
+  const everyone = results.flatMap(({ data }) => data ?? []);
+  /** @param {Api.Advocate} row @param {string} tone */
+  const person = (row, tone) => {
+    const { author, source, reach } = row;
+    const href = authorUrl(row, posts);
+    return h(
       "li",
-      { key: author },
-      h("a.badge", { class: tone, href: authorUrl(brand, author), tabindex: -1 }, score),
-      h("a.clipped", { href: authorUrl(brand, author) }, h("bdi", handle)),
+      { key: href },
+      h("a.badge", { class: tone, href, tabindex: -1 }, row.score),
+      h("a.clipped", { href }, h("bdi", distinctName(row, everyone))),
       h(
         "span.quiet",
         reach !== null && `${compact(reach)} followers · `,
-        h("a", { href: postsUrl({ ...posts, author }) }, count(written, "post")),
+        h("a", { href: postsUrl({ ...posts, author, source }) }, count(row.posts, "post")),
       ),
     );
-  return GROUPS.map(([standing, tone, title, note, emptyText]) => {
-    const result = useQuery("advocates", { ...posts, standing, limit: MAX_PEOPLE });
+  };
+  return GROUPS.map(([, tone, title, note, emptyText], index) => {
     /** @param {Api.Advocate[]} rows */
     const draw = (rows) =>
       rows.length > 0 &&
@@ -38,6 +43,6 @@ export function peoplePanels(posts) {
         "ol.people",
         rows.map((row) => person(row, tone)),
       );
-    return panel({ title, note: h("span", note) }, whenLoaded(result, draw, emptyText));
+    return panel({ title, note: h("span", note) }, whenLoaded(results[index], draw, emptyText));
   });
 }

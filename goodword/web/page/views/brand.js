@@ -13,7 +13,7 @@ import { briefAlerts } from "../parts/alerts.js";
 import { brandSelect, brandTags } from "../parts/brand-figures.js";
 import { useLabels, labelRanking } from "../parts/labels.js";
 import { whenLoaded, change, choices, empty, panel, stat } from "../parts/panel.js";
-import { inWholeHours, periodOf, periodPicker, periodQuery } from "../parts/period.js";
+import { periodOf, periodPicker, periodQuery } from "../parts/period.js";
 import { aspectsPanel } from "./brand-aspects.js";
 import { peoplePanels } from "./brand-people.js";
 
@@ -37,7 +37,7 @@ function stats(scores, posts, period) {
     stat({ name, href: link, ...(row?.mentions ? draw() : { value: "–", note: " " }) });
   /** @param {Api.Label} label */
   const share = (label) => () => ({
-    value: percent(row[label] / (row.mentions - row.unscored || 1)),
+    value: row.mentions > row.unscored ? percent(row[label] / (row.mentions - row.unscored)) : "–",
     note: count(row[label], "post"),
   });
   return h(
@@ -48,7 +48,12 @@ function stats(scores, posts, period) {
     })),
     figure("Posts", href, () => ({
       value: number(row.mentions),
-      note: `Net sentiment ${signed(row.net_sentiment ?? 0)}`,
+      note: [
+        row.net_sentiment !== null && `Net sentiment ${signed(row.net_sentiment)}`,
+        row.unscored > 0 && `${number(row.unscored)} unscored`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
     })),
     figure("Positive", postsUrl({ ...posts, label: "positive" }), share("positive")),
     figure("Negative", postsUrl({ ...posts, label: "negative" }), share("negative")),
@@ -100,12 +105,12 @@ function moversPanel(scores, posts) {
   const isLastDay = !(posts.days || posts.since) || scores.data?.[0]?.change === null;
   const compared = isLastDay ? { brand: posts.brand, until: posts.until, days: "1" } : posts;
   /** @param {Api.Mover} entry */
-  const mover = ({ label, points }) => ({
+  const mover = ({ label, sentiment, points }) => ({
     text: label,
     value: Math.abs(points),
     shown: signed(points),
     tone: points < 0 ? "negative" : "positive",
-    href: postsUrl({ ...compared, says: label }),
+    href: postsUrl({ ...compared, says: label, polarity: sentiment }),
   });
   /** @param {Api.BrandScore[]} rows */
   const draw = ([row]) =>
@@ -181,7 +186,7 @@ export function brandView({ parts: [named], query }) {
   const row = named ? (findBrand(named) ?? assumed) : (findBrand(lastSeen) ?? live.brands[0]);
   if (!row) return { title: "Brand", content: empty(named ? "There is no such brand." : "No brands yet.") };
   const { brand } = row;
-  const period = inWholeHours(periodOf(query, "7"));
+  const period = periodOf(query, "7");
   lastSeen = brand;
   // So that a copied URL shows others the same brand.
   if (!named) location.replace(brandUrl(brand, query));

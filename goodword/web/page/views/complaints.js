@@ -20,9 +20,8 @@ const ORDERS = [
   ["Newest", "newest"],
 ];
 
-/** @param {Api.Mention} mention @param {number} _ @param {Api.Mention[]} listed */
-function complaint(mention, _, listed) {
-  const isReachKnown = listed.some(({ followers }) => followers !== null);
+/** @param {Api.Mention} mention @param {boolean} isReachKnown @param {Period} period */
+function complaint(mention, isReachKnown, period) {
   /** @param {string} value @param {string} text */
   const measure = (value, text) => h("p.measure", h("strong", value), h("span", text));
   const before = h(
@@ -30,7 +29,7 @@ function complaint(mention, _, listed) {
     isReachKnown && measure(mention.followers === null ? "–" : compact(mention.followers), "reach"),
     measure(duration(presentMs() - Date.parse(mention.created_at)), "old"),
   );
-  return post(mention, { before, action: handledButton(mention) });
+  return post(mention, { before, period, action: handledButton(mention) });
 }
 
 /** @param {Route} route */
@@ -49,6 +48,8 @@ export function complaintsView({ query }) {
   const { total = 0, mentions = [] } = found.data ?? {};
   // While the list is paused, a handled complaint stays in view, but the server has it on no page.
   const shown = withRevisions(mentions);
+  const isReachKnown = shown.some(({ followers }) => followers !== null);
+  const items = shown.map((mention) => complaint(mention, isReachKnown, period));
   const left = shown.filter((mention) => mention.handled === handled && (handled || !mention.replied)).length;
   /** @param {Query} changes */
   const changed = (changes) => currentUrlWith({ ...changes, offset: null });
@@ -83,7 +84,7 @@ export function complaintsView({ query }) {
         },
         whenLoaded(
           found,
-          () => shown.length > 0 && h("ul.posts.complaints", PAUSE_ON_INTERACTION, shown.map(complaint)),
+          () => shown.length > 0 && h("ul.posts.complaints", PAUSE_ON_INTERACTION, items),
           handled ? "None is marked as handled." : "Nothing waits for an answer.",
         ),
       ),

@@ -29,7 +29,7 @@ function postsOf(alert) {
   if (isOnePost(alert)) {
     const [post] = alert.posts;
     const at = Date.parse(post?.created_at ?? since);
-    return { brand, author: post?.author, since: iso(at), until: iso(at + MINUTE_MS) };
+    return { brand, author: post?.author, source: post?.source, since: iso(at), until: iso(at + MINUTE_MS) };
   }
   return { brand, since, until: endOfFigures(alert), label: isAdverse(alert) ? "negative" : null };
 }

@@ -1,7 +1,7 @@
 // Every brand at a glance, on one screen.
 
-import { LABELS, ranking, sentimentBar, sentimentLegend } from "../charts/shares.js";
-import { trendTimeline, volumeChart } from "../charts/timelines.js";
+import { SENTIMENTS, legend, ranking, sentimentBar, sentimentsOf } from "../charts/shares.js";
+import { COUNTS, trendTimeline, volumeChart } from "../charts/timelines.js";
 import { h } from "../core/dom.js";
 import { percent, sum } from "../core/format.js";
 import { live } from "../core/live.js";
@@ -45,17 +45,16 @@ const brandCard = (row, detail) =>
 /** @param {Api.BrandOverview[]} brands */
 function volumePanel(brands) {
   const timelines = brands.map(trendTimeline);
-  /** @param {keyof Api.Counts} series */
+  /** @param {(typeof COUNTS)[number]} series */
   const total = (series) =>
     timelines[0].mentions.map((_, hour) => sum(timelines.map((timeline) => timeline[series][hour] ?? 0)));
   const all = {
     ...timelines[0],
     brand: undefined,
-    mentions: total("mentions"),
-    ...Object.fromEntries(LABELS.map((label) => [label, total(label)])),
+    ...Object.fromEntries(COUNTS.map((name) => [name, total(name)])),
   };
   return panel(
-    { title: "Posts an hour", note: sentimentLegend(), className: "volume" },
+    { title: "Posts an hour", note: legend(...sentimentsOf(all).map((label) => [label])), className: "volume" },
     volumeChart(all, { maxTicks: 5 }) || empty("No posts yet."),
   );
 }
@@ -70,7 +69,7 @@ function voicePanel(brands) {
       value: row.last_day.mentions,
       shown: percent(row.last_day.share_of_voice ?? 0),
       href: postsUrl(lastDayPosts(row)),
-      bar: sentimentBar(row.last_day, lastDayPosts(row)),
+      bar: sentimentBar(row.last_day, lastDayPosts(row), SENTIMENTS),
     }));
   return panel(
     { title: "Share of voice", note: h("span", "24 h"), className: "voice" },

@@ -1,17 +1,18 @@
 // Posts by text, brand, sentiment, source and time. Every figure elsewhere leads here.
 
-import { LABELS } from "../charts/shares.js";
+import { SENTIMENTS } from "../charts/shares.js";
 import { useQuery, refetchQueries } from "../core/queries.js";
 import { download } from "../core/api.js";
 import { h } from "../core/dom.js";
 import { capitalised, count } from "../core/format.js";
+import { sourceName } from "../core/people.js";
 import { withRevisions } from "../core/revisions.js";
 import { currentUrlWith, navigate, withQuery } from "../core/router.js";
 import { brandSelect } from "../parts/brand-figures.js";
 import { icon } from "../parts/icons.js";
 import { whenLoaded, pager, panel, select } from "../parts/panel.js";
 import { periodOf, periodPicker } from "../parts/period.js";
-import { STANCES, postList, sourceName } from "../parts/posts.js";
+import { STANCES, postList } from "../parts/posts.js";
 import { runWithToast } from "../parts/toast.js";
 
 const PAGE_LENGTH = 50;
@@ -21,7 +22,10 @@ const LINKED = {
   author: "Author",
   stance: "Stance",
   says: "Says",
+  polarity: "Meant as",
   aspect: "Aspect",
+  category: "Category",
+  term: "Term",
   emotion: "Emotion",
   entity: "Names",
 };
@@ -31,7 +35,7 @@ const narrowed = (changes) => currentUrlWith({ ...changes, after: null });
 
 /**
  * Some of those found may have gone since.
- * @param {Api.MentionPage} page
+ * @param {Api.SearchPage} page
  */
 const remainingTotal = ({ total, mentions }) => total - mentions.length + withRevisions(mentions).length;
 
@@ -78,7 +82,7 @@ function form(filters, period) {
       chooser(
         "label",
         "Sentiment",
-        [...LABELS, "unscored"].map((label) => [label, capitalised(label)]),
+        SENTIMENTS.map((label) => [label, capitalised(label)]),
       ),
       chooser(
         "source",
@@ -98,7 +102,7 @@ function linkedFilters(filters) {
     const value = (name === "stance" && STANCES[filters.stance ?? ""]?.[1]) || filters[name];
     return h(
       "a.chip",
-      { href: narrowed({ [name]: null }), title: "Remove this filter" },
+      { href: narrowed({ [name]: null, ...(name === "says" && { polarity: null }) }), title: "Remove this filter" },
       h("span.quiet", `${text} `),
       h("bdi", value),
       " ",
@@ -134,7 +138,7 @@ export function searchView({ query }) {
           note,
           className: "flush",
         },
-        whenLoaded(found, ({ mentions }) => postList(mentions, { highlight: query.q }), "No post matches."),
+        whenLoaded(found, ({ mentions }) => postList(mentions, { highlight: query.q, period }), "No post matches."),
       ),
       pager(Boolean(query.after) && narrowed({}), found.data?.next && currentUrlWith({ after: found.data.next })),
     ],
