@@ -6,7 +6,7 @@ from urllib.parse import quote
 from playwright.sync_api import Browser, Page
 
 _REPEATS = 5
-# Each resolves in the frame after the one that drew the view's last answer.
+# Each resolves in the frame after the one that drew the view's last response.
 _UNTIL_DRAWN = """
 const untilDrawn = () => new Promise((resolve) => {
   const observer = new MutationObserver(() => {
@@ -40,7 +40,7 @@ def _views(page: Page, url: str) -> dict[str, str]:
         "Brand, all": f"brand/{brand}?days=all",
         "Incidents": "incidents",
         "Incident": f"incident/{quote(alert['id'], safe='')}",
-        "Author": f"author/{brand}/{quote(advocate['author'], safe='')}",
+        "Author": f"author/{brand}/{quote(advocate['author'], safe='')}?source={quote(advocate['source'])}",
         "To answer": "answer",
         "Search, all posts": "search",
         "Search, a word": f"search?q={word}&brand={brand}",
@@ -70,7 +70,7 @@ def measure_loading(browser: Browser, url: str) -> None:
             devtools.send("Network.clearBrowserCache")
             first_visits.append(_time_load(page, f"{url}/#/{view}"))
             loads.append(_time_load(page, f"{url}/#/{view}"))
-            # A view that asks for nothing, so that the page drops the answers that it held.
+            # A view that asks for nothing, so that the page drops the responses that it held.
             page.evaluate("timeMove('#/none')")
             moves.append(page.evaluate("address => timeMove(address)", f"#/{view}"))
             if failures := page.get_by_text("can't be loaded").count():

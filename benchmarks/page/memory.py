@@ -10,8 +10,9 @@ from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
 from goodword.domain.batching import batched
+from goodword.domain.commands import Amend
 from goodword.domain.mentions import Verdict
-from goodword.pipeline import commands as controls
+from goodword.pipeline.commands import apply
 from goodword.store.sqlite import SqliteStore
 from goodword.web.server import Wall
 
@@ -67,7 +68,7 @@ def measure_memory(browser: Browser, posts: int) -> None:
                 page.wait_for_function("sent => postsReceived >= sent", arg=sent)
             for mention in batch[-_CORRECTIONS_A_BATCH:]:
                 verdict: Verdict = "irrelevant" if mention.label == "neutral" else "neutral"
-                wall.publish(controls.apply(store, controls.Amend(mention.key, verdict)))
+                wall.publish(apply(store, Amend(mention.key, verdict)))
             if sent * _SAMPLES // posts > samples:
                 samples += 1
                 print(f"| {sent:,} |", " | ".join(map(_held, pages)), "|", flush=True)

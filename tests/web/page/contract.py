@@ -8,7 +8,6 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from goodword.analytics.rollups.upkeep import settle
 from goodword.domain.alerts import Explanation
 from goodword.domain.mentions import Entity
 from tests.support import free_port
@@ -41,11 +40,9 @@ class PageContract:
         def add(*records):
             added.extend(records)
             seeded.write(records)
-            settle(seeded)
 
         yield add
         seeded.write([], added)
-        settle(seeded)
 
     def test_the_overview_shows_each_brand_and_opens_its_figures(self, wall, page):
         requested = []

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from goodword.analytics.rollups.upkeep import settle
 from goodword.config import Config
 from goodword.config.brands import Brand
 from goodword.config.wall import Wall as WallSettings
@@ -14,7 +13,7 @@ from goodword.domain.mentions import Entity, Opinion
 from goodword.domain.posts import Post, Premise
 from goodword.domain.sources import SourceHealth
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
-from goodword.pipeline import commands as controls
+from goodword.pipeline.commands import apply
 from goodword.web.server import Wall
 from tests.support import START_MS, made_up_mention
 from tests.web.helpers import made_up_alert
@@ -67,22 +66,21 @@ def seed(store):
     rival = [saying(300 + n, "rude staff", START_MS + 2 * n * HOUR_MS, "Globex") for n in range(25)]
     why = Explanation(12, ("lost parcel",), ("parcel",), (crisis[0].key,))
     spike = made_up_alert(SPIKE, time_ms=CRISIS_MS + 5 * MINUTE_MS, since_ms=CRISIS_MS, explanation=why)
-    premise = Premise(key=news.key, time_ms=news.time_ms, group=news.address, brand="Acme", post=news)
+    premise = Premise(key=news.key, time_ms=news.time_ms, brand="Acme", post=news)
     source = SourceHealth(key="files", time_ms=START_MS, state="reading", replay=True)
     store.write([*praise, *fan, *crisis, *rival, premise, spike, source])
-    settle(store)
 
 
 @contextmanager
 def serving(store, port=0, brands=BRANDS):
-    """A wall that applies controls as `goodword watch` does."""
+    """A wall that applies commands as `goodword watch` does."""
     config = Config(brands=brands, wall=WallSettings(port=port))
-    with Wall(store, config, lambda control: wall.publish(controls.apply(store, control)), print) as wall:
+    with Wall(store, config, lambda command: wall.publish(apply(store, command)), print) as wall:
         yield wall
 
 
 def show(page, url):
-    """Returns once the view is drawn with all its answers."""
+    """Returns once the view is drawn with all its data."""
     page.goto(url)
     page.evaluate("new Promise(requestAnimationFrame)")
     page.wait_for_selector("main[aria-busy=false]")

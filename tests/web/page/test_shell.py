@@ -6,12 +6,16 @@ import subprocess
 from urllib.parse import quote
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from goodword.analytics.rollups.upkeep import settle
 from goodword.config.brands import Brand
+from goodword.domain.commands import Forget
+from goodword.domain.mentions import Sentiment
 from goodword.domain.sources import SourceHealth
-from goodword.pipeline.commands import Forget, forget
+from goodword.domain.times import HOUR_MS
+from goodword.pipeline.commands import apply
+from goodword.pipeline.commit import commit
 from tests.support import GOODWORD, START_MS, free_port, posts_with_crisis, wait_for
 from tests.web.helpers import made_up_alert, store_and_publish, take_store_down
 from tests.web.page.scene import CRISIS_MS, SPIKE, expect_found, panel, saying, seed, serving, show
@@ -84,10 +88,24 @@ def test_the_feed_keeps_its_length_and_moves_on_once_it_is_no_longer_read(store,
     expect(feed.locator(".post")).to_have_count(30)
 
 
+def test_a_reply_that_is_reread_with_its_parent_changes_where_it_stands(store, wall, page):
+    reply = saying("reply", "lost parcel", CRISIS_MS + HOUR_MS, reply_to="late")
+    show(page, wall.url)
+    posts = panel(page, "Live feed").locator(".post")
+    wall.publish(commit(store, [reply, saying("later", "rude staff", CRISIS_MS + HOUR_MS + 1)]))
+    expect(posts.nth(1)).to_contain_text("post reply")
+    expect(posts.nth(1).get_by_role("img", name="negative")).to_be_visible()
+
+    wall.publish(commit(store, [replace(reply, with_parent=True, toward=Sentiment("positive", 0.9))]))
+    expect(posts.nth(1).get_by_role("img", name="positive")).to_be_visible()
+    expect(posts.filter(has_text="post reply")).to_have_count(1)
+    expect(posts.first).to_contain_text("post later")
+
+
 def test_a_forgotten_author_leaves_the_screen(store, wall, page):
     show(page, f"{wall.url}/#/search?q=lost")
     expect(page.locator(".post").first).to_contain_text("made_up_211")
-    forget(store, Forget("made_up_211"))
+    apply(store, Forget("made_up_211"))
     # It prompts the wall, which would otherwise look by itself only after some seconds.
     wall.publish([made_up_alert(SPIKE)])
     expect_found(page, 11)
@@ -194,7 +212,6 @@ def test_every_view_fits_a_phone(wall, page):
 def test_every_brand_is_on_one_screen(store, page, brands):
     names = [f"Made-up brand {number}" for number in range(brands)]
     store.write([*(saying(1, "rude staff", brand=name) for name in names), made_up_alert(brand=names[0])])
-    settle(store)
     page.set_viewport_size({"width": 1920, "height": 1080})
     with serving(store, brands=dict.fromkeys(names, Brand())) as wall:
         show(page, wall.url)
