@@ -26,6 +26,7 @@ lint: dev node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	$(BIN)/python -m tests.web.page.openapi build/openapi.json
 	npm run --silent lint
 
 dev: .venv/dev.installed

@@ -177,8 +177,10 @@ class History:
         starts_ms = [hour.start_ms for day in days for hour in day.hours]
         earlier = image_of(*days[0].before.faded) if days and days[0].before.mentions else None
         images = [earlier, *(image for day in days for image in day.images)]
-        found = [images[bisect_left(starts_ms, min(start_ms + steps.step, steps.stop))] for start_ms in steps]
-        return [*found[:-1], self.image(brand, steps.stop)] if found and found[-1] else found
+        if last := bisect_left(starts_ms, steps.stop):
+            # The end may cut its hour.
+            images[last] = self.image(brand, steps.stop)
+        return [images[bisect_left(starts_ms, min(start_ms + steps.step, steps.stop))] for start_ms in steps]
 
 
 def scores_as_known(selection: Selection) -> tuple[int, int]:

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from goodword.analytics.formulas.clusters import CognitiveLabel
 from goodword.analytics.formulas.image import NEUTRAL_SCORE
 from goodword.analytics.formulas.labels import LABEL_COLUMNS, Labelling
-from goodword.analytics.formulas.weights import MAX_MOVING_MENTIONS, movers
+from goodword.analytics.formulas.weights import movers
 from goodword.analytics.selection import Selection
 from goodword.analytics.tables import table_of
 from goodword.domain.mentions import Label
@@ -42,10 +42,10 @@ def saying(brand: str, label: CognitiveLabel) -> Filter:
     return Is("sense", *(f"{sense} {brand}" for sense in label.senses))
 
 
-def _labelling(selection: Selection, newest: int | None = None) -> Labelling:
+def _labelling(selection: Selection) -> Labelling:
     """Label one brand's posts. A filter changes a label's counts, and never what it is made of."""
     labels = clustered(selection) if selection.is_filtered else None
-    return Labelling(table_of(selection, LABEL_COLUMNS, newest), labels)
+    return Labelling(table_of(selection, LABEL_COLUMNS), labels)
 
 
 def _labels(selection: Selection) -> list[CognitiveLabel]:
@@ -94,7 +94,7 @@ def label_rows(selection: Selection, limit: int | None = None) -> list[LabelRow]
 
 def mover_rows(selection: Selection, score_before: int, change: int) -> list[MoverRow]:
     """The labels that most pulled one brand's score the way that it went in the period."""
-    found = _labelling(selection, MAX_MOVING_MENTIONS)
+    found = _labelling(selection)
     points = movers(found, score_before / NEUTRAL_SCORE - 1, change)
     return [
         {

@@ -83,6 +83,7 @@ class CorrectionRow(TypedDict):
     handle: str | None
     created_at: str
     corrected_at: str
+    source: str
     key: str
 
 
@@ -153,6 +154,7 @@ def correction_rows(selection: Selection, latest: int | None = None) -> Iterator
             "handle": each.post.handle,
             "created_at": iso(each.time_ms),
             "corrected_at": iso(each.corrected_ms),
+            "source": each.post.source,
             "key": each.key,
         }
         for each in (heapq.nlargest(latest, found, key=attrgetter("corrected_ms")) if latest else found)

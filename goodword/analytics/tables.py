@@ -39,11 +39,11 @@ def _runs(days: list[Day], missing: Collection[Day]) -> Iterator[list[Day]]:
             yield [day for day, _ in run]
 
 
-def table_of(selection: Selection, names: tuple[str, ...], newest: int | None = None) -> Table:
+def table_of(selection: Selection, names: tuple[str, ...]) -> Table:
     """Give the columns of one brand's mentions. The first must be `time_ms`."""
     days, cache = selection.days(), selection.view.cache
-    if not days or (newest and sum(day.mentions for day in days) > newest):
-        return read_table(selection, names, newest)
+    if not days:
+        return read_table(selection, names)
 
     def period_of(run: list[Day]) -> Period:
         return selection.period.within(Period(run[0].start_ms, run[-1].start_ms + DAY_MS))

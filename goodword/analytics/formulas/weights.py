@@ -10,8 +10,6 @@ from goodword.domain.mentions import SIGNS
 from goodword.domain.scores import Hour
 
 MAX_MOVERS = 5
-# What moved a score is found among so many of the newest.
-MAX_MOVING_MENTIONS = 20_000
 _MAX_POSTS_AN_AUTHOR = 2
 # What one person alone says is not yet part of a brand's image.
 _MIN_AUTHORS = 2
