@@ -62,27 +62,27 @@ def _version(path: Path) -> int:
     with open_bytes(path) as file:
         try:
             return msgspec.json.decode(file.readline(_MAX_HEADER_BYTES), type=_Header).goodword_backup
-        except (msgspec.DecodeError, UnicodeError):
+        except ValueError:
             raise GoodwordError(f"{path} is not a file that `goodword backup` wrote") from None
 
 
-def _read(path: Path, convert: Callable[[str, Json], T | None], start: bytes = b"") -> Iterator[T]:
-    """Convert the records whose lines have this start, and check their count if that is all of them."""
-    count, stated = 0, None
+def _read(path: Path, convert: Callable[[str, Json], T | None], only: str = "") -> Iterator[T]:
+    """Convert all records and check their count, or convert `only` those of one collection."""
+    count, stated, wanted = 0, None, only.encode()
     with open_bytes(path) as file:
         for number, line in enumerate(islice(file, 1, None), 2):
-            if line.isspace() or not line.startswith(start):
+            if line.isspace() or wanted not in line:
                 continue
             try:
                 collection, body = _decode_line(line)
                 if collection == _END:
                     stated = body
-                else:
+                elif only in ("", collection):
                     count += 1
                     yield from filter(None, [convert(collection, body)])
-            except (msgspec.DecodeError, UnicodeError, LookupError, TypeError, AttributeError) as error:
+            except (ValueError, LookupError, TypeError, AttributeError) as error:
                 raise GoodwordError(f"{path} is damaged at line {number}: {error}") from error
-    if not start and count != stated:
+    if not only and count != stated:
         raise GoodwordError(f"{path} is damaged or cut short: some of its records are missing")
 
 
@@ -90,7 +90,7 @@ def read_backup(path: Path) -> Iterator[Record]:
     """Read a backup of any version. Damage may show only at the end, so read it through before acting."""
     check_version(version := _version(path), path, "format")
     try:
-        upgrade = upgrade_from(version, lambda name: _read(path, lambda _, body: body, f'["{name}"'.encode()))
+        upgrade = upgrade_from(version, lambda name: _read(path, lambda _, body: body, name))
     except (LookupError, TypeError) as error:
         raise GoodwordError(f"{path} is damaged: a record lacks {error}") from error
 

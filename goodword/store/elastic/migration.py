@@ -4,9 +4,9 @@ Each document says which format it has, so a migration that is killed carries on
 The mentions' index stays marked until every index is done.
 """
 
-import time
 from collections import defaultdict
 from collections.abc import Iterator
+from time import sleep
 
 import msgspec
 
@@ -57,7 +57,7 @@ class _Migration:
     def check_unused(self) -> None:
         """An older Goodword that is running renews its lease, and would go on writing the old format."""
         if leases := list(self._bodies("claims")):
-            time.sleep(LAPSE_S)
+            sleep(LAPSE_S)
             if living := [each for each in self._bodies("claims") if each not in leases]:
                 raise GoodwordError(
                     f"this store is in use by {living[0]['holder']}, of an older Goodword: "

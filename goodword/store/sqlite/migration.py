@@ -1,9 +1,10 @@
 """Making a new file, and upgrading an older one.
 
-The old tables are renamed, and their records move to new ones a batch at a time. Each step is one
-transaction, so a migration that is killed carries on where it was.
+The old tables are renamed, and their records are copied to new ones a batch at a time. Each step is one
+transaction, so a migration that is killed carries on with the mentions that are left, and redoes the rest.
 """
 
+import math
 import sqlite3
 from collections.abc import Iterator
 
@@ -56,17 +57,17 @@ def _move(file: Database, kinds: dict[str, type[Record]], version: int, names: l
     total = sum(count for table in tables for (count,) in file.rows(f"SELECT count(*) FROM {table}"))
     with progress(file.path, total) as advance:
         for table, columns in tables.items():
-            row_id = "key" if table == "old_1_tombstones" else "rowid"
-            first = f"SELECT {row_id}, {columns} FROM {table} ORDER BY {row_id} LIMIT {_RECORDS_A_STEP}"
-            while rows := list(file.rows(first)):
+            row_id, last = ("key", "") if table == "old_1_tombstones" else ("rowid", -math.inf)
+            page = f"SELECT {row_id}, {columns} FROM {table} WHERE {row_id} > ? ORDER BY {row_id} LIMIT ?"
+            while rows := list(file.rows(page, [last, _RECORDS_A_STEP])):
+                last = rows[-1][0]
                 with file.transaction() as connection:
-                    bodies = filter(
-                        None, (upgrade(name, msgspec.json.decode(body)) for _, name, body in rows)
-                    )
-                    writing.put(
-                        connection, [msgspec.convert(b, kinds[name], str_keys=True) for name, b in bodies]
-                    )
-                    connection.execute(f"DELETE FROM {table} WHERE {row_id} <= ?", [rows[-1][0]])
+                    new = filter(None, (upgrade(name, msgspec.json.decode(body)) for _, name, body in rows))
+                    records = [msgspec.convert(body, kinds[name], str_keys=True) for name, body in new]
+                    writing.put(connection, records)
+                    # The others stay to the end, since one that is not yet copied may be joined with them.
+                    if table.endswith("_mentions"):
+                        connection.execute(f"DELETE FROM {table} WHERE rowid <= ?", [last])
                 advance(len(rows))
     with file.transaction() as connection:
         for table in tables:
@@ -84,7 +85,7 @@ def migrate(file: Database, kinds: dict[str, type[Record]]) -> None:
             complaint = f"an older Goodword is using {folder}: stop it, so that the store can be upgraded"
             with lock_folder(folder, MONITOR_LOCK, complaint), file.transaction() as connection:
                 _start(connection, kinds, version)
-        # The mentions go first, since the records that they are joined with must still be there.
+        # The mentions go first, so that a copy in another record is taken only for one that is absent.
         old = "SELECT name FROM sqlite_schema WHERE name GLOB 'old_*' ORDER BY name NOT GLOB '*_mentions'"
         if tables := [name.split("_", 2) for (name,) in file.rows(old)]:
             _move(file, kinds, int(tables[0][1]), [name for *_, name in tables])
