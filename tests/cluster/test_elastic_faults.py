@@ -14,15 +14,18 @@ from elasticsearch import Elasticsearch as Client
 
 from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.domain.errors import GoodwordError, UnavailableError
-from goodword.domain.mentions import Mention
-from goodword.store.base import ERASED, MentionQuery
+from goodword.domain.links import Lookup
+from goodword.domain.mentions import Mention, Tombstone
 from goodword.store.elastic import ElasticStore, writing
 from goodword.store.elastic.connection import API_KEY
-from goodword.store.elastic.indices import PREFIX, SCHEMA_VERSION
+from goodword.store.elastic.documents import properties
+from goodword.store.elastic.indices import PREFIX
+from goodword.store.filters import EVERYTHING
+from goodword.store.migrations import VERSION
 from infra.services import Elasticsearch
-from tests.store.samples import START_MS, Note, mention, note
+from tests.store.samples import START_MS, lookup, mention
 
-MENTIONS, NOTES = "faults-mentions", "faults-notes"
+MENTIONS, LOOKUPS = "faults-mentions", "faults-lookups"
 Answer = tuple[int, Any]
 
 
@@ -83,7 +86,7 @@ def proxy(elasticsearch: Elasticsearch) -> Iterator[Proxy]:
 @pytest.fixture
 def patient(proxy: Proxy) -> Iterator[ElasticStore]:
     with ElasticStore(Settings(url=proxy.url, prefix="faults", retry_seconds=60)) as store:
-        store.write([note("there")])
+        store.write([lookup("there")])
         proxy.bulks.clear()
         yield store
 
@@ -109,45 +112,47 @@ def test_a_real_429_is_retried_until_it_passes(
     client: Client, proxy: Proxy, patient: ElasticStore, hasty: ElasticStore
 ) -> None:
     # The block that a full disk sets.
-    client.indices.put_settings(index=NOTES, settings={"blocks.read_only_allow_delete": True})
+    client.indices.put_settings(index=LOOKUPS, settings={"blocks.read_only_allow_delete": True})
     with ThreadPoolExecutor() as pool:
         try:
             with pytest.raises(UnavailableError, match="429 cluster_block_exception"):
-                hasty.write([note("full")])
-            writing_now = pool.submit(patient.write, [note("full")])
+                hasty.write([lookup("full")])
+            writing_now = pool.submit(patient.write, [lookup("full")])
             with pytest.raises(TimeoutError):
                 writing_now.result(0.3)
         finally:
-            client.indices.put_settings(index=NOTES, settings={"blocks.read_only_allow_delete": None})
+            client.indices.put_settings(index=LOOKUPS, settings={"blocks.read_only_allow_delete": None})
         writing_now.result()
-    assert patient.get(Note, ["full"])
+    assert patient.get(Lookup, ["full"])
 
 
 def test_only_the_rejected_items_are_sent_again(proxy: Proxy, patient: ElasticStore) -> None:
     rejected = {"status": 429, "error": {"type": "es_rejected_execution_exception"}}
     items = [{"index": {"status": 201}}, {"index": rejected}, {"index": {"status": 201}}]
     proxy.answers = [("_bulk", (429, rejected)), ("_bulk", (200, {"items": items}))]
-    notes = [note("a"), note("b"), note("c")]
-    patient.write(notes)
-    everything = b"".join(map(writing.put_action, notes))
-    assert proxy.bulks == [everything, everything, writing.put_action(notes[1])]
+    lookups = [lookup("a"), lookup("b"), lookup("c")]
+    patient.write(lookups)
+    everything = b"".join(map(writing.put_action, lookups))
+    assert proxy.bulks == [everything, everything, writing.put_action(lookups[1])]
 
 
 def test_a_refused_item_stops_the_write_before_later_kinds_and_deletions(patient: ElasticStore) -> None:
     good, bad = mention("good"), mention("bad", after_ms=10**30)
     with pytest.raises(GoodwordError, match="400 document_parsing_exception") as raised:
-        patient.write([good, note("cursor"), bad], [note("there")])
+        patient.write([good, lookup("cursor"), bad], [lookup("there")])
     assert not isinstance(raised.value, UnavailableError)
-    assert patient.revisions([good.key, bad.key]) == {good.key: 0}
-    assert patient.get(Note, ["cursor", "there"]).keys() == {"there"}
+    assert patient.get(Mention, [good.key, bad.key]) == {good.key: good}
+    assert patient.get(Lookup, ["cursor", "there"]).keys() == {"there"}
 
 
 READS: dict[str, Callable[[ElasticStore], object]] = {
     "get": lambda store: store.get(Mention, [str(n) for n in range(20)]),
-    "revisions": lambda store: store.revisions([str(n) for n in range(20)]),
-    "mentions": lambda store: list(store.mentions(MentionQuery())),
+    "update": lambda store: store.update(Mention, [str(n) for n in range(20)], lambda *_: None),
+    "count": lambda store: store.count(),
+    "columns": lambda store: store.columns(EVERYTHING, ["sign"]),
+    "mentions": lambda store: list(store.mentions()),
     "brands": lambda store: store.brands(),
-    "hours": lambda store: store.hours("Acme"),
+    "aggregate": lambda store: store.aggregate(EVERYTHING, ["label"]),
 }
 NO_HITS = {"hits": {"hits": []}, "_shards": {"total": 2, "successful": 2, "failed": 0}}
 
@@ -158,7 +163,7 @@ NO_HITS = {"hits": {"hits": []}, "_shards": {"total": 2, "successful": 2, "faile
         ("get", "_mget", None),
         ("get", "_mget", (502, "<h1>Bad gateway</h1>")),
         ("get", "_mget", (200, '{"docs": [{"fou')),
-        ("hours", "_search", (503, {"error": {"type": "cluster_block_exception"}})),
+        ("aggregate", "_search", (503, {"error": {"type": "cluster_block_exception"}})),
         ("brands", "_refresh", (200, {"_shards": {"total": 2, "successful": 1, "failed": 1}})),
         ("mentions", "_search", (200, NO_HITS | {"timed_out": True})),
         ("mentions", "_search", (200, NO_HITS | {"_shards": {"total": 2, "successful": 1, "failed": 1}})),
@@ -184,8 +189,8 @@ def test_a_really_missing_shard_never_looks_empty(client: Client, proxy: Proxy) 
             "routing.allocation.total_shards_per_node": 1,
         },
         mappings={
-            "_meta": {"goodword_schema": SCHEMA_VERSION},
-            "properties": {"@timestamp": {"type": "date"}, "key": {"type": "keyword"}},
+            "_meta": {"goodword_schema": VERSION},
+            "properties": properties(Mention),
         },
         wait_for_active_shards=0,
     )
@@ -210,25 +215,25 @@ def test_expiry_spares_a_mention_that_became_a_tombstone_meanwhile(
     patient.write([], [old])
     proxy.answers = [("_search", (200, found.body))]
     patient.expire(Mention, START_MS)
-    assert patient.revisions([old.key]) == {old.key: ERASED}
+    assert patient.get(Tombstone, [old.key])
     assert client.get(index=MENTIONS, id=found["hits"]["hits"][0]["_id"])["_source"]["erased"]
 
 
 def test_an_index_deleted_under_a_writer_returns_with_its_mapping(
     client: Client, patient: ElasticStore
 ) -> None:
-    before = client.indices.get_mapping(index=NOTES).body
-    client.indices.delete(index=NOTES)
-    assert (patient.get(Note, ["there"]), list(patient.scan(Note))) == ({}, [])
-    patient.write([], [note("there")])
-    patient.write([note("there")])
-    assert client.indices.get_mapping(index=NOTES).body == before
+    before = client.indices.get_mapping(index=LOOKUPS).body
+    client.indices.delete(index=LOOKUPS)
+    assert (patient.get(Lookup, ["there"]), list(patient.scan(Lookup))) == ({}, [])
+    patient.write([], [lookup("there")])
+    patient.write([lookup("there")])
+    assert client.indices.get_mapping(index=LOOKUPS).body == before
 
 
 @pytest.mark.parametrize(
     ("meta", "message"),
     [
-        ({"goodword_schema": SCHEMA_VERSION + 1}, "newer Goodword"),
+        ({"goodword_schema": VERSION + 1}, "newer Goodword"),
         ({"owner": "other"}, "not made by Goodword"),
     ],
 )
@@ -246,4 +251,4 @@ def test_an_index_of_another_schema_is_refused(
         with pytest.raises(GoodwordError, match=f"{MENTIONS} was .*{message}"):
             ElasticStore(Settings(url=proxy.url))
     finally:
-        client.indices.put_mapping(index=MENTIONS, meta={"goodword_schema": SCHEMA_VERSION})
+        client.indices.put_mapping(index=MENTIONS, meta={"goodword_schema": VERSION})

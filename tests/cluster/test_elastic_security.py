@@ -20,13 +20,14 @@ from elasticsearch import Elasticsearch as Client
 from msgspec.structs import replace
 
 from goodword.config.elasticsearch import Elasticsearch as Settings
+from goodword.domain.commands import Forget
 from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.domain.mentions import Mention
-from goodword.pipeline import commands as controls
-from goodword.pipeline.retention import expire_mentions
+from goodword.pipeline.commands import apply
 from goodword.store.elastic import ElasticStore
 from goodword.store.elastic.connection import API_KEY, PASSWORD, USER
 from infra.services import Elasticsearch
+from tests.formats.samples import assert_whole, load_indices
 from tests.store.samples import START_MS, mention
 
 PAGE = (Path(__file__).parents[2] / "docs/elasticsearch.md").read_text(encoding="utf-8")
@@ -103,14 +104,28 @@ def test_the_documented_rights_are_enough_and_the_password_is_never_logged(
     monkeypatch.setenv(PASSWORD, SECRET)
     with caplog.at_level(logging.DEBUG), ElasticStore(settings) as store:
         store.write([mention(1), mention(2, author="Sam")])
-        assert controls.forget(store, controls.Forget("pat")) == 1
+        assert len(apply(store, Forget("pat"))) == 1
         assert store.get(Mention, [mention(2).key])
-        expire_mentions(store, START_MS + 1)
+        store.expire(Mention, START_MS + 1)
         assert store.brands() == []
     assert "_bulk" in caplog.text
     assert SECRET not in caplog.text
     assert b64encode(f"kim:{SECRET}".encode()).decode() not in caplog.text
     assert "403 security_exception" in refusal(replace(settings, prefix="other"))
+
+
+def test_the_documented_rights_are_enough_to_upgrade(
+    settings: Settings, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv(USER, "kim")
+    monkeypatch.setenv(PASSWORD, SECRET)
+    monkeypatch.setattr("goodword.store.elastic.migration.LAPSE_S", 0)
+    with Client(
+        settings.url, ca_certs=settings.ca_file, basic_auth=("kim", SECRET), request_timeout=60
+    ) as client:
+        old = load_indices(client, "goodword-old")
+    with ElasticStore(replace(settings, prefix="goodword-old")) as store:
+        assert_whole(old, store)
 
 
 def test_missing_and_wrong_credentials(settings: Settings, monkeypatch: pytest.MonkeyPatch) -> None:

@@ -13,7 +13,7 @@ from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.domain.alerts import Explanation
 from goodword.domain.mentions import Entity
 from goodword.domain.times import HOUR_MS
-from goodword.pipeline.snapshots import Snapshots
+from goodword.pipeline.scores import ScoreWriter
 from goodword.store.elastic import ElasticStore
 from infra.kibana.importer import saved_objects
 from infra.services import Elasticsearch
@@ -35,6 +35,7 @@ MENTIONS = [
     mention(5, HOUR_MS + 2, author="Ola", label=None),
     mention(6, 2, brand="Bolt", author="Kim", label="negative"),
 ]
+EXCLUDED = mention(7, 3, author="Off", label="negative", text="lost my parcel", correction="irrelevant")
 ALERTS = [
     alert("now", 2, severity="critical", state="escalated"),
     alert("mild", 1, kind="volume_surge"),
@@ -45,10 +46,8 @@ ALERTS = [
 @pytest.fixture(scope="module")
 def client(elasticsearch: Elasticsearch) -> Iterator[Client]:
     with ElasticStore(Settings(url=elasticsearch.address, prefix=PREFIX)) as store:
-        store.write([*MENTIONS, *ALERTS], [mention("deleted", label="negative")])
-        snapshots = Snapshots(store)
-        snapshots.note(MENTIONS)
-        snapshots.flush()
+        store.write([*MENTIONS, EXCLUDED, *ALERTS], [mention("deleted", label="negative")])
+        ScoreWriter(store).rebuild()
     with Client(elasticsearch.address) as client:
         client.indices.refresh(index=f"{PREFIX}-*")
         yield client
@@ -80,7 +79,12 @@ def of_type(type_: str) -> Iterator[tuple[str, Json, str]]:
 
 def test_data_views(client: Client) -> None:
     for _, view, index in of_type("index-pattern"):
-        assert_mapped(client, index, "", [hidden["value"] for hidden in json.loads(view["sourceFilters"])])
+        assert_mapped(
+            client,
+            index,
+            "",
+            [hidden["value"].removesuffix(".*") for hidden in json.loads(view["sourceFilters"])],
+        )
         if time_field := view.get("timeFieldName"):
             assert client.field_caps(index=index, fields=time_field)["fields"][time_field].keys() == {"date"}
             since = {"range": {time_field: {"gte": "2026-09-04T00:00:00Z", "lt": "2026-09-05T00:00:00Z"}}}

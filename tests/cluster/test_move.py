@@ -5,16 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from goodword.domain.alerts import Alert
-from goodword.domain.mentions import mention_key
-from goodword.domain.snapshots import AdvocateScore, ScorePoint
+from goodword.domain.commands import Amend, Forget
+from goodword.domain.mentions import Tombstone, mention_key
 from goodword.domain.sources import Cursor
 from goodword.domain.times import MINUTE_MS, iso
-from goodword.exports.rows import export_rows
-from goodword.pipeline.commands import Amend, Forget, apply, forget
+from goodword.pipeline.commands import apply
 from goodword.store.sqlite import SqliteStore
 from streams.cursors import open_cursors
 from tests.cluster.pipeline import brand_tables, running
+from tests.store.samples import exported
 from tests.support import EXPORTS, START_MS, goodword, posts_with_crisis, write_posts
 
 pytestmark = pytest.mark.timeout(900)
@@ -23,7 +22,7 @@ NO_TRITON = SimpleNamespace(name="triton", address="")
 
 
 def exports(store):
-    return {what: list(export_rows(store, what)) for what in (*EXPORTS, "corrections")}
+    return {what: exported(store, what) for what in (*EXPORTS, "corrections")}
 
 
 def test_a_moved_store_carries_on_as_if_it_had_stayed(tmp_path, kafka, elasticsearch):
@@ -39,15 +38,15 @@ def test_a_moved_store_carries_on_as_if_it_had_stayed(tmp_path, kafka, elasticse
         cluster.watch(write_posts(Path("calm.jsonl"), posts[:120]))
         goodword(*move)
         cluster.watch(write_posts(Path("onset.jsonl"), [*posts[120:160], deletion]))
-        forget(here, Forget("made_up_5"))
+        apply(here, Forget("made_up_5"))
         apply(here, Amend(mention_key("shop:7", "Acme"), "irrelevant"))
         here.write([Cursor(key="bluesky", time_ms=1, value="17")])
-        assert "Copied 157 mentions" in goodword(*move).stderr
+        assert "Copied 158 mentions" in goodword(*move).stderr
         assert exports(moved) == exports(here)
-        assert [alert.kind for alert in moved.scan(Alert) if alert.unresolved] == ["negative_spike"]
-        assert sum(point.hour.mentions for point in moved.scan(ScorePoint)) == 157
-        assert {score.author: score.score for score in moved.scan(AdvocateScore)} == {
-            row["author"]: row["score"] for row in export_rows(here, "advocates")
+        assert [alert.kind for alert in moved.alerts.all() if alert.unresolved] == ["negative_spike"]
+        assert sum(point.counts.mentions for point in moved.score_points.all()) == 157
+        assert {score.author: score.score for score in moved.advocate_scores.all()} == {
+            row["author"]: row["score"] for row in exported(here, "advocates")
         }
         with open_cursors(cluster.stack.config, ["bluesky", "x"]) as cursors:
             assert cursors.at_start == {"bluesky": "17"}
@@ -63,4 +62,4 @@ def test_a_moved_store_carries_on_as_if_it_had_stayed(tmp_path, kafka, elasticse
         goodword("backup", "backup.gz", *there)
         goodword("restore", "backup.gz", "--data=back")
         with SqliteStore(Path("back")) as back:
-            assert (exports(back), set(back.tombstones())) == (exports(here), set(here.tombstones()))
+            assert (exports(back), set(back.scan(Tombstone))) == (exports(here), set(here.scan(Tombstone)))

@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.store.contract", "tests.store.rollups", "tests.store.searching")
+pytest.register_assert_rewrite("tests.store.contract", "tests.store.filtering", "tests.store.searching")

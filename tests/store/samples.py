@@ -2,26 +2,28 @@
 
 from typing import Any
 
+from goodword.analytics.criteria import narrowed
+from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
 from goodword.domain.alerts import Alert, Explanation
+from goodword.domain.links import Lookup
 from goodword.domain.mentions import Label, Mention, Opinion, Sentiment, mention_key
 from goodword.domain.posts import Post
-from goodword.domain.records import Record
 from goodword.domain.times import DAY_MS
+from goodword.exports.rows import EXPORTS
+from goodword.store.base import Store
 
 START_MS = 20_700 * DAY_MS
 _SCORES = {"negative": -0.8, "neutral": 0.0, "positive": 0.9}
 
 
-class Note(Record, frozen=True, kw_only=True):
-    """A kind that no store has heard of. One field clashes by name with a mention's."""
-
-    collection = "notes"
-    text: str = ""
-    score: dict[int, bytes] | None = None
+def exported(store: Store, what: str, **criteria: Any) -> list[Any]:
+    return list(EXPORTS[what](narrowed(Selection(View(store)), criteria)))
 
 
-def note(key: str, after_ms: int = 0, group: str = "", text: str = "") -> Note:
-    return Note(key=key, time_ms=START_MS + after_ms, group=group, text=text)
+def lookup(key: str, after_ms: int = 0, name: str = "") -> Lookup:
+    """The plainest record with an indexed attribute."""
+    return Lookup(key=key, time_ms=START_MS + after_ms, name=name, service="made up", candidates=())
 
 
 def mention(
@@ -80,6 +82,4 @@ def alert(key: str, after_ms: int = 0, **fields: Any) -> Alert:
         "expected": 7.1,
         "explanation": Explanation(),
     }
-    return Alert(
-        key=key, time_ms=time_ms, group="Acme", since_ms=time_ms, updated_ms=time_ms, **usual | fields
-    )
+    return Alert(key=key, time_ms=time_ms, since_ms=time_ms, updated_ms=time_ms, **usual | fields)

@@ -8,6 +8,7 @@ import pytest
 
 from goodword.domain.errors import GoodwordError
 from goodword.store.backups import read_backup, write_backup
+from goodword.store.migrations import VERSION
 from tests.cli.watching import watching
 from tests.store.samples import mention
 from tests.support import export, goodword
@@ -43,7 +44,7 @@ def unpacked(change):
         (unpacked(lambda _: b"text\nAcme\n"), "not a file that"),
         (unpacked(lambda text: text[: text.index(b'["end"')]), "cut short"),
         (unpacked(lambda text: text.replace(b'"brand"', b'"band"')), "line 2"),
-        (unpacked(lambda text: text.replace(b'backup":1', b'backup":99')), "newer Goodword"),
+        (unpacked(lambda text: text.replace(b'backup":%d' % VERSION, b'backup":99')), "newer Goodword"),
     ],
 )
 def test_a_bad_backup_is_named(change, says):
@@ -53,6 +54,7 @@ def test_a_bad_backup_is_named(change, says):
         list(read_backup(path))
 
 
+@pytest.mark.slow
 def test_a_backup_that_is_cut_short_restores_nothing():
     write_backup(map(mention, range(5000)), path := Path("backup.gz"))
     path.write_bytes(path.read_bytes()[:-30])

@@ -6,16 +6,16 @@ from pathlib import Path
 import pytest
 
 from benchmarks.wall.made_up import made_up_mentions
-from goodword.analytics.rollups.upkeep import leave_settled, settle
 from goodword.domain.batching import batched
+from goodword.domain.commands import Amend, Forget
 from goodword.domain.errors import GoodwordError
-from goodword.pipeline import commands as controls
-from goodword.store.base import MentionQuery
+from goodword.domain.mentions import Tombstone
+from goodword.pipeline.commands import apply
+from goodword.store.migrations import VERSION
 from goodword.store.sqlite import SqliteStore
 from goodword.store.sqlite import store as sqlite
-from goodword.store.sqlite.database import SCHEMA_VERSION
 from tests.store.contract import Reopen, StoreContract
-from tests.store.samples import judging, mention
+from tests.store.samples import alert, judging, mention
 
 
 class TestSqliteStore(StoreContract):
@@ -30,7 +30,7 @@ class TestSqliteStore(StoreContract):
 
 def test_a_newer_schema_is_refused(tmp_path: Path) -> None:
     with closing(sqlite3.connect(tmp_path / "goodword.sqlite")) as connection:
-        connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
+        connection.execute(f"PRAGMA user_version = {VERSION + 1}")
     with pytest.raises(GoodwordError, match="newer Goodword"):
         SqliteStore(tmp_path)
 
@@ -38,9 +38,8 @@ def test_a_newer_schema_is_refused(tmp_path: Path) -> None:
 def test_a_forgotten_author_is_gone_from_the_disk(tmp_path: Path) -> None:
     with SqliteStore(tmp_path) as store:
         store.write([theirs := judging(1, "secretive staff", author="zebedee", text="a secret"), mention(2)])
-        controls.apply(store, controls.Amend(theirs.key, "positive"))
-        settle(store)
-        controls.forget(store, controls.Forget("zebedee"))
+        apply(store, Amend(theirs.key, "positive"))
+        apply(store, Forget("zebedee"))
         on_disk = b"".join(path.read_bytes() for path in tmp_path.iterdir())
     assert b"zebedee" not in on_disk
     assert b"secret" not in on_disk
@@ -52,14 +51,14 @@ def test_a_deleted_posts_words_leave_the_text_index(tmp_path: Path, monkeypatch:
         store.write([deleted := judging(0, "zzsecretive staff", text="zzsecret")])
         for batch in batched(made_up_mentions(900), 100):
             store.write(batch)
-        settle(store)
         store.write([], [deleted])
-        leave_settled(store)
+        store.tidy()
     assert b"zsecret" not in b"".join(path.read_bytes() for path in tmp_path.iterdir())
 
 
 def test_a_snapshot_shows_one_moment(store: SqliteStore) -> None:
     store.write([mention(1)])
     with store.snapshot() as frozen:
-        store.write([mention(2)], [mention(1)])
-        assert (list(frozen.mentions(MentionQuery())), list(frozen.tombstones())) == ([mention(1)], [])
+        store.write([mention(2), alert("a")], [mention(1)])
+        assert list(frozen.alerts.all()) == []
+        assert (list(frozen.mentions()), list(frozen.scan(Tombstone))) == ([mention(1)], [])
