@@ -16,20 +16,24 @@ from goodword.config.elasticsearch import Elasticsearch as Settings
 from goodword.domain.errors import GoodwordError
 from goodword.domain.mentions import Mention
 from goodword.pipeline.scores import ScoreWriter
+from goodword.store.contents import CARRIED
 from goodword.store.elastic import ElasticStore, migration
 from goodword.store.elastic.documents import document_id
 from goodword.store.elastic.indices import PREFIX, Indices
 from goodword.store.migrations import VERSION
 from tests.formats.carrying_on import IDS, CarryingOn, key
-from tests.formats.samples import VERSIONS, assert_whole, everything, load_indices
+from tests.formats.samples import VERSIONS, assert_whole, everything, load_indices, load_store
 from tests.store.contract import assert_snapshots_are_current
-from tests.support import GOODWORD, START_MS
+from tests.support import GOODWORD, START_MS, goodword
 
 pytestmark = pytest.mark.timeout(900)
 
+# An index of each sort that the migration treats in its own way. Each takes long to create.
+FEW = ("mentions", "corrections", "answers", "premises", "advocates", "watches", "claims", "sheets")
 KILLED_AFTER_A_WRITE = """
 import os, signal, sys
 from goodword.config.elasticsearch import Elasticsearch
+from goodword.store.contents import CARRIED
 from goodword.store.elastic import ElasticStore, migration, writing
 migration.LAPSE_S, migration.PAGE_SIZE, send = 0, 4, writing.send
 writing.send = lambda *arguments: (send(*arguments), os.kill(os.getpid(), signal.SIGKILL))
@@ -66,7 +70,7 @@ def put_old(client, settings, collection, body):
 def load(client, settings):
     """The sample, where the post that is not about its brand had been marked as handled."""
     mark = {"key": key("irrelevant"), "time_ms": START_MS, "premise": None, "handled": True, "updated_ms": 5}
-    records = load_indices(client, settings.prefix)
+    records = load_indices(client, settings.prefix, only=FEW)
     put_old(client, settings, "answers", mark)
     return [*records, ("answers", mark)]
 
@@ -90,16 +94,14 @@ def outcome(settings):
         return everything(store)
 
 
-class TestIndices(CarryingOn):
-    @pytest.fixture(params=VERSIONS)
-    def version(self, request):
-        return request.param
-
-    @pytest.fixture
-    def opened(self, client, settings, version):
-        records = load_indices(client, settings.prefix, version)
-        with ElasticStore(settings, create=False) as store:
-            yield records, store
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_indices_open_whole_and_carry_on(client, settings, version, monkeypatch, model):
+    records, checks = load_indices(client, settings.prefix, version), CarryingOn()
+    with ElasticStore(settings, create=False) as store:
+        checks.test_every_record_is_there_and_can_be_searched_for((records, store), store)
+        checks.test_its_corrections_can_be_undone(store)
+        checks.test_an_alert_goes_once_to_each_destination_that_has_not_had_it(store, monkeypatch)
+        checks.test_the_monitor_carries_on(version, store, model)
 
 
 def test_a_migration_shows_progress_and_leaves_nothing_old(client, settings, released, monkeypatch, caplog):
@@ -150,7 +152,7 @@ def test_a_migration_that_is_stopped_after_every_step_comes_to_the_same_result(
             with suppress(Killed):
                 ElasticStore(settings).close()
                 break
-    assert 30 < len(done) < 200
+    assert 10 < len(done) < 200
     assert outcome(settings) == wanted
 
 
@@ -198,3 +200,13 @@ def test_indices_that_a_released_monitor_is_using_are_left_as_they_are(
     with pytest.raises(GoodwordError, match="in use by goodword watch, of an older Goodword"):
         ElasticStore(settings)
     assert client.indices.get_mapping(index=f"{settings.prefix}-*").body == before
+
+
+def test_a_released_sqlite_store_is_moved_whole(settings, monkeypatch):
+    monkeypatch.setenv(PREFIX, settings.prefix)
+    carried = {"corrections", "answers", *(kind.collection for kind in CARRIED)}
+    records = [each for each in load_store("goodword.sqlite") if each[0] in carried]
+    assert "Copied 7 mentions" in goodword("move", "--data=.", f"--elasticsearch={settings.url}").stderr
+    with ElasticStore(settings) as store:
+        assert_whole(records, store)
+        assert_snapshots_are_current(store, ("Acme",))

@@ -84,6 +84,8 @@ class CarryingOn:
         for id_ in ("corrected", "irrelevant"):
             apply(old, Amend(key(id_), None))
         assert ids(old, Is("label", "positive")) == ["reply", "corrected", "irrelevant", "edited"]
+        apply(old, Amend(key("irrelevant"), "irrelevant"))
+        assert ids(old) == IDS
 
     def test_an_alert_goes_once_to_each_destination_that_has_not_had_it(self, old, monkeypatch):
         assert outbox.awaits_resolution(old, "SLACK", next(old.notices.all()))

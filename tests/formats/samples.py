@@ -52,10 +52,12 @@ def latest_records():
     ]
 
 
-def load_indices(client, prefix, version=1):
+def load_indices(client, prefix, version=1, only=None):
     """Make a sample's templates and indices, and give each record's collection and body."""
     records = []
     for each in lines(version, "indices.jsonl"):
+        if only and each["collection"] not in only:
+            continue
         name, operations = f"{prefix}-{each['collection']}", []
         client.indices.put_index_template(
             name=name, index_patterns=[name], priority=each["priority"], template=each["template"]
