@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from xopen import xopen
+import xopen
 
 from goodword.domain.errors import GoodwordError
 
@@ -18,6 +18,10 @@ if sys.version_info >= (3, 14):
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError
+
+# xopen inflates with whichever of these is installed, and each has an error of its own.
+_INFLATE_ERRORS = [each.error for each in (zlib, xopen.isal_zlib, xopen.zlib_ng) if each]
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, ZstdError, zipfile.BadZipFile, *_INFLATE_ERRORS)
 
 
 def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
@@ -36,7 +40,7 @@ def open_bytes(path: Path, unzip: bool = True) -> Iterator[IO[bytes]]:
             with zipfile.ZipFile(path) as archive, _only_member(archive) as member:
                 yield member
         else:
-            with xopen(path, "rb", threads=0) as file:
+            with xopen.xopen(path, "rb", threads=0) as file:
                 yield file
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error, ZstdError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         raise GoodwordError(f"{path} is damaged or cut short: {error}") from error

@@ -150,7 +150,7 @@ def _terms(values: Json) -> Iterator[str]:
         if name == "word":
             yield from value
         elif FIELDS[name].searched and value is not None:
-            yield from (tag(name, each) for each in (value if isinstance(value, list) else [value]))
+            yield from (tag(name, storable(each)) for each in (value if isinstance(value, list) else [value]))
 
 
 def indexed(mention: Mention) -> tuple[Json, str]:
