@@ -73,8 +73,8 @@ class Config(Section, frozen=True, kw_only=True):
         return min(alike, key=itemgetter(0))[1] if alike else key
 
     def brand(self, key: str) -> Brand:
-        """A brand's settings, or the defaults for one that only a post's `brand` field names."""
-        return self.brands.get(self.brand_name(key), Brand())
+        """A brand's settings by its name, or else its id. One that only a post names has the defaults."""
+        return self.brands.get(key) or self.brands.get(self.brand_name(key), Brand())
 
 
 def _checked(table: object, kind: type[S], origin: object) -> S:

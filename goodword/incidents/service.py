@@ -91,7 +91,7 @@ class DetectionService:
             for mention in self._store.mentions(Is("brand", brand) & Period(since_ms - WINDOW_MS, since_ms)):
                 if mention.post.dated:
                     people.admit(mention)
-        settings = self._config.brand(brand)
+        settings = self._config.brand(self._config.brand_name(brand))
         rules = Rules(brand, settings.sensitivity, NotableRules(settings, self._config.alerts))
         mentions = self._store.mentions(Is("brand", brand) & Period(since_ms, until_ms))
         mentions = _as_they_came(mentions, detector, learning)

@@ -26,14 +26,14 @@ class Destination:
         if alert is None:
             # A source that is down affects every brand, so neither brand nor severity narrows this.
             return any("source_down" in route.kinds for route in self.routes)
-        competitor = config.brand(alert.brand).competitor
+        name = config.brand_name(alert.brand)
         return any(
             alert.kind in route.kinds
             and (alert.severity == "critical" or route.min_severity == "warning")
             and (
-                _has_brand(route, config.brand_name(alert.brand))
+                _has_brand(route, name)
                 if route.brands
-                else route.competitors or not competitor
+                else route.competitors or not config.brand(name).competitor
             )
             for route in self.routes
         )

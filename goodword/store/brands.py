@@ -38,9 +38,16 @@ class BrandDirectory:
         exact, folded = self._ids
         return exact.get(name) or folded.get(name.casefold())
 
+    def id_of(self, name: str, wanted_id: str | None = None) -> str | None:
+        """The id of a brand in the settings, if the store knows it. An `id` setting means no brand's name."""
+        if not wanted_id:
+            return self.find(name)
+        alike = [each for each in (*self._names, *self.stored) if each.casefold() == wanted_id.casefold()]
+        return wanted_id if wanted_id in alike else next(iter(alike), None)
+
     def register(self, name: str, wanted_id: str | None = None, renames: bool = False) -> str:
         """Give a brand's id, which is made if the brand is new. Of two processes, the first one's stands."""
-        found = self.find(wanted_id or name)
+        found = self.id_of(name, wanted_id)
         brand_id = found or wanted_id or name
         if found and (not renames or self._names.get(found) == name):
             return found
@@ -59,9 +66,17 @@ def with_brand_ids(store: Store, config: Config) -> Config:
     """Register the watched brands under their present names, and give the settings with each one's id."""
     directory, names = BrandDirectory(store), dict[str, str]()
     for name, brand in config.brands.items():
-        brand_id = directory.find(brand.id or name) or (brand.id or name).casefold()
+        brand_id = directory.id_of(name, brand.id) or (brand.id or name).casefold()
         if (other := names.setdefault(brand_id, name)) != name:
             raise GoodwordError(f"{other} and {name} would be one brand in the store: give either an `id`")
+    for brand_id, name in names.items():
+        # Its history would be left behind under that id, or two brands would go by one name.
+        for spelling in (name,) if directory.id_of(name, brand_id) else (name, brand_id):
+            if (holder := directory.find(spelling)) and holder not in names:
+                raise GoodwordError(
+                    f'the store has {directory.name(holder)} under the id "{holder}": '
+                    f"make that the `id` of {name}, or choose another name"
+                )
     brands = {
         name: replace(brand, id=directory.register(name, brand.id, renames=True))
         for name, brand in config.brands.items()

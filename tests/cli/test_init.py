@@ -49,7 +49,7 @@ def test_a_path_can_start_at_home():
     assert config.model == "./ours"
 
 
-def test_a_brand_in_another_letter_case_keeps_its_history():
+def test_a_brand_in_another_letter_case_keeps_its_settings():
     config = checked_config({"brands": {"acme": {"competitor": True}, "Globex": {}}})
-    assert list(config.spelt_as(["Acme", "GLOBEX", "Globex"]).brands) == ["Acme", "Globex"]
+    assert [config.brand_name(key) for key in ("Acme", "GLOBEX", "Initech")] == ["acme", "Globex", "Initech"]
     assert config.brand("Acme").competitor
