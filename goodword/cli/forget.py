@@ -22,7 +22,8 @@ def run(args: argparse.Namespace) -> None:
     with open_store(config, create=False) as store:
         people = people_meant(store, args.author)
         erased = len(forget(store, people))
-    log.info("Erased %d mentions by %s. Their posts will be skipped from now on", erased, args.author)
+    whom = people[0] if people else args.author
+    log.info("Erased %d mentions by %s. Their posts will be skipped from now on", erased, whom)
     if config.elasticsearch.url:
         log.info(
             "Elasticsearch keeps deleted text on disk for a while: run this again in a minute to purge it"

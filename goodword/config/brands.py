@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from goodword.config.section import Section
 from goodword.domain.errors import GoodwordError
+from goodword.domain.identities import qualified_name
 
 Term = Annotated[str, Meta(pattern=r"\w", max_length=200)]
 Account = Annotated[str, Meta(pattern=r"^[^\s:]+:\S", max_length=200)]
@@ -33,6 +34,11 @@ class Brand(Section, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.context and not self.ambiguous:
             raise ValueError("`context` only counts for a brand that is marked `ambiguous`")
+
+    def handles_on(self, network: str) -> list[str]:
+        """Its `accounts` on one network, each with an @ as a term would have."""
+        people = (qualified_name(each).partition(":") for each in self.accounts)
+        return [f"@{name}" for site, _, name in people if site == network]
 
 
 def parse_brand_option(option: str) -> tuple[str, tuple[str, ...]]:

@@ -1,6 +1,7 @@
 """The names by which posts, authors and brands are compared."""
 
 import hashlib
+import re
 from typing import NamedTuple
 
 from goodword.domain.records import Record
@@ -16,6 +17,11 @@ def digest(*parts: object) -> str:
 def account(name: str) -> str:
     """The one spelling of an account's name, by which authors are compared."""
     return name.strip().removeprefix("@").casefold()
+
+
+def qualified_name(text: str) -> str:
+    """The one spelling of NETWORK:NAME, which is that of `str(Person)`."""
+    return re.sub("^twitter:", "x:", text.strip().casefold().replace(":@", ":"))
 
 
 class Person(NamedTuple):

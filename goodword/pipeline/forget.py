@@ -1,13 +1,12 @@
 """Finding whom a name means, and erasing all that they wrote."""
 
 import logging
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
-from goodword.domain.identities import ANY_NETWORK, Erasure, LastErasure, Person, account
+from goodword.domain.identities import ANY_NETWORK, Erasure, LastErasure, Person, account, qualified_name
 from goodword.domain.mentions import Removal
 from goodword.pipeline.erase import delete_posts, posts_by, void_among
 from goodword.pipeline.scores import ScoreWriter
@@ -31,7 +30,9 @@ class _Found(NamedTuple):
 
 
 def _called(store: Store, name: str, network: str = ANY_NETWORK) -> _Found:
-    found = _Found({}, {})
+    # A score can outlive its mentions until the next flush.
+    scored = (Person(score.network, name) for score in store.advocate_scores.by([name]))
+    found = _Found({person: "" for person in scored if network in (ANY_NETWORK, person.network)}, {})
     for record in (*posts_by(store, [name]), *store.mentions(Is("display_name", name), with_excluded=True)):
         post = record.post
         if network in (ANY_NETWORK, post.source):
@@ -56,15 +57,17 @@ def people_meant(store: Store, text: str) -> list[Person]:
     if not account(text.rpartition("*:")[2]):
         raise UnknownPersonError("name the author to forget")
     # Either part may hold a colon: a feed's network is `rss:HOST`, and a Bluesky account `did:plc:ID`.
-    parts = re.sub("^twitter:", "x:", text.strip().casefold()).split(":")
+    parts = qualified_name(text).split(":")
     readings = [Person(":".join(parts[:cut]), account(":".join(parts[cut:]))) for cut in range(1, len(parts))]
     if readings and (everywhere := readings[0]).network == ANY_NETWORK:
         return [everywhere, *_called(store, everywhere.account).by_account]
     readings.append(unqualified := Person(ANY_NETWORK, account(text)))
-    for network, name in readings:
-        by_account, by_display_name = _called(store, name, network)
+    marks = {key for erasure in store.erasures.all() for key in (erasure.key, erasure.account_digest)}
+    for reading in readings:
+        by_account, by_display_name = _called(store, name := reading.account, reading.network)
         others = {person: shown for person, shown in by_display_name.items() if person not in by_account}
-        if len(by_account) == 1:
+        # A second run finds nobody, and purges what the first left on the disk.
+        if len(by_account) == 1 or (not by_account and reading.erasure_key in marks):
             if others:
                 log.info("Left alone, with that display name: %s", _listed(others))
             # On Bluesky the name is a handle, and the account a DID.
@@ -76,10 +79,6 @@ def people_meant(store: Store, text: str) -> list[Person]:
             )
     if any(unqualified.account in letter.possible_accounts() for letter in store.dead_letters.all()):
         return [unqualified]
-    # A second run purges what the first left on the disk.
-    marks = {key for erasure in store.erasures.all() for key in (erasure.key, erasure.account_digest)}
-    if any(each.erasure_key in marks for each in readings):
-        return []
     raise UnknownPersonError(
         f"nobody called {text} is stored; `*:NAME` refuses a name's future posts on every network"
     )

@@ -1,11 +1,10 @@
 """Which watched brands a post is about: by their terms, products, exclusions and context, or as a reply."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 
 from goodword.config.brands import Brand
-from goodword.domain.identities import account
+from goodword.domain.identities import account, qualified_name
 from goodword.domain.posts import Post
 from goodword.nlp.cleaning import Span, overlaps
 from goodword.nlp.folding import fold
@@ -67,12 +66,9 @@ class Watchlist:
             for term in (name, *brand.terms)
             if term.startswith("@")
         }
-        listed = (
-            (name, each.casefold().replace(":@", ":"))
-            for name, brand in brands.items()
-            for each in brand.accounts
-        )
-        self._brand_by_person = {re.sub("^twitter:", "x:", person): name for name, person in listed}
+        self._brand_by_person = {
+            qualified_name(each): name for name, brand in brands.items() for each in brand.accounts
+        }
         self._listed_networks = {
             (name, person.partition(":")[0]) for person, name in self._brand_by_person.items()
         }

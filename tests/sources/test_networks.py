@@ -19,13 +19,15 @@ from tests.sources import stand_ins as s
 from tests.sources.stand_ins import HANG_UP, jetstream_event, jetstream_post, mastodon_event, status, x_line
 
 BRANDS = '[brands.Acme]\nterms = ["@acme", "@acme.example", "@care@127.0.0.1"]\n'
+ACCOUNTS = '[brands.Acme]\naccounts = ["bluesky:acme.example", "Mastodon:@care@127.0.0.1"]\n'
+either_way = pytest.mark.parametrize("brands", [BRANDS, ACCOUNTS], ids=["terms", "accounts"])
 
 
 class Run:
     """A source with no real waits between its attempts."""
 
-    def __init__(self, name, settings, cursor=None):
-        config = checked_config(tomllib.loads(BRANDS + settings))
+    def __init__(self, name, settings, cursor=None, brands=BRANDS):
+        config = checked_config(tomllib.loads(brands + settings))
         (source,) = Feed([name], ReadOptions(), config).networks
         self.name, self.cursor, self.skipped = source.name, cursor, Counter()
         self.posts, self.letters, self.failures, self.waits = [], [], [], []
@@ -82,7 +84,8 @@ def test_bluesky_keeps_what_concerns_a_brand_and_resumes_after_each_fault(path):
     assert run.posts[0].time_ms - 11_000 < resumed_ms < run.posts[0].time_ms
 
 
-def test_bluesky_gathers_the_brands_own_posts_and_the_replies_to_them():
+@either_way
+def test_bluesky_gathers_the_brands_own_posts_and_the_replies_to_them(brands):
     with s.Bluesky() as server:
         reply = {"parent": {"uri": server.OWN_POST}}
         server.scripts = [
@@ -92,7 +95,7 @@ def test_bluesky_gathers_the_brands_own_posts_and_the_replies_to_them():
                 jetstream_post("3", "So true", reply=reply),
             ]
         ]
-        run = Run("bluesky", server.settings()).until_it_has("So true")
+        run = Run("bluesky", server.settings(), brands=brands).until_it_has("So true")
     assert [(post.text, post.author, post.reply_to_author) for post in run.posts] == [
         ("New colours", "acme.example", None),
         ("Our kettle is fast", "acme.example", None),
@@ -154,13 +157,14 @@ def test_mastodon_has_a_cursor_before_its_first_status():
     assert [post.id for post in first.posts + second.posts] == ["8"]
 
 
-def test_mastodon_knows_a_brands_account_on_its_own_server_and_fetches_the_parent():
+@either_way
+def test_mastodon_knows_a_brands_account_on_its_own_server_and_fetches_the_parent(brands):
     mentions = [{"id": "care", "acct": "care"}]
     with s.Mastodon() as server:
         server.statuses = {"1": status(1, "We are back", author="care")}
         reply = status(2, "@care no", in_reply_to_id="1", in_reply_to_account_id="care", mentions=mentions)
         server.scripts = [[mastodon_event(reply), mastodon_event(status(3, "@care hi", mentions=mentions))]]
-        run = Run("mastodon", server.settings()).until_it_has("@care hi")
+        run = Run("mastodon", server.settings(), brands=brands).until_it_has("@care hi")
     assert [post.author for post in run.posts] == ["care@127.0.0.1", "pat", "pat"]
 
 
@@ -205,6 +209,11 @@ def test_x_stops_at_its_cap_across_restarts_until_the_next_month():
         assert len(server.connections) == 1
         last_month = run.cursor.replace(time.strftime("%Y", time.gmtime()), "2020")
         assert Run("x", server.settings(dollars=0.1), last_month).until_it_has("Acme again").posts
+
+
+def test_x_follows_the_accounts_that_a_brand_lists_there():
+    brand = Brand(accounts=("twitter:AcmeCare", "reddit:acme_hq"))
+    assert list(rules_for({"Acme": brand})) == ['"Acme" OR @acmecare OR from:acmecare OR to:acmecare']
 
 
 def test_no_term_can_be_an_operator_and_long_rules_are_split():

@@ -64,7 +64,11 @@ class Bluesky(Source):
         super().__init__(options)
         config = options.config
         self._settings, self._client = config.bluesky, http_client()
-        terms = (term for name, brand in config.brands.items() for term in (name, *brand.terms))
+        terms = (
+            term
+            for name, brand in config.brands.items()
+            for term in (name, *brand.terms, *brand.handles_on("bluesky"))
+        )
         # Its handles are domains, and Mastodon's have a second @.
         self._unresolved = {account(term) for term in terms if term.rfind("@") == 0 and "." in term}
         self.aliases: dict[str, str] = {}

@@ -47,7 +47,9 @@ class Mastodon(Source):
         self._auth_headers = {"Authorization": f"Bearer {transport.read_token(TOKEN, self.name)}"}
         self._client = transport.http_client(**self._auth_headers)
         terms = [
-            term for name, brand in config.brands.items() for term in (name, *brand.terms, *brand.products)
+            term
+            for name, brand in config.brands.items()
+            for term in (name, *brand.terms, *brand.products, *brand.handles_on("mastodon"))
         ]
         self._tags = sorted({re.sub(r"\W", "", term).casefold() for term in terms if term[0] != "@"})
         # For an account of this server's that comes with no address to say so.

@@ -21,10 +21,8 @@ def _clauses(term: str) -> list[str]:
 
 def rules_for(brands: Mapping[str, Brand]) -> Iterator[str]:
     for name, brand in brands.items():
-        rule = ""
-        for clause in dict.fromkeys(
-            each for term in (name, *brand.terms, *brand.products) for each in _clauses(term)
-        ):
+        rule, terms = "", (name, *brand.terms, *brand.products, *brand.handles_on("x"))
+        for clause in dict.fromkeys(each for term in terms for each in _clauses(term)):
             if len(f"{rule} OR {clause}") > _MAX_RULE_CHARACTERS:
                 yield rule
                 rule = ""
