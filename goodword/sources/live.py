@@ -117,7 +117,7 @@ class Multiplexer:
             return []
         if self._endless:
             return self._stdin.updates(now, ended=True)
-        return [SourceHealth(key=name, time_ms=now, state="ended", replay=False)]
+        return [SourceHealth(key=name, time_ms=now, state="ended", replay=self._stdin.is_replay)]
 
     def _until_ms(self, now: int) -> int:
         """Return the slowest network's watermark, so that one that lags is judged on whole minutes."""

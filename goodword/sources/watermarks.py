@@ -28,6 +28,10 @@ class WatermarkTracker:
         self._usual_gap_ms = 0.0
         self._reporter = HealthReporter()
 
+    @property
+    def is_replay(self) -> bool:
+        return self._lag_ms > _MAX_LIVE_LAG_MS
+
     def observe(self, posts: Iterable[Post], now_ms: int) -> None:
         for post in posts:
             if self._last_arrival_ms and not self._reporter.reported_down:
@@ -46,15 +50,14 @@ class WatermarkTracker:
 
     def updates(self, now_ms: int, ended: bool = False) -> HealthUpdates:
         """Return the changes in health since the last call."""
-        replay = self._lag_ms > _MAX_LIVE_LAG_MS
         timeout_ms = max(_MIN_SILENCE_MS, _USUAL_GAPS_OF_SILENCE * self._usual_gap_ms)
         silent = self._gaps_seen >= _MIN_GAPS_SEEN and now_ms - self._last_arrival_ms > timeout_ms
-        live = bool(self._newest_ms) and not replay
+        live = bool(self._newest_ms) and not self.is_replay
         down = live and (silent or ended)
         health = SourceHealth(
             key=self._name,
             time_ms=now_ms,
             state="down" if down else "ended" if ended else "reading",
-            replay=replay,
+            replay=self.is_replay,
         )
         return self._reporter.updates(health, down if live else None, now_ms)
