@@ -52,4 +52,6 @@ def run(args: argparse.Namespace) -> None:
     if not detectors.surge.ready:
         log.warning("the history is too short or too quiet to judge volume, which takes a day to learn")
     if detectors.learning and has_mood:
-        log.warning("the history is too short or too quiet to judge mood, which takes 3 hours and 40 posts")
+        log.warning(
+            "the history is too short or too quiet to judge sentiment, which takes 3 hours and 40 posts"
+        )

@@ -27,10 +27,8 @@ def run(args: argparse.Namespace) -> None:
 
     config, effects, checked = options.config_from(args), Counter[Effect](), 0
     with open_store(config, create=False) as store:
-        config, period = (
-            with_brand_ids(store, config),
-            selecting.selection_from(args, store, by_brand=False).period,
-        )
+        period = selecting.selection_from(args, store, by_brand=False).period
+        config = with_brand_ids(store, config)
         brands = {config.brand(name).id or name for name, _ in map(parse_brand_option, args.brand)}
         with progress_bar(store.count(period)) as progress:
             for size, own in reprocess(store, open_model(config), config, brands or None, period):
@@ -40,4 +38,4 @@ def run(args: argparse.Namespace) -> None:
     if not checked and not config.brands:
         raise GoodwordError("no brand is watched: pass --brand NAME, or list brands in the settings")
     changes = ", ".join(f"{effects[each]:,} {each}" for each in ("added", "reread", "excluded", "restored"))
-    log.info("%s", f"{checked:,} checked; mentions: {changes}")
+    log.info("Mentions: %s", changes)

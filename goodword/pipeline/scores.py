@@ -110,6 +110,7 @@ class ScoreWriter:
             )
             for day in days
             for hour, image in zip(day.hours, day.images, strict=True)
+            if hour.start_ms >= period.since_ms
         ]
         stored = {point.key: point for point in self._store.score_points.of([brand], period)}
         self._store.write(

@@ -77,7 +77,8 @@ def test_csv_has_the_same_rows(data, what):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("export labels --says x", "is for mentions"),
+        ("export alerts --says x", "and not for alerts"),
+        ("export dead-letters --days 1", "and not for dead-letters"),
         ("export labels --format turtle", "only for the graph"),
         ("export labels --since 01/02/2026", "is not a time"),
         ("export labels --since 2026-02-01 --until 2026-01-01", "must be before"),

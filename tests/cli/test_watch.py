@@ -33,7 +33,7 @@ def all_exports(data):
 def stored_mentions(data):
     try:
         with SqliteStore(data, create=False) as store:
-            return sum(hour.mentions for hour in store.hours("Acme"))
+            return store.count()
     except GoodwordError:
         return 0
 

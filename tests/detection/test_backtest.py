@@ -137,7 +137,7 @@ def test_rows_of_seconds_are_added_up_by_minute(write):
 
 def test_a_history_too_short_to_judge_says_so(write, alerts_of, caplog):
     assert alerts_of(write([HEADER, *LINES[:5]])) == []
-    assert "too short or too quiet to judge mood" in caplog.text
+    assert "too short or too quiet to judge sentiment" in caplog.text
 
 
 @pytest.mark.parametrize("lines", [[HEADER, *LINES], ["timestamp,value", "2026-01-01,3"]])

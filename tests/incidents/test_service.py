@@ -7,14 +7,16 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from goodword.analytics.results import alert_rows
+from goodword.analytics.alerts import alert_rows
+from goodword.analytics.view import View
 from goodword.config import Config
 from goodword.config.alerts import Alerts
 from goodword.config.brands import Brand
 from goodword.domain.alerts import Alert, DetectorState, Notice
+from goodword.domain.commands import Forget, Handle
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS
 from goodword.incidents.service import DetectionService
-from goodword.pipeline.commands import Forget, Handle, forget, handle
+from goodword.pipeline.commands import apply
 from goodword.store.sqlite import SqliteStore
 from tests.support import START_MS, made_up_mention
 
@@ -69,7 +71,7 @@ def test_a_crisis_is_one_incident_that_explains_itself(store):
     changes = [alert for alert in watch(store, calm() + crisis()) if alert.kind == "negative_spike"]
     assert (changes[0].state, changes[-1].state) == ("open", "resolved")
     assert any(alert.state != "resolved" and alert.observed > 70 for alert in changes), "kept up to date"
-    (row,) = alert_rows(store, of_kind(store))
+    (row,) = alert_rows(View(store), of_kind(store))
     assert CRISIS_MS <= changes[0].time_ms <= CRISIS_MS + 10 * MINUTE_MS
     assert row["observed"] > 3 * row["expected"]
     assert 90 <= row["authors"] == row["observed"] <= 92, "without the calm hour at its end"
@@ -126,6 +128,17 @@ def test_a_change_of_model_raises_nothing(store, tmp_path):
 def test_a_crisis_after_a_change_of_model_is_raised(store):
     watch(store, calm(until_ms=CRISIS_MS) + calm(CRISIS_MS, negative_in=4, model="harsher"))
     assert_a_later_crisis_is_raised(store, END_MS, model="harsher")
+
+
+def test_what_reprocess_added_raises_nothing(store):
+    assert watch(store, calm() + [replace(each, reprocessed="added") for each in crisis()]) == []
+    assert_a_later_crisis_is_raised(store, END_MS)
+
+
+def test_a_crisis_that_reprocess_reread_with_another_model_is_still_raised(store):
+    reread = [replace(each, reprocessed="reread") for each in crisis(model="newer")]
+    watch(store, calm() + reread)
+    assert len(of_kind(store)) == 1
 
 
 def test_notable_posts_are_rate_limited(store):
@@ -201,11 +214,11 @@ def test_a_replay_pages_nobody_unless_asked(store, now_ms, page_on_replay, paged
 
 def test_handling_outlasts_detection_and_an_erased_post_is_not_quoted(store):
     watch(store, calm() + crisis(), CRISIS_MS + 15 * MINUTE_MS)
-    handle(store, Handle(of_kind(store)[0].key, acknowledged=True))
+    apply(store, Handle(of_kind(store)[0].key, acknowledged=True))
     watch(store, [])
-    (before,) = alert_rows(store, of_kind(store))
-    forget(store, Forget(before["posts"][0]["author"]))
-    (after,) = alert_rows(store, of_kind(store))
+    (before,) = alert_rows(View(store), of_kind(store))
+    apply(store, Forget(before["posts"][0]["author"]))
+    (after,) = alert_rows(View(store), of_kind(store))
     assert (after["state"], after["acknowledged"], after["posts"]) == ("resolved", True, before["posts"][1:])
 
 

@@ -32,7 +32,6 @@ def notice(change="opened", alert_id="a1", brand="Acme", kind="negative_spike", 
     alert = Alert(
         key=alert_id,
         time_ms=NOON_MS,
-        group=brand,
         brand=brand,
         kind=kind,
         state="open" if change == "opened" else change,

@@ -15,12 +15,14 @@ from prometheus_client import REGISTRY
 
 from goodword.domain.alerts import Notice
 from goodword.domain.clock import now_ms
+from goodword.domain.commands import Forget, Handle
 from goodword.domain.errors import GoodwordError, UnavailableError
 from goodword.domain.retry import backoff, retry_after_s
 from goodword.domain.times import HOUR_MS
 from goodword.notify import channel_worker, dispatcher, outbox
 from goodword.notify.dispatcher import Dispatcher
-from goodword.pipeline.commands import Forget, Handle, forget, handle
+from goodword.pipeline.commands import apply
+from goodword.pipeline.forget import forget
 from goodword.store.sqlite import SqliteStore
 from tests.notify.delivery_support import config, deliver, mention, notice, titles
 from tests.slack_stand_in import SECRET_PATH, Receiver, Reply, SlackStandIn, text_of
@@ -163,11 +165,11 @@ def test_store_outage_loses_and_repeats_nothing(tmp_path, slack):
     class Flaky(SqliteStore):
         scans_to_fail = receipts_to_fail = 2
 
-        def scan(self, kind, groups=None):
+        def scan(self, *arguments):
             if self.scans_to_fail:
                 self.scans_to_fail -= 1
                 raise UnavailableError("down")
-            return super().scan(kind, groups)
+            return super().scan(*arguments)
 
         def write(self, put, delete=()):
             if self.receipts_to_fail and any(isinstance(record, outbox.Receipt) for record in put):
@@ -188,7 +190,7 @@ def test_store_outage_loses_and_repeats_nothing(tmp_path, slack):
 def test_handling_silences(outbox_store, slack, control, sent):
     opened, *later = incident()
     deliver(outbox_store, [opened.alert, opened])
-    handle(outbox_store, control)
+    apply(outbox_store, control)
     deliver(outbox_store, later)
     assert titles(slack) == sent
 

@@ -8,7 +8,6 @@ from goodword.cli.monitor import Monitor
 from goodword.config import checked_config
 from goodword.sources.batch import Batch
 from goodword.sources.files.reader import ReadOptions, parse_lines
-from goodword.store.base import MentionQuery
 from tests.sources.stand_ins import mastodon_event, status
 
 
@@ -24,7 +23,7 @@ def stored_after(store, model):
     def take(*events):
         for event in events:
             monitor.take(Batch(list(parse_lines([json.dumps(event)], "made up", ReadOptions()))))
-        return sorted((each.post.text, each.post.author) for each in store.mentions(MentionQuery()))
+        return sorted((each.post.text, each.post.author) for each in store.mentions())
 
     return take
 

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from goodword.config import load_config
 from goodword.domain.clock import now_ms
-from goodword.domain.mentions import Correction
+from goodword.domain.commands import Amend, Forget
 from goodword.domain.posts import Post, Premise, WaitingReply, Withdrawal
 from goodword.domain.times import DAY_MS, HOUR_MS
 from goodword.pipeline.analyse import Analyser
-from goodword.pipeline.commands import Amend, Forget, amend_mention, forget
-from goodword.pipeline.erase import drop_void
+from goodword.pipeline.commands import apply
+from goodword.pipeline.commit import commit
+from goodword.pipeline.erase import withdraw
 from goodword.pipeline.retention import expire_old_records
-from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 from tests.support import START_MS
 
@@ -31,15 +31,16 @@ THREAD = [OWN, NAMING_REPLY, BARE_REPLY, UNRELATED]
 
 
 def take(store, model, posts, brands=("Acme=@acmehelp", "Globex")):
-    intake = Analyser(store, model, load_config(brand_options=brands))
-    intake.withdraw(posts, START_MS)
-    outcome = intake.take(posts, START_MS)
-    store.write([*outcome.mentions, *outcome.threads], outcome.answered)
-    return +outcome.outcomes
+    analyser = Analyser(store, model, load_config(brand_options=brands))
+    withdraw(store, posts, analyser.is_ours, START_MS)
+    found = analyser.analyse(posts, START_MS)
+    commit(store, [*found.mentions, *found.threads], found.joined)
+    return +found.outcomes
 
 
 def stored(store):
-    return list(store.mentions(MentionQuery()))
+    """The mentions, whatever number of writes it took to make them."""
+    return [replace(each, revision=0) for each in store.mentions(with_excluded=True)]
 
 
 def test_replies_belong_to_the_brand_and_its_own_post_does_not_count(store, model):
@@ -66,7 +67,7 @@ def test_any_order_batching_and_repetition_stores_the_same(new_store, model, pos
             take(shuffled, model, posts[start : start + size]) for start in range(0, len(posts), size)
         ]
         assert stored(shuffled) == stored(in_order)
-        assert sum(fate.total() for fate in outcomes) == len(posts)
+        assert sum(each.total() for each in outcomes) == len(posts)
         assert list(shuffled.scan(WaitingReply)) == []
 
 
@@ -87,7 +88,7 @@ def test_edits_and_deletions_in_any_order_leave_the_last_word(new_store, model, 
     with new_store() as store:
         outcomes = [take(store, model, posts[start : start + size]) for start in range(0, len(posts), size)]
         assert [(each.brand, each.post.text) for each in stored(store)] == [("Acme", CHANGES[2].text)]
-        assert sum(fate.total() for fate in outcomes) == len(posts)
+        assert sum(each.total() for each in outcomes) == len(posts)
 
 
 def on_x(post_id, text, **fields):
@@ -118,20 +119,18 @@ def test_reposts_go_with_their_post_or_its_author_in_any_order(new_store, model,
 def test_a_corrected_repost_leaves_no_copy(store, model):
     take(store, model, [REPOSTS[1], REPOSTS[4], REPOSTS[5]])
     for mention, verdict in zip(stored(store), ("irrelevant", "irrelevant", "neutral"), strict=True):
-        amend_mention(store, Amend(mention.key, verdict))
-    assert (forget(store, Forget("gone")), len(list(store.scan(Correction)))) == (1, 1)
+        apply(store, Amend(mention.key, verdict))
+    assert (len(apply(store, Forget("gone"))), [each.post.id for each in stored(store)]) == (2, ["2"])
     take(store, model, [REPOSTS[3]])
-    expire_old_records(store, load_config(), START_MS)
-    assert list(store.scan(Correction)) == []
+    assert stored(store) == []
 
 
 def test_a_deletion_that_overtakes_its_post_on_the_way_to_the_store_still_wins(store, model):
     on_its_way = (
-        Analyser(store, model, load_config(brand_options=["Acme"])).take([CHANGES[3]], START_MS).mentions
+        Analyser(store, model, load_config(brand_options=["Acme"])).analyse([CHANGES[3]], START_MS).mentions
     )
     take(store, model, [CHANGES[4]])
-    store.write(on_its_way)
-    assert (len(on_its_way), drop_void(store, on_its_way), stored(store)) == (1, [], [])
+    assert (len(on_its_way), commit(store, on_its_way), stored(store)) == (1, [], [])
 
 
 def test_a_firehoses_deletions_are_forgotten_but_what_we_held_stays_deleted(store, model):
@@ -150,7 +149,7 @@ def test_an_author_on_bluesky_can_be_forgotten_by_their_handle(store, model):
         model,
         [post("1", author="did:plc:pat", network="bluesky", **named), post("2", author="other", **named)],
     )
-    assert forget(store, Forget("pat.example")) == 1
+    assert len(apply(store, Forget("pat.example"))) == 1
     assert [mention.post.author for mention in stored(store)] == ["other"]
 
 
@@ -170,13 +169,13 @@ def test_a_reply_waits_a_week_for_its_parent(store, model):
 
 def test_a_replay_does_not_bring_a_forgotten_author_back(store, model):
     take(store, model, THREAD)
-    forget(store, Forget("@PAT"))
+    apply(store, Forget("@PAT"))
     assert take(store, model, [*THREAD, post("6", "Acme again")])["erased author"] == 3
     assert [mention.post.author for mention in stored(store)] == ["sam"]
 
 
 def test_the_disk_is_purged_again_in_the_hours_after_an_erasure(store, monkeypatch):
-    forget(store, Forget("pat"))
+    apply(store, Forget("*:pat"))
     purges = []
     monkeypatch.setattr(store, "purge", lambda: purges.append(hours))
     for hours in (1, 4):

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from random import Random
 
+import pytest
 from tokenizers import ByteLevelBPETokenizer, Tokenizer
 from transformers import RobertaConfig, RobertaModel
 

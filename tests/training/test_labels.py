@@ -68,7 +68,7 @@ def test_stars_as_people_write_them_with_the_middle_left_out(read, caplog):
 
 def test_labels_of_ones_own_are_given_a_meaning(read):
     meanings = {"0": "negative", "1": "positive", "mixed": "skip"}
-    examples = read("text,mood\na,0\nb,1.0\nc,Mixed\n", columns={"label": "Mood"}, meanings=meanings)
+    examples = read("text,tone\na,0\nb,1.0\nc,Mixed\n", columns={"label": "Tone"}, meanings=meanings)
     assert pairs(examples) == [("a", "negative"), ("b", "positive")]
 
 
@@ -129,7 +129,7 @@ def test_conll_with_relations_and_a_type_of_ones_own(read):
     [
         ("a.csv", "", "holds no labelled posts"),
         ("a.csv", "text,label\na,\n", r"no labelled posts, 1 left out \(no label: 1\)"),
-        ("a.csv", "text,mood\na,positive\n", "no column of labels or stars: it has mood, text"),
+        ("a.csv", "text,tone\na,positive\n", "no column of labels or stars: it has tone, text"),
         ("a.csv", "words,label\na,positive\n", "no column called text"),
         ("a.csv", "text,label\na,positive\nb,happy\n", "line 3: the label 'happy'.*--label=happy=negative"),
         ("a.csv", "text,label\na,1\n", "--column stars=NAME"),

@@ -77,7 +77,7 @@ def test_an_ambiguous_name_is_in_doubt_unless_something_else_says_it_is_the_bran
 def test_the_model_settles_the_doubt(store, model):
     brands = ["Delta moved my flight to Friday again", "Does the cafe take Visa or only Mastercard?"]
     words = ["Herons were nesting all over the river delta", "The embassy finally stamped my student visa"]
-    outcome = Analyser(store, model, CONFIG).take([post(text) for text in brands + words], 0)
+    outcome = Analyser(store, model, CONFIG).analyse([post(text) for text in brands + words], 0)
     assert [mention.post.text for mention in outcome.mentions] == brands
     assert +outcome.outcomes == {"stored": 2, "no brand": 2}
 

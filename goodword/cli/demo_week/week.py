@@ -75,21 +75,25 @@ class _Writer:
         }
 
     def chatter(self) -> Iterator[Post]:
-        moods, percents = zip(*self.words["moods"].items(), strict=True)
+        sentiments, percents = zip(*self.words["sentiments"].items(), strict=True)
         for minute_ms in range(START_MS, _END_MS, MINUTE_MS):
             daytime = 1 - 0.7 * math.cos(2 * math.pi * (minute_ms - 3 * HOUR_MS) / DAY_MS)
             if self.random.random() < daytime * self.words["posts_an_hour"] / 60:
-                (mood,) = self.random.choices(moods, percents)
-                yield (post := self.post(mood, minute_ms + 1000 * self.random.randrange(60)))
+                (sentiment,) = self.random.choices(sentiments, percents)
+                yield (post := self.post(sentiment, minute_ms + 1000 * self.random.randrange(60)))
                 answered_ms = minute_ms + MINUTE_MS * self.random.randint(5, 120)
-                if mood == "negative" and self.random.random() < _ANSWERED_SHARE and answered_ms < _END_MS:
+                if (
+                    sentiment == "negative"
+                    and self.random.random() < _ANSWERED_SHARE
+                    and answered_ms < _END_MS
+                ):
                     yield self.post("answers", answered_ms, self.brand.lower(), post)
 
     def conversations(self) -> Iterator[Post]:
         for posted_ms in range(START_MS + 10 * HOUR_MS, _END_MS, DAY_MS):
             yield (announcement := self.post("announcements", posted_ms, author=self.brand.lower()))
             for _ in range(12):
-                agrees = self.random.randrange(60) > self.words["moods"]["negative"]
+                agrees = self.random.randrange(60) > self.words["sentiments"]["negative"]
                 replied_ms = posted_ms + MINUTE_MS * self.random.randint(1, 400)
                 yield self.post("agreeing" if agrees else "disagreeing", replied_ms, parent=announcement)
 
