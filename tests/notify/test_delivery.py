@@ -22,7 +22,6 @@ from goodword.domain.times import HOUR_MS
 from goodword.notify import channel_worker, dispatcher, outbox
 from goodword.notify.dispatcher import Dispatcher
 from goodword.pipeline.commands import apply
-from goodword.pipeline.forget import forget
 from goodword.store.sqlite import SqliteStore
 from tests.notify.delivery_support import config, deliver, mention, notice, titles
 from tests.slack_stand_in import SECRET_PATH, Receiver, Reply, SlackStandIn, text_of
@@ -199,7 +198,7 @@ def test_post_erased_during_an_outage_is_not_quoted(outbox_store, slack):
     posts = [mention("Acme lost my parcel", "pat"), mention("Acme broke my kettle", "sam")]
     slack.down = True
     deliver(outbox_store, [*posts, notice(examples=tuple(post.key for post in posts))])
-    forget(outbox_store, Forget("pat"))
+    apply(outbox_store, Forget("pat"))
     slack.down = False
     deliver(outbox_store, [])
     assert "kettle" in text_of(slack.messages[0])

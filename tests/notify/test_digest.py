@@ -67,7 +67,7 @@ def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
             ),
         ]
     )
-    notification = digest_notification(outbox_store, config(), ["Rival", "Acme"], date(2026, 9, 1), NOON_MS)
+    notification = digest_notification(outbox_store, config(), lambda _: True, date(2026, 9, 1), NOON_MS)
     assert text_of(slack_message(notification, UTC)).splitlines()[2:-1] == [
         "Acme: 765 out of 1,000, down 167",
         "12 posts: 3 positive, 9 negative",
@@ -82,9 +82,8 @@ def test_digest_says_what_moved_the_score_and_who_is_new(outbox_store):
 
 @pytest.mark.parametrize("count", [0, 60])
 def test_any_number_of_brands_fits(outbox_store, count):
-    notification = digest_notification(
-        outbox_store, config(), map(str, range(count)), date(2026, 9, 1), NOON_MS
-    )
+    settings = config(brands={str(number): {} for number in range(count)})
+    notification = digest_notification(outbox_store, settings, lambda _: True, date(2026, 9, 1), NOON_MS)
     message = slack_message(notification, UTC)
     assert contract_error(message) is None
     assert ("12 more brands" if count else "No brand") in text_of(message)
