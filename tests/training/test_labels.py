@@ -129,7 +129,7 @@ def test_conll_with_relations_and_a_type_of_ones_own(read):
     [
         ("a.csv", "", "holds no labelled posts"),
         ("a.csv", "text,label\na,\n", r"no labelled posts, 1 left out \(no label: 1\)"),
-        ("a.csv", "text,tone\na,positive\n", "no column of labels or stars: it has tone, text"),
+        ("a.csv", "text,tone\na,positive\n", "no column of labels or stars: it has text, tone"),
         ("a.csv", "words,label\na,positive\n", "no column called text"),
         ("a.csv", "text,label\na,positive\nb,happy\n", "line 3: the label 'happy'.*--label=happy=negative"),
         ("a.csv", "text,label\na,1\n", "--column stars=NAME"),
