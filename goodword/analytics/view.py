@@ -59,7 +59,7 @@ class View:
     @cached_property
     def end_ms(self) -> int:
         """Where a period with no end of its own ends: with this minute if live, or the newest post's hour."""
-        if not self.is_replay and any(source.state != "ended" for source in self.sources):
+        if self.sources and not self.is_replay:
             return floor_ms(now_ms(), MINUTE_MS) + MINUTE_MS
         return floor_ms(self.newest_ms, HOUR_MS) + HOUR_MS
 

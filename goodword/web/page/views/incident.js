@@ -17,7 +17,7 @@ const MAX_POSTS = 20;
 const MEANINGS = {
   negative_spike: "Far more people were negative than the hour, the weekday and the volume explain.",
   reputation_dip: "The negative share stood above that of recent weeks, with no single spike.",
-  volume_surge: "Unusually many people posted, in any mood.",
+  volume_surge: "Unusually many people posted, with any sentiment.",
 };
 
 /** @param {Api.Alert} alert */
