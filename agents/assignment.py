@@ -23,48 +23,48 @@ class RevokedError(Exception):
 
 
 class PartitionAssignment:
-    """Blocking, and for one thread at a time, except that any may set `revoked`."""
+    """A stage and its partitions' offsets. It is for one thread at a time, but any may set `revoked`."""
 
     def __init__(
         self, kind: type[Stage[Any]], context: Callable[[], Context], partitions: Collection[Partition]
     ) -> None:
-        self.partitions = partitions
         self.revoked = threading.Event()
-        self._kind = kind
-        self._context = context
+        self._kind, self._context, self._partitions = kind, context, partitions
         self._stage: Stage[Any] | None = None
-        # For each partition, the offset after the last message that was taken, and that was committed.
-        self._taken: Offsets = {}
+        # For each partition, the offset after the last message that was processed, and that was committed.
+        self._processed: Offsets = {}
         self._committed: Offsets = {}
         self._rejected_in_a_row = 0
         self._fault: GoodwordError | None = None
 
-    def take(self, runs: Sequence[Sequence[Incoming]]) -> None:
-        """Each run is of one partition, and in order. Those of other partitions than ours are passed over."""
+    def process(self, batches: Sequence[Sequence[Incoming]]) -> None:
+        """Process batches, each of one partition and in order. Those of others' partitions are skipped."""
         stage = self._open()
-        taken = dict(self._taken)
-        messages = [message for run in runs for message in self._continued(run, taken)]
+        processed = dict(self._processed)
+        messages = [message for batch in batches for message in self._continued(batch, processed)]
         deliveries, rejections = self._decoded(messages)
         dead_letters = stage.context.layout.partition(Topic.DEAD_LETTERS)
         self._retry_forever(lambda: stage.context.send([encode(dead_letters, each) for each in rejections]))
         if deliveries:
             with BATCH_SECONDS.labels(self._kind.label or self._kind.__name__.lower()).time():
-                self._retry_forever(lambda: stage.take(deliveries))
-        self._taken = taken
+                self._retry_forever(lambda: stage.process(deliveries))
+        self._processed = processed
         MESSAGES.labels(stage.topic).inc(len(messages))
         DEAD_LETTERS.labels(stage.topic).inc(len(rejections))
 
-    def tend(self) -> None:
-        self._retry_forever(self._open().tend)
+    def on_timer(self) -> None:
+        self._retry_forever(self._open().on_timer)
 
     def safe_offsets(self) -> Offsets:
-        """Those that have yet to be committed, and before which every effect is durable."""
-        if self._stage is None or self._stage.unsettled:
+        """Give the offsets that have yet to be committed, and before which every effect is durable."""
+        if self._stage is None or self._stage.is_behind:
             return {}
-        return {each: offset for each, offset in self._taken.items() if offset > self._committed.get(each, 0)}
+        return {
+            each: offset for each, offset in self._processed.items() if offset > self._committed.get(each, 0)
+        }
 
     def note_commit(self, offsets: Offsets) -> None:
-        """Raises GoodwordError after too many dead letters: only now, so that a restart gets past them."""
+        """Record a commit. Too many dead letters raise only now, so that a restart gets past them."""
         self._committed |= offsets
         if self._fault:
             raise self._fault
@@ -77,20 +77,20 @@ class PartitionAssignment:
         if self._stage is None:
             context = self._retry_forever(self._context)
             committed = self._retry_forever(context.admin.committed)
-            self._committed = {partition: committed.get(partition, 0) for partition in self.partitions}
-            self._taken = dict(self._committed)
-            self._stage = self._retry_forever(lambda: self._kind(context, self.partitions))
+            self._committed = {partition: committed.get(partition, 0) for partition in self._partitions}
+            self._processed = dict(self._committed)
+            self._stage = self._retry_forever(lambda: self._kind(context, self._partitions))
         return self._stage
 
-    def _continued(self, run: Sequence[Incoming], taken: Offsets) -> Iterator[Incoming]:
-        """Around a rebalance Faust can repeat messages, and drop some. The offsets show both."""
-        partition, first, end = run[0].partition, run[0].offset, run[-1].offset + 1
-        start = taken.get(partition, end)
+    def _continued(self, batch: Sequence[Incoming], processed: Offsets) -> Iterator[Incoming]:
+        """Skip the messages that Faust has repeated around a rebalance, and fetch those that it dropped."""
+        partition, first, end = batch[0].partition, batch[0].offset, batch[-1].offset + 1
+        start = processed.get(partition, end)
         if start < first:
             yield from self._retry_forever(lambda: self._fetch(partition, start, first))
         if start < end:
-            yield from (message for message in run if message.offset >= start)
-            taken[partition] = end
+            yield from (message for message in batch if message.offset >= start)
+            processed[partition] = end
 
     def _fetch(self, partition: Partition, start: int, end: int) -> list[Incoming]:
         with closing(Reader(self._context().config.kafka)) as reader:

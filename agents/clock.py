@@ -1,4 +1,4 @@
-"""Event time from the watermarks of several sources. Pure: watermarks and the time of day go in."""
+"""Derives event time from several sources' watermarks. It is pure: watermarks and the time of day go in."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -24,19 +24,19 @@ Positions = dict[str, Position]
 
 
 class Limits(NamedTuple):
-    """How far to close the minutes of a brand that has live posts, and of one that has only old ones."""
+    """The times up to which to close a brand that has live posts, and one that has only old ones."""
 
     live_ms: int
     old_ms: int
 
 
-class Clock:
-    """No source holds live brands back, and no source takes an archive's brands past the archive."""
+class WatermarkTracker:
+    """Each source's latest watermark. None holds live brands back, or takes old brands past an archive."""
 
     def __init__(self, watermarks: Iterable[Watermark] = ()) -> None:
         self.watermarks = {watermark.source: watermark for watermark in watermarks}
 
-    def hear(self, watermark: Watermark) -> None:
+    def update(self, watermark: Watermark) -> None:
         known = self.watermarks.get(watermark.source)
         if known is None or (watermark.until_ms, watermark.at_ms) >= (known.until_ms, known.at_ms):
             self.watermarks[watermark.source] = watermark
@@ -45,7 +45,7 @@ class Clock:
         return {source: _position(watermark, now_ms) for source, watermark in self.watermarks.items()}
 
     def limits(self, reached: Positions, now_ms: int) -> Limits:
-        """`reached` was read earlier, and every post that was in Kafka by then has since been indexed."""
+        """Give the limits for positions that were read earlier, whose posts have all been indexed since."""
         current = self.read(now_ms)
         furthest_ms = max((each.until_ms for each in reached.values()), default=0)
         if current.keys() - reached.keys():

@@ -1,15 +1,10 @@
-"""The jobs that only one worker may do: delivery, retention and commands. The control topic has one owner."""
+"""The stage with the jobs that only one worker may do: commands, delivery, retention and the lease."""
 
 import logging
-import math
 import time
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from agents.announcing import announce
-from agents.stage import Context, Delivery, Stage
+from agents.stage import Delivery, Stage
 from goodword.domain.clock import now_ms
 from goodword.domain.commands import Command, Forget, Handle
 from goodword.domain.records import Lease
@@ -18,26 +13,21 @@ from goodword.pipeline.commands import apply
 from goodword.pipeline.forget import UnknownPersonError
 from goodword.pipeline.retention import Retention
 from goodword.store.leases import RENEW_EVERY_S
-from streams.topics import Partition, Topic
+from streams.topics import Topic
 
 log = logging.getLogger(__name__)
-
-# Kafka chooses among the workers. This keeps `goodword watch` and restores off their store.
-_LEASE = Lease(time_ms=0, holder="the cluster's workers", token="cluster")
 
 
 class Coordinator(Stage[Command]):
     topic = Topic.CONTROL
     label = "notification"
 
-    def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
-        super().__init__(context, partitions)
-        self._in_charge = Partition(self.topic, 0) in partitions
-        self._dispatcher: ExitStack | None = None
-        self._retention = Retention(context.store, context.config)
-        self._renewed_s = -math.inf
+    def open(self) -> None:
+        self._dispatcher: Dispatcher | None = None
+        self._retention = Retention(self.context.store, self.context.config)
+        self._renewed_s = float("-inf")
 
-    def take(self, deliveries: Sequence[Delivery[Command]]) -> None:
+    def process(self, deliveries: Sequence[Delivery[Command]]) -> None:
         for *_, command in deliveries:
             try:
                 news = apply(self.context.store, command)
@@ -49,23 +39,23 @@ class Coordinator(Stage[Command]):
                 log.info("Erased %d mentions by a forgotten author", len(news))
             elif isinstance(command, Handle) and not news:
                 log.warning("no alert has the id %r", command.alert_id[:100])
-            announce(self.context, news)
+            self.context.announce(news)
 
-    def tend(self) -> None:
+    def on_timer(self) -> None:
         store, config = self.context.store, self.context.config
         # A worker that is cut off is not told when another takes its place.
-        if not self._in_charge or self.context.liveness.is_lost(time.monotonic()):
+        if not self.is_leader or self.context.liveness.is_lost(time.monotonic()):
             self.close()
             return
         if time.monotonic() - self._renewed_s >= RENEW_EVERY_S:
-            store.write([replace(_LEASE, time_ms=now_ms())])
+            # Kafka chooses among the workers. This keeps `goodword watch` and restores off their store.
+            store.write([Lease(time_ms=now_ms(), holder="the cluster's workers", token="cluster")])
             self._renewed_s = time.monotonic()
         if not self._dispatcher:
-            self._dispatcher = ExitStack()
-            self._dispatcher.enter_context(Dispatcher(store, config))
+            self._dispatcher = Dispatcher(store, config).__enter__()
         self._retention.run_if_due()
 
     def close(self) -> None:
         if self._dispatcher:
-            self._dispatcher.close()
+            self._dispatcher.__exit__()
             self._dispatcher = None

@@ -1,15 +1,13 @@
-"""Calls `DetectionService` when event time has moved on and the earlier mentions are all in the store."""
+"""The stage that calls `DetectionService` once event time moves on and the earlier mentions are stored."""
 
-import heapq
 import time
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
+from heapq import nlargest
 
-from agents.announcing import announce
-from agents.clock import LIVE_MS, Clock, Limits, Positions
-from agents.feeds import FeedWatch
+from agents.clock import LIVE_MS, Limits, Positions, WatermarkTracker
+from agents.feeds import FeedMonitor
 from agents.metrics import CLOSED_UNTIL
 from agents.stage import Context, Delivery, Stage
 from goodword.domain.clock import now_ms
@@ -29,12 +27,12 @@ class _Round:
     positions: Positions
     indexed: Barrier
     # A source's first watermark comes before its posts, so past this barrier every source is known.
-    heard: Barrier
+    sources_known: Barrier
     brands: list[str] | None = None
 
 
 class _PartitionDetection:
-    """For the brands of one partition."""
+    """Detection for the brands of one partition."""
 
     def __init__(self, context: Context, partition: Partition) -> None:
         self._context = context
@@ -43,16 +41,15 @@ class _PartitionDetection:
         self._key = str(partition.number)
         self._detection = DetectionService(context.store, context.config)
         saved = self._store.partition_clocks.one(self._key)
-        self.clock = Clock(saved.watermarks if saved else ())
+        self.clock = WatermarkTracker(saved.watermarks if saved else ())
         self._closing = bool(saved and saved.closing)
         self._reached: Positions = {}
         self._round: _Round | None = None
 
     def save(self) -> None:
         watermarks = tuple(self.clock.watermarks.values())
-        self._store.write(
-            [PartitionClock(key=self._key, time_ms=now_ms(), watermarks=watermarks, closing=self._closing)]
-        )
+        clock = PartitionClock(key=self._key, time_ms=now_ms(), watermarks=watermarks, closing=self._closing)
+        self._store.write([clock])
 
     def step(self) -> None:
         round_ = self._round = self._round or self._new_round()
@@ -60,7 +57,7 @@ class _PartitionDetection:
             return
         if round_.brands is None:
             round_.brands = [brand for brand in self._store.brands() if self._owns(brand)]
-        if round_.heard.passed():
+        if round_.sources_known.passed():
             limits = self.clock.limits(round_.positions, now_ms())
             with BATCH_SECONDS.labels("detection").time():
                 self._close(round_.brands, limits)
@@ -88,41 +85,37 @@ class _PartitionDetection:
             goes_ahead = limits.live_ms > limits.old_ms and self._is_live(brand)
             brands_until[limits.live_ms if goes_ahead else limits.old_ms].append(brand)
         if self._closing:
-            latest = heapq.nlargest(
-                _ALERTS_ANNOUNCED_AGAIN, self._store.alerts.of(brands), key=attrgetter("updated_ms")
-            )
-            announce(self._context, latest)
+            alerts = self._store.alerts.of(brands)
+            self._context.announce(nlargest(_ALERTS_ANNOUNCED_AGAIN, alerts, key=lambda it: it.updated_ms))
         self._closing = True
         self.save()
         for until_ms, some in brands_until.items():
-            alerts = self._detection.advance(some, until_ms, now_ms())
-            announce(self._context, alerts)
+            self._context.announce(self._detection.advance(some, until_ms, now_ms()))
         self._closing = False
 
 
 class Detection(Stage[Watermark]):
-    """Every watermark comes to every partition, and each brand belongs to one."""
+    """Runs detection by partition. Every watermark comes to all of them, and each brand belongs to one."""
 
     topic = Topic.TICKS
 
-    def __init__(self, context: Context, partitions: Collection[Partition]) -> None:
-        super().__init__(context, partitions)
-        self._detections = {partition: _PartitionDetection(context, partition) for partition in partitions}
-        self._feeds = FeedWatch(context) if Partition(self.topic, 0) in partitions else None
+    def open(self) -> None:
+        self._detections = {each: _PartitionDetection(self.context, each) for each in self.partitions}
+        self._feeds = FeedMonitor(self.context) if self.is_leader else None
 
-    def take(self, deliveries: Sequence[Delivery[Watermark]]) -> None:
+    def process(self, deliveries: Sequence[Delivery[Watermark]]) -> None:
         for partition, _, watermark in deliveries:
-            self._detections[partition].clock.hear(watermark)
+            self._detections[partition].clock.update(watermark)
         if self._feeds:
             for _, arrival_ms, watermark in {each.body.source: each for each in deliveries}.values():
-                self._feeds.hear(watermark, arrival_ms)
+                self._feeds.update(watermark, arrival_ms)
         for partition in {delivery.partition for delivery in deliveries}:
             self._detections[partition].save()
 
-    def tend(self) -> None:
+    def on_timer(self) -> None:
         # After an outage of Kafka, producers get the usual lateness to send what they have held back.
         if self.context.liveness.has_held_for(self.context.config.alerts.lateness_seconds, time.monotonic()):
             for detection in self._detections.values():
                 detection.step()
             if self._feeds:
-                self._feeds.tend()
+                self._feeds.on_timer()

@@ -1,8 +1,7 @@
-"""Bulk writes to the store."""
+"""The stages that write to the store in bulk."""
 
 from collections.abc import Sequence
 
-from agents.announcing import announce
 from agents.metrics import LATENCY, MENTIONS
 from agents.stage import Delivery, Stage
 from goodword.domain.clock import now_ms
@@ -16,9 +15,9 @@ from streams.topics import Topic
 class Indexing(Stage[Records]):
     topic = Topic.MENTIONS
 
-    def take(self, deliveries: Sequence[Delivery[Records]]) -> None:
+    def process(self, deliveries: Sequence[Delivery[Records]]) -> None:
         bodies = [delivery.body for delivery in deliveries]
-        announce(self.context, commit(self.context.store, [record for body in bodies for record in body.all]))
+        self.context.announce(commit(self.context.store, [record for body in bodies for record in body.all]))
         MENTIONS.inc(sum(len(body.mentions) for body in bodies))
         for body in bodies:
             if body.arrival_ms:
@@ -26,10 +25,10 @@ class Indexing(Stage[Records]):
 
 
 class DeadLetterIndexing(Stage[Rejected]):
-    """For `goodword export dead-letters`."""
+    """Stores the dead letters, for `goodword export dead-letters`."""
 
     topic = Topic.DEAD_LETTERS
 
-    def take(self, deliveries: Sequence[Delivery[Rejected]]) -> None:
+    def process(self, deliveries: Sequence[Delivery[Rejected]]) -> None:
         self.context.store.write([delivery.body.letter for delivery in deliveries])
         INPUTS.labels("rejected").inc(len(deliveries))

@@ -22,7 +22,7 @@ _PORTS_TRIED = 32
 
 
 def serve_metrics(address: str) -> str:
-    """Returns the URL."""
+    """Serve the metrics on the first free port from an address on, and return their URL."""
     host, _, first = address.rpartition(":")
     for port in range(int(first), int(first) + _PORTS_TRIED):
         try:

@@ -1,4 +1,4 @@
-"""The one way in which an agent consumes: an offset is committed only when all before it is durable.
+"""The consumer loop of every agent: an offset is committed only when all before it is durable.
 
 Faust's own acks can't promise that. It acks an event whose agent raised, and events that it skips in a
 rebalance, and it commits past an event that is not acked. So the topics have `acks=False`.
@@ -28,19 +28,19 @@ from streams.topics import Partition
 
 log = logging.getLogger(__name__)
 
-_TEND_S = 0.25
+_TIMER_S = 0.25
 _BATCH_BYTES = 512 * 1024
 
 
-class WholeRuns(DefaultSchedulingStrategy):
+class BatchPerPartition(DefaultSchedulingStrategy):
     """Makes one event of all that was fetched from a partition, since Faust is slow for each event."""
 
     def iterate(self, records: Mapping[TP, list[Any]]) -> Iterator[tuple[TP, Any]]:
-        return ((tp, replace(run[-1], key=None, value=Run(run))) for tp, run in records.items() if run)
+        return ((tp, replace(own[-1], key=None, value=Fetched(own))) for tp, own in records.items() if own)
 
 
-class Run:
-    """Faust passes an object of a class that it does not know through unchanged."""
+class Fetched:
+    """One partition's records, in a class that Faust does not know and so passes through unchanged."""
 
     def __init__(self, records: list[Any]) -> None:
         self.records = records
@@ -71,9 +71,7 @@ class Runner:
         context: Callable[[], Context],
         commit: Callable[[Offsets], Awaitable[bool]],
     ) -> None:
-        self._kind = kind
-        self._context = context
-        self._commit = commit
+        self._kind, self._context, self._commit = kind, context, commit
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=kind.topic)
         self._busy = asyncio.Lock()
         self._assignment: PartitionAssignment | None = None
@@ -83,17 +81,17 @@ class Runner:
         async for first in stream:
             with halting():
                 # Whatever is waiting joins the batch, so batches grow with the load and nothing lingers.
-                runs, size = [first], first.size
+                batches, size = [first], first.size
                 while size < _BATCH_BYTES and not queue.empty():
-                    runs.append(queue.get_nowait().value)
-                    size += runs[-1].size
-                await self._work(partial(self._take, runs))
+                    batches.append(queue.get_nowait().value)
+                    size += batches[-1].size
+                await self._work(partial(self._process, batches))
 
-    async def keep_tending(self) -> None:
+    async def run_timer(self) -> None:
         while True:
-            await asyncio.sleep(_TEND_S)
+            await asyncio.sleep(_TIMER_S)
             with halting():
-                await self._work(PartitionAssignment.tend)
+                await self._work(PartitionAssignment.on_timer)
 
     def assign(self, partitions: Collection[Partition]) -> None:
         own = sorted(partition for partition in partitions if partition.topic == self._kind.topic)
@@ -110,19 +108,16 @@ class Runner:
             if assignment:
                 await self._in_thread(assignment.close)
 
-    def _take(self, runs: Sequence[Run], assignment: PartitionAssignment) -> None:
-        def messages(run: Run) -> list[Incoming]:
-            partition = Partition(self._kind.topic, run.records[0].partition)
-            return [Incoming.of(partition, record) for record in run.records]
-
-        assignment.take(list(map(messages, runs)))
+    def _process(self, batches: Sequence[Fetched], assignment: PartitionAssignment) -> None:
+        topic = self._kind.topic
+        assignment.process([[Incoming.of(topic, record) for record in each.records] for each in batches])
 
     async def _work(self, job: Callable[[PartitionAssignment], None]) -> None:
         if assignment := self._assignment:
             async with self._busy:
                 with suppress(RevokedError):
                     await self._in_thread(partial(job, assignment))
-                    # A commit fails in a rebalance. The messages are then taken again, which is harmless.
+                    # A commit fails in a rebalance. The messages are then processed again, which is harmless.
                     if (offsets := assignment.safe_offsets()) and await self._commit(offsets):
                         assignment.note_commit(offsets)
 

@@ -1,11 +1,11 @@
-"""Our settings, in Faust's terms."""
+"""Translates our settings into Faust's."""
 
 from pathlib import Path
 from typing import Any
 
 import faust
 
-from agents.runner import WholeRuns
+from agents.runner import BatchPerPartition
 from goodword.config import Config
 from goodword.config.kafka import Kafka
 from streams.connection import REQUEST_TIMEOUT_S, login, tls_context
@@ -13,12 +13,11 @@ from streams.topics import MAX_MESSAGE_BYTES
 
 
 def _credentials(settings: Kafka) -> faust.SASLCredentials | faust.SSLCredentials | None:
-    context = tls_context(settings)
+    tls = tls_context(settings)
     if found := login(settings):
-        return faust.SASLCredentials(
-            username=found.user, password=found.password, mechanism=found.mechanism, ssl_context=context
-        )
-    return faust.SSLCredentials(context) if context else None
+        mechanism, user, password = found
+        return faust.SASLCredentials(username=user, password=password, mechanism=mechanism, ssl_context=tls)
+    return faust.SSLCredentials(tls) if tls else None
 
 
 def faust_settings(config: Config) -> dict[str, Any]:
@@ -30,8 +29,8 @@ def faust_settings(config: Config) -> dict[str, Any]:
         "broker_heartbeat_interval": 1,
         # Faust wants a folder, and nothing is kept there.
         "datadir": Path(config.data, "faust"),
-        "ConsumerScheduler": WholeRuns,
-        # A stage has at most this many runs waiting, each of about this size.
+        "ConsumerScheduler": BatchPerPartition,
+        # A stage has at most this many batches waiting, each of about this size.
         "stream_buffer_maxsize": 64,
         "consumer_max_fetch_size": 256 * 1024,
         "stream_wait_empty": False,

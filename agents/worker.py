@@ -17,7 +17,7 @@ from agents.analysis import Analysis, Conversations
 from agents.coordinator import Coordinator
 from agents.detection import Detection
 from agents.indexing import DeadLetterIndexing, Indexing
-from agents.lag import LagWatch
+from agents.lag import LagMonitor
 from agents.liveness import BrokerLiveness
 from agents.metrics import serve_metrics
 from agents.runner import Runner, halt, halting
@@ -37,7 +37,7 @@ from streams.codec import Outgoing
 from streams.topics import Partition, topic_name, topics_by_name, worker_group
 
 STAGES = (Analysis, Conversations, Indexing, DeadLetterIndexing, Scoring, Detection, Coordinator)
-_LONGEST_STOP_S = 25
+_MAX_STOP_S = 25
 
 
 class Worker(faust.App):
@@ -61,7 +61,7 @@ class Worker(faust.App):
         self._liveness = BrokerLiveness(config.worker.session_seconds / 2)
         self._context: Context | None = None
         self._opening = threading.Lock()
-        self._leaving = threading.Event()
+        self._stopping = threading.Event()
         self._runners = [self._add_agent(kind) for kind in STAGES]
         self.on_partitions_revoked.connect(self._revoke)
         self.on_partitions_assigned.connect(self._assign)  # type: ignore[arg-type]
@@ -69,7 +69,7 @@ class Worker(faust.App):
     def _add_agent(self, kind: type[Stage[Any]]) -> Runner:
         runner = Runner(kind, self._open_context, self._commit)
         name = topic_name(self._config.kafka, kind.topic)
-        topic = self.topic(name, acks=False, schema=_Untouched())
+        topic = self.topic(name, acks=False, schema=_RawSchema())
         self.agent(topic, name=kind.__name__.lower())(runner.consume)
         return runner
 
@@ -80,14 +80,14 @@ class Worker(faust.App):
             print(f"Metrics are at {url}", file=sys.stderr, flush=True)
             # Faust would crash without Kafka, and wait in silence without the topics.
             self._admin.layout()
-        threading.Thread(target=self._watch_lag, name="lag", daemon=True).start()
+        threading.Thread(target=self._monitor_lag, name="lag", daemon=True).start()
         for runner in self._runners:
-            self.add_future(runner.keep_tending())
+            self.add_future(runner.run_timer())
         await super().on_first_start()
 
     async def on_stop(self) -> None:
-        self._leaving.set()
-        deadline = threading.Timer(_LONGEST_STOP_S, halt, [GoodwordError("gave up waiting to stop cleanly")])
+        self._stopping.set()
+        deadline = threading.Timer(_MAX_STOP_S, halt, [GoodwordError("gave up waiting to stop cleanly")])
         deadline.daemon = True
         deadline.start()
         await self._revoke()
@@ -106,22 +106,17 @@ class Worker(faust.App):
         with self._opening:
             if self._context is None:
                 layout, store = self._admin.layout(), ElasticStore(self._config.elasticsearch)
+                config = with_brand_ids(store, self._config)
                 self._context = Context(
-                    with_brand_ids(store, self._config),
-                    store,
-                    self._model,
-                    self._admin,
-                    layout,
-                    self._liveness,
-                    self._send,
+                    config, store, self._model, self._admin, layout, self._liveness, self._send
                 )
             return self._context
 
-    def _watch_lag(self) -> None:
+    def _monitor_lag(self) -> None:
         with halting():
             # With a client of its own, so that no stage's wait for Kafka can pass for silence.
-            watch = LagWatch(Admin(self._config.kafka), self._liveness, self._send)
-            watch.run(self._config.worker.session_seconds / 10, self._leaving)
+            monitor = LagMonitor(Admin(self._config.kafka), self._liveness, self._send)
+            monitor.run(self._config.worker.session_seconds / 10, self._stopping)
 
     async def _commit(self, offsets: Offsets) -> bool:
         by_name = {
@@ -157,14 +152,14 @@ class Worker(faust.App):
 
 
 def configured_worker(open_model: Callable[[Config], Model] = open_model) -> Worker:
-    """Sets the process up as any of our commands does, and exits on a mistake in the settings."""
+    """Make the app. Like our commands, it sets the process up, and exits on a mistake in the settings."""
     made: list[Worker] = []
     run_plainly(lambda: made.append(Worker(load_config(), open_model)))
     return made[0]
 
 
-class _Untouched(faust.Schema):  # type: ignore[type-arg]
-    """We decode, since Faust stalls on a message that it can't."""
+class _RawSchema(faust.Schema):  # type: ignore[type-arg]
+    """A schema that leaves decoding to us, since Faust stalls on a message that it can't decode."""
 
     def loads_key(self, *_: Any, **__: Any) -> None:
         return None

@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 
 from goodword.analytics.mentions import dead_letter_row
@@ -13,10 +13,9 @@ from goodword.domain.commands import Command, Forget, Handle
 from goodword.domain.errors import GoodwordError, missing_extra
 from goodword.domain.identities import account
 from goodword.pipeline.forget import people_meant
-from goodword.sources.batch import Batch
 from goodword.sources.feed import Feed
 from goodword.store import open_store
-from streams.cursors import Cursors, open_cursors
+from streams.cursors import open_cursors
 
 log = logging.getLogger("goodword.streams")
 
@@ -29,16 +28,6 @@ def _create_topics(args: argparse.Namespace) -> None:
     log.info("Created %s", ", ".join(created) or "nothing: the topics exist")
 
 
-def _batches(feed: Feed, cursors: Cursors) -> Iterator[Batch]:
-    """The next batch is asked for only once Kafka has the last, so its cursors can then be saved."""
-    with progress_bar() as progress:
-        for batch in feed.batches(cursors.at_start):
-            yield batch
-            cursors.save(batch.cursors)
-            progress.total = feed.replay.rows if feed.replay else None
-            progress.update(batch.inputs)
-
-
 def _feed(args: argparse.Namespace) -> None:
     from streams.feeder import Feeder
     from streams.publisher import Publisher
@@ -49,7 +38,12 @@ def _feed(args: argparse.Namespace) -> None:
     with open_cursors(config, networks) as cursors, Publisher(config.kafka) as publisher:
         feeder = Feeder(publisher, () if args.once else networks)
         try:
-            feeder.feed(_batches(feed, cursors))
+            with progress_bar() as progress, feeder:
+                for batch in feed.batches(cursors.at_start):
+                    feeder.send(batch)
+                    cursors.save(batch.cursors)
+                    progress.total = feed.replay.rows if feed.replay else None
+                    progress.update(batch.inputs)
         finally:
             read = feeder.sent + feeder.skipped + feeder.rejected
             skipped = f"{feeder.skipped:,} skipped, " if feeder.skipped else ""
@@ -68,10 +62,8 @@ def _list_dead_letters(args: argparse.Namespace) -> None:
 def _replay_dead_letters(args: argparse.Namespace) -> None:
     from streams.dead_letters import replay_dead_letters
 
-    outcomes = replay_dead_letters(options.config_from(args).kafka)
-    log.info(
-        "%d sent again; %d can't be: rows of files, or too large", outcomes["sent"], outcomes["not kept"]
-    )
+    sent, not_kept = replay_dead_letters(options.config_from(args).kafka)
+    log.info("%d sent again; %d can't be: rows of files, or too large", sent, not_kept)
 
 
 def _send_command(args: argparse.Namespace, command: Command) -> None:
@@ -89,6 +81,8 @@ def _forget(args: argparse.Namespace) -> None:
     if (config := options.config_from(args)).elasticsearch.url:
         with open_store(config, create=False) as store:
             people_meant(store, args.author)
+    elif not args.author.startswith("*:"):
+        raise GoodwordError("set GOODWORD_ELASTICSEARCH to look the name up, or forget `*:NAME`")
     _send_command(args, Forget(args.author))
 
 
@@ -120,12 +114,6 @@ def _add_feed_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_post_file_options(parser)
 
 
-def _add_alert_arguments(parsers: Iterable[argparse.ArgumentParser]) -> None:
-    for parser in parsers:
-        parser.add_argument("alert_id", metavar="ID", help="as `goodword export alerts` shows it")
-        parser.add_argument("--undo", action="store_true", help="take it back")
-
-
 def main() -> None:
     parser = Parser(prog="python -m streams", description=__doc__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -135,7 +123,9 @@ def main() -> None:
         commands[name].set_defaults(run=run)
         options.add_config_options(commands[name], brand_help=argparse.SUPPRESS)
     _add_feed_arguments(commands["feed"])
-    _add_alert_arguments([commands["acknowledge"], commands["mute"]])
+    for command in (commands["acknowledge"], commands["mute"]):
+        command.add_argument("alert_id", metavar="ID", help="as `goodword export alerts` shows it")
+        command.add_argument("--undo", action="store_true", help="take it back")
     commands["forget"].add_argument("author", metavar="AUTHOR", help=options.AUTHOR)
     args = parser.parse_args()
     run_plainly(lambda: missing_extra("cluster")(args.run)(args))

@@ -1,4 +1,4 @@
-"""Asking Kafka about the topics and the workers' progress, and creating the topics."""
+"""Creates the topics, and asks Kafka about them and about the workers' progress."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -17,7 +17,7 @@ Offsets = dict[Partition, int]
 
 
 class Admin:
-    """Safe to call from several threads. Calls raise UnavailableError for a fault that may pass."""
+    """A thread-safe admin client. Calls raise UnavailableError for a fault that may pass."""
 
     def __init__(self, settings: Kafka) -> None:
         self._settings = settings
@@ -27,7 +27,7 @@ class Admin:
         self._client: Any = None
 
     def create_topics(self) -> list[str]:
-        """Returns the names of those that were missing. The others are left as they are."""
+        """Create the topics that are missing, and return their names."""
         with self._connected() as client:
             missing = sorted(self._topics.keys() - client.list_topics())
             options = {name: topic_options(self._settings, self._topics[name]) for name in missing}
@@ -48,7 +48,7 @@ class Admin:
         return Layout(counts)
 
     def ends(self, partitions: Collection[Partition]) -> Offsets:
-        """The offset that each partition's next message will have."""
+        """Get the offset that each partition's next message will have."""
         asked = {
             TopicPartition(topic_name(self._settings, each.topic), each.number): each for each in partitions
         }
@@ -57,7 +57,7 @@ class Admin:
         return {partition: found[key].offset for key, partition in asked.items()}
 
     def committed(self, group: str | None = None) -> Offsets:
-        """How far the workers, or another group, have come. A partition that was never read is left out."""
+        """Get the offsets of the workers or of another group. A partition never read is left out."""
         group = group or worker_group(self._settings)
         with self._connected() as client:
             found = client.list_group_offsets(group)[group]

@@ -1,4 +1,4 @@
-"""Knowing when the workers have finished with all that was in Kafka at some moment."""
+"""A barrier, which tells when the workers have finished with all that was in Kafka at a moment."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ class Barrier:
         self._ends: Offsets | None = None
 
     def passed(self) -> bool:
-        """Never waits for the workers. After an UnavailableError it can be called again."""
+        """Check without waiting for the workers. After an UnavailableError it can be called again."""
         while self._topics:
             if self._ends is None:
                 self._ends = self._admin.ends(self._admin.layout().partitions(self._topics[0]))

@@ -1,5 +1,6 @@
-"""Messages to bytes and back. Ours are JSON with a version in a header; a post with no header is anyone's."""
+"""Encodes and decodes messages. Ours are JSON with a version header; a post with none is anyone's."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC
 from typing import Any, NamedTuple, Self, TypeVar
@@ -8,12 +9,13 @@ import msgspec
 
 from goodword.domain.errors import BadRowError, GoodwordError
 from goodword.domain.posts import Post
+from goodword.domain.sources import Watermark
 from goodword.sources.files.dates import DateReader
 from goodword.sources.files.fields import PostParser, dead_letter
 from goodword.sources.parsing import decode_json_row
 from goodword.store import migrations
 from streams.messages import BODIES, Original, Rejected
-from streams.topics import Partition, Topic
+from streams.topics import Layout, Partition, Topic
 
 T = TypeVar("T")
 
@@ -35,10 +37,10 @@ class Incoming(NamedTuple):
     version: bytes | None
 
     @classmethod
-    def of(cls, partition: Partition, record: Any) -> Self:
-        """From a record of either Kafka client."""
+    def of(cls, topic: Topic, record: Any) -> Self:
+        """Convert a record of either Kafka client."""
         version = dict(record.headers).get(_VERSION_HEADER) if record.headers else None
-        return cls(partition, record.offset, record.timestamp, record.value, version)
+        return cls(Partition(topic, record.partition), record.offset, record.timestamp, record.value, version)
 
 
 class Outgoing(NamedTuple):
@@ -58,7 +60,7 @@ def encode(partition: Partition, body: object) -> Outgoing:
 def encode_all(
     partition: Partition, items: Sequence[T], wrap: Callable[[Sequence[T]], object]
 ) -> Iterator[Outgoing]:
-    """As few messages as will carry the items without growing large."""
+    """Encode items in as few messages as will carry them without growing large."""
     value = msgspec.json.encode(wrap(items))
     if len(value) <= _USUAL_MESSAGE_BYTES or len(items) == 1:
         yield Outgoing(partition, value)
@@ -68,17 +70,27 @@ def encode_all(
         yield from encode_all(partition, items[half:], wrap)
 
 
-def encode_spread(spread: dict[Partition, list[T]], wrap: Callable[[Sequence[T]], object]) -> list[Outgoing]:
-    return [each for partition, items in spread.items() for each in encode_all(partition, items, wrap)]
+def encode_by_key(
+    layout: Layout, topic: Topic, items: Iterable[T], key: Callable[[T], str], wrap: Callable[..., object]
+) -> list[Outgoing]:
+    """Encode items for the partitions of their keys."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[layout.partition(topic, key(item))].append(item)
+    return [each for partition, group in groups.items() for each in encode_all(partition, group, wrap)]
+
+
+def encode_watermark(layout: Layout, watermark: Watermark | None) -> list[Outgoing]:
+    return [encode(partition, watermark) for partition in layout.partitions(Topic.TICKS) if watermark]
 
 
 def nudges(partitions: Iterable[Partition]) -> list[Outgoing]:
-    """Messages that say nothing, and only move a partition's offsets on."""
+    """Make empty messages, which only move a partition's offsets on."""
     return [Outgoing(partition, b"") for partition in partitions]
 
 
 def decode(message: Incoming) -> Any:
-    """The topic's body, a Post for plain JSON on the posts topic, or None for a nudge. Raises BadRowError."""
+    """Decode a topic's body, a Post from plain JSON, or None from a nudge. It raises BadRowError."""
     if message.version is None and message.partition.topic == Topic.POSTS:
         return _plain_post(message)
     if message.version != VERSION and message.version not in _OLDER:

@@ -1,11 +1,11 @@
-"""Reaching Kafka: TLS, credentials, and which faults may pass. Faust is given the same."""
+"""The options of a connection to Kafka, which Faust gets too, and which of its faults may pass."""
 
 import logging
 import os
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from kafka import errors
 
@@ -31,18 +31,13 @@ _REFUSALS = (
 logging.getLogger("kafka").setLevel(logging.CRITICAL)
 
 
-class Login(NamedTuple):
-    mechanism: str
-    user: str
-    password: str
-
-
-def login(settings: Kafka) -> Login | None:
+def login(settings: Kafka) -> tuple[str, str, str] | None:
+    """Give the SASL mechanism, user and password, if a mechanism is set."""
     if not settings.sasl_mechanism:
         return None
     if not (os.environ.get(USER) and os.environ.get(PASSWORD)):
         raise GoodwordError(f"kafka.sasl_mechanism is set, so set {USER} and {PASSWORD} too")
-    return Login(settings.sasl_mechanism, os.environ[USER], os.environ[PASSWORD])
+    return settings.sasl_mechanism, os.environ[USER], os.environ[PASSWORD]
 
 
 def tls_context(settings: Kafka) -> ssl.SSLContext | None:
@@ -58,7 +53,7 @@ def tls_context(settings: Kafka) -> ssl.SSLContext | None:
 
 
 def client_options(settings: Kafka) -> dict[str, Any]:
-    """For any of kafka-python's clients."""
+    """Give the options for any of kafka-python's clients."""
     context, credentials = tls_context(settings), login(settings)
     options = {
         "bootstrap_servers": settings.address.split(","),
@@ -75,7 +70,7 @@ def client_options(settings: Kafka) -> dict[str, Any]:
 
 @contextmanager
 def kafka_faults(settings: Kafka) -> Iterator[None]:
-    """Turns kafka-python's errors into ours."""
+    """Turn kafka-python's errors into ours."""
     try:
         yield
     except _REFUSALS as error:

@@ -1,4 +1,4 @@
-"""Where a feed's networks resume. It is on the feed's own disk, so an outage of the store stops no feed."""
+"""The cursors of a feed's networks, kept on its own disk so that an outage of the store stops no feed."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,7 +26,7 @@ def _moved(config: Config, networks: Collection[str]) -> dict[str, Cursor]:
 
 @contextmanager
 def open_cursors(config: Config, networks: Collection[str]) -> Iterator[Cursors]:
-    """A network that is new to this feed resumes where the monitor stopped whose store was moved here."""
+    """Lock the networks and load their cursors. A new one resumes from a moved monitor's, if any."""
     if not networks:
         yield Cursors({}, lambda _: None)
         return

@@ -1,9 +1,7 @@
-"""Listing the dead-letter topic, and sending its messages again."""
+"""Lists the dead-letter topic, and sends its messages again."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from typing import Literal
 
 from goodword.config.kafka import Kafka
 from goodword.domain.errors import BadRowError
@@ -26,7 +24,7 @@ def _rejected(reader: Reader, start: int, end: int) -> Iterator[Rejected]:
 
 
 def dead_letters(settings: Kafka) -> Iterator[Rejected]:
-    """Each once, oldest first."""
+    """List each dead letter once, oldest first."""
     seen = set()
     with closing(Admin(settings)) as admin:
         admin.layout()
@@ -38,20 +36,19 @@ def dead_letters(settings: Kafka) -> Iterator[Rejected]:
                 yield rejected
 
 
-def replay_dead_letters(settings: Kafka) -> Counter[Literal["sent", "not kept"]]:
-    """Send each message that no earlier replay has sent back to its topic."""
-    group = f"{settings.prefix}-replay"
-    outcomes: Counter[Literal["sent", "not kept"]] = Counter()
+def replay_dead_letters(settings: Kafka) -> tuple[int, int]:
+    """Send the messages that no earlier replay has sent back to their topics. Count them, and the rest."""
+    group, sent, not_kept = f"{settings.prefix}-replay", 0, 0
     with Publisher(settings) as publisher, closing(Reader(settings, group)) as reader:
         start = publisher.admin.committed(group).get(_PARTITION, 0)
         # Those that fail again come after this, and wait for the next replay.
         end = publisher.admin.ends([_PARTITION])[_PARTITION]
         for rejected in _rejected(reader, start, end):
             if original := rejected.original:
-                layout, topic = publisher.layout, original.topic
-                publisher.send(
-                    [Outgoing(layout.partition(topic, rejected.letter.key), original.value, original.version)]
-                )
-            outcomes["sent" if original else "not kept"] += 1
+                partition = publisher.layout.partition(original.topic, rejected.letter.key)
+                publisher.send([Outgoing(partition, original.value, original.version)])
+                sent += 1
+            else:
+                not_kept += 1
         reader.commit(_PARTITION, end)
-    return outcomes
+    return sent, not_kept

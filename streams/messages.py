@@ -1,4 +1,4 @@
-"""What each topic carries."""
+"""The bodies of each topic's messages."""
 
 from collections.abc import Iterable, Sequence
 
@@ -20,12 +20,12 @@ class Posts(Struct, frozen=True, omit_defaults=True):
     copies: Sequence[Post] = ()
     # When the posts reached the posts topic. None on that topic itself.
     arrival_ms: int | None = None
-    # Their sender has no clock of its own, as a producer of plain posts has none.
+    # Their sender, like a producer of plain posts, sends no watermarks.
     unticked: bool = False
 
 
 class Records(Struct, frozen=True, omit_defaults=True):
-    """On the mentions topic they are yet to be stored, and on the events topic they have been."""
+    """Records that are yet to be stored, on the mentions topic, or have been, on the events topic."""
 
     mentions: Sequence[Mention] = ()
     removed: Sequence[Removal] = ()

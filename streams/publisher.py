@@ -1,4 +1,4 @@
-"""Sending to Kafka from outside a worker."""
+"""The producer of every process but a worker."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from streams.topics import MAX_MESSAGE_BYTES, Topic, topic_name
 
 
 class Publisher:
-    """Safe to call from several threads."""
+    """A thread-safe producer, with an admin client and the topics' layout."""
 
     def __init__(self, settings: Kafka) -> None:
         self._settings = settings
@@ -35,7 +35,7 @@ class Publisher:
             )
 
     def send(self, messages: Sequence[Outgoing]) -> None:
-        """Returns once Kafka has them all. After an UnavailableError, any of them may have arrived."""
+        """Send messages and wait until Kafka has them. After an UnavailableError, any may have arrived."""
         with kafka_faults(self._settings):
             deliveries = [
                 self._producer.send(

@@ -1,4 +1,4 @@
-"""Reading Kafka from a chosen offset, as no member of a group."""
+"""A consumer that reads from chosen offsets, as no member of a group."""
 
 from collections.abc import Iterator, Mapping
 
@@ -14,7 +14,7 @@ _POLL_S = 1
 
 
 class Reader:
-    """For one thread. `group` is only where `commit` keeps its place."""
+    """A consumer for one thread. `group` is only where `commit` keeps its place."""
 
     def __init__(self, settings: Kafka, group: str | None = None) -> None:
         self._settings = settings
@@ -37,17 +37,13 @@ class Reader:
             self._consumer.seek(self._key(partition), offset)
 
     def poll(self) -> list[Incoming]:
-        """What has come, or nothing after a second."""
+        """Fetch what has come, or nothing after a second."""
         with kafka_faults(self._settings):
             fetched = self._consumer.poll(timeout_ms=1000 * _POLL_S)
-        return [
-            Incoming.of(Partition(self._topics[key.topic], key.partition), record)
-            for key, records in fetched.items()
-            for record in records
-        ]
+        return [Incoming.of(self._topics[each.topic], each) for own in fetched.values() for each in own]
 
     def between(self, partition: Partition, start: int, end: int) -> Iterator[Incoming]:
-        """The messages that Kafka still has from `start` to just before `end`."""
+        """Read the messages that Kafka still has from `start` to just before `end`."""
         self.start_at({partition: start})
         idle_s = 0
         while start < end:

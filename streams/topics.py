@@ -1,15 +1,12 @@
 """The topics, their names, and which partition a key belongs to."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from goodword.config.kafka import Kafka
 from goodword.domain.times import HOUR_MS
-
-T = TypeVar("T")
 
 # Room for a dead letter that holds the largest post, and the start of it again as text.
 MAX_MESSAGE_BYTES = 4 * 2**20
@@ -47,7 +44,7 @@ def worker_group(settings: Kafka) -> str:
 
 
 def topic_options(settings: Kafka, topic: Topic) -> dict[str, object]:
-    """What a topic is created with."""
+    """Give the options that a topic is created with."""
     partitions = (
         dict.fromkeys(PIPELINE, settings.partitions)
         | dict.fromkeys((Topic.EVENTS, Topic.TICKS), settings.brand_partitions)
@@ -69,7 +66,7 @@ def topic_options(settings: Kafka, topic: Topic) -> dict[str, object]:
 
 
 class Layout:
-    """How many partitions each topic has."""
+    """The number of partitions of each topic."""
 
     def __init__(self, counts: Mapping[Topic, int]) -> None:
         self._counts = counts
@@ -79,9 +76,3 @@ class Layout:
 
     def partition(self, topic: Topic, key: str = "") -> Partition:
         return Partition(topic, zlib.crc32(key.encode()) % self._counts[topic])
-
-    def spread(self, topic: Topic, items: Iterable[T], key: Callable[[T], str]) -> dict[Partition, list[T]]:
-        spread = defaultdict(list)
-        for item in items:
-            spread[self.partition(topic, key(item))].append(item)
-        return spread
