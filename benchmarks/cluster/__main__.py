@@ -56,7 +56,9 @@ def main() -> None:
     parser.add_argument("--only", choices=("rate", "latency"))
     parser.add_argument("--posts", type=int, default=150_000, help="for the rate (default: %(default)s)")
     parser.add_argument("--seconds", type=int, default=60, help="for the latency (default: %(default)s)")
-    parser.add_argument("--recording", type=Path, help="keep the readings in this file, and use them again")
+    parser.add_argument(
+        "--recording", type=Path, help="keep the predictions in this file, and use them again"
+    )
     options = parser.parse_args()
     if not (file := DATASETS / AIRLINE_TWEETS).exists():
         parser.error(f"{file} is missing: set GOODWORD_DATASETS to the folder of data sets")

@@ -11,7 +11,6 @@ import msgspec
 
 from benchmarks.cluster.posts import BRAND_TABLES, TERMS, endless_posts
 from benchmarks.triton import cpu_used_s
-from goodword.domain.alerts import DetectorState
 from goodword.domain.batching import batched
 from goodword.domain.clock import now_ms
 from goodword.domain.retry import retry_forever
@@ -33,7 +32,7 @@ _POSTS_A_SECOND = 3000
 class Rate(NamedTuple):
     posts: int
     indexed_s: float
-    # Until the snapshots of the scores are written and detection has closed the minutes, too.
+    # Until the scores are written and detection has closed the minutes, too.
     settled_s: float
     worker_cpu_s: float
     servers_cpu_s: float
@@ -65,7 +64,7 @@ def _wait(worker: Process, condition: Callable[[], object], every_s: float = 0.2
 
 
 def _is_closed(store: Store, until_ms: int) -> bool:
-    return sum(watch.time_ms >= until_ms for watch in store.get(DetectorState, TERMS).values()) == len(TERMS)
+    return sum(state.time_ms >= until_ms for state in store.detector_states.get(TERMS).values()) == len(TERMS)
 
 
 def _cpu_s(worker: Process) -> tuple[float, float]:
@@ -94,6 +93,6 @@ def measure_rate(folder: Path, servers: Mapping[str, str], recording: Path, form
         settled = _wait(worker, lambda: _is_closed(store, start_ms))
         worker_s, servers_s = (now - then for now, then in zip(_cpu_s(worker), cpu_before, strict=True))
 
-        if (stored := sum(hour.mentions for brand in TERMS for hour in store.hours(brand))) < 0.99 * posts:
+        if (stored := store.count()) < 0.99 * posts:
             raise SystemExit(f"only {stored} mentions are stored, of {posts} posts")
     return Rate(posts, indexed - started, settled - started, worker_s, servers_s)

@@ -50,7 +50,7 @@ class Bench:
             )
 
     def answers(self, store: str, option: str, note: str = "") -> None:
-        for command in (*_ANSWERS, "forget made_up_1"):
+        for command in (*_ANSWERS, "forget made_up_0"):
             self.row(re.sub(r" (SELECT|{).*", "", command) + note, f"{command} {option}", store)
 
 

@@ -16,7 +16,6 @@ from benchmarks.common import DATASETS, MADE_UP_BRANDS
 from goodword.domain.batching import batched
 from goodword.domain.mentions import Mention, mention_key
 from goodword.domain.times import DAY_MS, MINUTE_MS, iso
-from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 
 _START_MS = 20_000 * DAY_MS
@@ -42,7 +41,8 @@ def _places(count: int, times: int) -> Iterator[tuple[str, int]]:
     """An author and a time for each post. Authors and days grow with the posts."""
     random = Random(0)
     for number in range(count):
-        author = f"made_up_{random.randrange(count // _POSTS_AN_AUTHOR + 1)}"
+        # The first is always the one that the benchmark forgets.
+        author = f"made_up_{random.randrange(count // _POSTS_AN_AUTHOR + 1) if number else 0}"
         yield author, _START_MS + number * _USUAL_DAYS * times * DAY_MS // count
 
 
@@ -82,7 +82,7 @@ def _copies(read: Sequence[Mention], usual: int, times: int) -> Iterator[Mention
 def fill_store(folder: Path, sample: Path, usual: int, times: int) -> None:
     """With the sample store's mentions over and over, which spares the model."""
     with SqliteStore(sample) as store:
-        read = list(store.mentions(MentionQuery()))
+        read = list(store.mentions())
     with SqliteStore(folder) as store:
         for batch in batched(_copies(read, usual, times), 5000):
             store.write(batch)

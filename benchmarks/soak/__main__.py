@@ -25,8 +25,6 @@ from benchmarks.common import GOODWORD, MADE_UP_BRANDS, free_port, own_environme
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.networks import Networks
 from goodword.domain.batching import batched
-from goodword.domain.sources import DeadLetter
-from goodword.store.base import MentionQuery
 from goodword.store.sqlite import SqliteStore
 
 _STEP_S = 0.1
@@ -134,7 +132,7 @@ class Soak:
 
     def _audit(self) -> tuple[str, list[str]]:
         with SqliteStore(self._folder / "goodword-data") as store:
-            return self._ledger.audit(store.mentions(MentionQuery()), store.scan(DeadLetter))
+            return self._ledger.audit(store.mentions(), store.dead_letters.all())
 
     async def _stop(self) -> str:
         """Returns the last process's own account, which must match what it was sent."""

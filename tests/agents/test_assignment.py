@@ -22,7 +22,7 @@ def run(start, end, value=None):
 
 @pytest.fixture
 def seen():
-    return SimpleNamespace(taken=[], sent=[], before_taking=lambda stage: None)
+    return SimpleNamespace(processed=[], sent=[], before_processing=lambda stage: None)
 
 
 @pytest.fixture
@@ -30,12 +30,12 @@ def assignment(seen, monkeypatch):
     class Recording(Stage):
         topic = Topic.POSTS
 
-        def take(self, deliveries):
-            seen.before_taking(self)
-            seen.taken += [int(delivery.body.text) for delivery in deliveries]
+        def process(self, deliveries):
+            seen.before_processing(self)
+            seen.processed += [int(delivery.body.text) for delivery in deliveries]
 
-        def tend(self):
-            self.unsettled = False
+        def on_timer(self):
+            self.is_behind = False
 
     kafka = SimpleNamespace(between=lambda _, start, end: run(start, end), close=lambda: None)
     monkeypatch.setattr("agents.assignment.Reader", lambda _: kafka)
@@ -46,9 +46,9 @@ def assignment(seen, monkeypatch):
 
 
 def test_repeats_are_skipped_and_what_faust_dropped_is_fetched(assignment, seen):
-    assignment.take([run(12, 14), run(8, 15)])
-    assignment.take([run(10, 12), run(17, 18)])
-    assert seen.taken == list(range(COMMITTED, 18))
+    assignment.process([run(12, 14), run(8, 15)])
+    assignment.process([run(10, 12), run(17, 18)])
+    assert seen.processed == list(range(COMMITTED, 18))
     assert assignment.safe_offsets() == {PARTITION: 18}
     assignment.note_commit({PARTITION: 18})
     assert assignment.safe_offsets() == {}
@@ -62,9 +62,9 @@ def test_an_outage_is_waited_out_with_nothing_to_commit(assignment, seen):
         if failures:
             raise failures.pop()
 
-    seen.before_taking = fail_once
-    assignment.take([run(10, 12)])
-    assert seen.taken == [10, 11]
+    seen.before_processing = fail_once
+    assignment.process([run(10, 12)])
+    assert seen.processed == [10, 11]
 
 
 def test_a_rebalance_ends_the_wait_and_leaves_the_batch_uncommitted(assignment, seen):
@@ -72,24 +72,24 @@ def test_a_rebalance_ends_the_wait_and_leaves_the_batch_uncommitted(assignment, 
         assignment.revoked.set()
         raise UnavailableError("down")
 
-    seen.before_taking = fail
+    seen.before_processing = fail
     with pytest.raises(RevokedError):
-        assignment.take([run(10, 12)])
+        assignment.process([run(10, 12)])
     assert assignment.safe_offsets() == {}
 
 
 def test_offsets_wait_for_what_is_only_in_memory(assignment, seen):
-    seen.before_taking = lambda stage: setattr(stage, "unsettled", True)
-    assignment.take([run(10, 12)])
+    seen.before_processing = lambda stage: setattr(stage, "is_behind", True)
+    assignment.process([run(10, 12)])
     assert assignment.safe_offsets() == {}
-    assignment.tend()
+    assignment.on_timer()
     assert assignment.safe_offsets() == {PARTITION: 12}
 
 
 def test_only_dead_letters_in_a_row_stop_the_worker_and_only_once_committed(assignment, seen):
-    assignment.take([run(10, 12, b"bad"), run(12, 13), run(13, 15, b"bad")])
+    assignment.process([run(10, 12, b"bad"), run(12, 13), run(13, 15, b"bad")])
     assignment.note_commit(assignment.safe_offsets())
-    assignment.take([run(15, 16, b"bad")])
+    assignment.process([run(15, 16, b"bad")])
     assert [message.partition.topic for message in seen.sent] == [Topic.DEAD_LETTERS] * 5
     assert assignment.safe_offsets() == {PARTITION: 16}
     with pytest.raises(GoodwordError, match="3 messages in a row"):

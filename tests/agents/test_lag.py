@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agents.lag import LagWatch
+from agents.lag import LagMonitor
 from agents.liveness import BrokerLiveness
 from streams.topics import Layout, Partition, Topic
 
@@ -28,5 +28,5 @@ def test_a_nudge_that_fails_ends_the_worker_unless_it_is_stopping_anyway(is_stop
             raise RuntimeError("Event loop is closed")
 
     with nullcontext() if is_stopping else pytest.raises(RuntimeError):
-        LagWatch(admin, BrokerLiveness(10), send).run(0, stopping)
+        LagMonitor(admin, BrokerLiveness(10), send).run(0, stopping)
     assert nudged == [stuck]

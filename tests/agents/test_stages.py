@@ -18,15 +18,14 @@ from goodword.config.brands import Brand
 from goodword.config.worker import Worker
 from goodword.domain.alerts import Alert, DetectorState, Notice
 from goodword.domain.clock import now_ms
+from goodword.domain.commands import Forget
 from goodword.domain.errors import UnavailableError
-from goodword.domain.snapshots import ScorePoint
-from goodword.domain.sources import SourceHealth
+from goodword.domain.identities import Person
+from goodword.domain.sources import SourceHealth, Watermark
 from goodword.domain.times import DAY_MS, HOUR_MS
-from goodword.pipeline.commands import Forget, forget
-from goodword.store.base import MentionQuery
-from goodword.store.leases import Lease
+from goodword.pipeline.forget import forget
 from streams.codec import Incoming, decode
-from streams.messages import Posts, Records, Watermark
+from streams.messages import Posts, Records
 from streams.topics import Layout, Partition, Topic
 from tests.support import START_MS, made_up_mention
 
@@ -56,17 +55,17 @@ def context(store, sent, behind):
             each: int(each not in behind) for topic in Topic for each in LAYOUT.partitions(topic)
         },
     )
-    contact = BrokerLiveness(patience_s=3600)
-    contact.hear(time.monotonic())
+    liveness = BrokerLiveness(timeout_s=3600)
+    liveness.update(time.monotonic())
     config = Config(brands={"Acme": Brand(terms=("@acme",))})
-    return Context(config, store, lambda: None, admin, LAYOUT, contact, send)
+    return Context(config, store, lambda: None, admin, LAYOUT, liveness, send)
 
 
 def started(kind, context, *bodies):
     partition = Partition(kind.topic, 0)
     stage = kind(context, [partition])
     if bodies:
-        stage.take([Delivery(partition, START_MS, body) for body in bodies])
+        stage.process([Delivery(partition, START_MS, body) for body in bodies])
     return stage
 
 
@@ -87,21 +86,21 @@ def test_a_brands_reply_meets_both_its_parent_and_its_own_replies(context, sent)
 
 
 def test_a_mention_on_its_way_when_its_author_is_forgotten_is_not_kept(context, sent):
-    forget(context.store, Forget("made_up_1"))
+    forget(context.store, [Person("*", "made_up_1")])
     kept = made_up_mention(2)
     started(Indexing, context, Records([made_up_mention(1), kept]))
-    assert list(context.store.mentions(MentionQuery())) == [kept]
+    assert list(context.store.mentions()) == [kept]
     assert [body.mentions for _, body in sent] == [[kept]]
 
 
 @pytest.mark.parametrize("topic", [Topic.POSTS, Topic.CONVERSATIONS, Topic.MENTIONS, Topic.TICKS])
-def test_detection_waits_for_every_topic_and_its_tick_outlives_a_restart(context, behind, topic):
+def test_detection_waits_for_every_topic_and_its_watermark_outlives_a_restart(context, behind, topic):
     context.store.write([made_up_mention(1)])
     behind.add(Partition(topic, 0))
-    started(Detection, context, ending_at(START_MS + HOUR_MS)).tend()
+    started(Detection, context, ending_at(START_MS + HOUR_MS)).on_timer()
     assert not context.store.get(DetectorState, ["Acme"])
     behind.clear()
-    started(Detection, context).tend()
+    started(Detection, context).on_timer()
     assert context.store.get(DetectorState, ["Acme"])["Acme"].time_ms == START_MS + HOUR_MS
 
 
@@ -111,25 +110,25 @@ def test_an_alert_that_was_stored_and_not_announced_is_announced_by_the_next_own
 
     context.store.write([made_up_mention(1, followers=10**6)])
     with pytest.raises(UnavailableError):
-        started(Detection, context._replace(send=fail), ending_at(START_MS + HOUR_MS)).tend()
-    started(Detection, context).tend()
+        started(Detection, context._replace(send=fail), ending_at(START_MS + HOUR_MS)).on_timer()
+    started(Detection, context).on_timer()
     assert [alert for _, body in sent for alert in body.alerts] == list(context.store.scan(Alert)) != []
 
 
 @pytest.mark.parametrize(("next_feed", "state"), [("first", "reading"), ("second", "down")])
 def test_the_networks_of_a_feed_that_has_stopped_are_reported_down_once(context, behind, next_feed, state):
     def hear(feed, arrival_ms):
-        tick = Watermark(source=feed, until_ms=0, at_ms=arrival_ms, busy_ms=0, networks=("bluesky",))
-        started(Detection, context).take([Delivery(Partition(Topic.TICKS, 0), arrival_ms, tick)])
+        watermark = Watermark(source=feed, until_ms=0, at_ms=arrival_ms, busy_ms=0, networks=("bluesky",))
+        started(Detection, context).process([Delivery(Partition(Topic.TICKS, 0), arrival_ms, watermark)])
 
     def told():
-        started(Detection, context).tend()
+        started(Detection, context).on_timer()
         changes = sorted(notice.change for notice in context.store.scan(Notice))
         return [health.state for health in context.store.scan(SourceHealth)], changes
 
     hear("first", stopped_ms := now_ms() - HOUR_MS)
     behind.add(Partition(Topic.TICKS, 0))
-    assert told() == ([], []), "newer ticks may be waiting"
+    assert told() == ([], []), "newer watermarks may be waiting"
     behind.clear()
     assert told() == (["down"], ["opened"])
     hear("first", stopped_ms)
@@ -140,11 +139,11 @@ def test_the_networks_of_a_feed_that_has_stopped_are_reported_down_once(context,
 
 
 def test_a_network_that_no_feed_has_read_for_a_week_has_ended(context):
-    tick = Watermark(source="feed", until_ms=0, at_ms=0, busy_ms=0, networks=("bluesky",))
+    watermark = Watermark(source="feed", until_ms=0, at_ms=0, busy_ms=0, networks=("bluesky",))
     stage = started(Detection, context)
-    stage.take([Delivery(Partition(Topic.TICKS, 0), now_ms() - 8 * DAY_MS, tick)])
+    stage.process([Delivery(Partition(Topic.TICKS, 0), now_ms() - 8 * DAY_MS, watermark)])
     for state in ("down", "ended", "ended"):
-        stage.tend()
+        stage.on_timer()
         assert [health.state for health in context.store.scan(SourceHealth)] == [state]
 
 
@@ -152,14 +151,18 @@ def test_a_network_that_no_feed_has_read_for_a_week_has_ended(context):
 def test_scores_are_written_early_only_at_the_end_of_a_burst(context, behind, mentions, is_burst):
     context = context._replace(config=Config(worker=Worker(snapshot_seconds=3600)))
     context.store.write([mention := made_up_mention(1)])
-    stage = started(Scoring, context, Records([mention] * mentions))
+    stage = started(Scoring, context, Records([mention]))
+    # The first flush waits for nothing.
+    stage.on_timer()
+    context.store.write([mention := made_up_mention(2, time_ms=START_MS + DAY_MS)])
+    stage.process([Delivery(Partition(Topic.EVENTS, 0), START_MS, Records([mention] * mentions))])
     behind.add(Partition(Topic.MENTIONS, 0))
-    stage.tend()
-    stage.tend()
-    assert stage.unsettled
+    stage.on_timer()
+    stage.on_timer()
+    assert stage.is_behind
     behind.clear()
-    stage.tend()
-    assert (not stage.unsettled) == any(context.store.scan(ScorePoint)) == is_burst
+    stage.on_timer()
+    assert (not stage.is_behind) == (len(list(context.store.image_days.all())) == 2) == is_burst
 
 
 def test_a_removal_is_announced_even_if_its_first_try_fails(context, sent):
@@ -173,35 +176,47 @@ def test_a_removal_is_announced_even_if_its_first_try_fails(context, sent):
     started(Analysis, context, deletion)
     started(Indexing, context, *(body for partition, body in sent if partition.topic == Topic.MENTIONS))
     announced = [each for partition, body in sent if partition.topic == Topic.EVENTS for each in body.removed]
-    assert [(each.key, each.post.text) for each in announced] == [(mention.key, "")]
-    assert not any(context.store.mentions(MentionQuery()))
+    assert [each.key for each in announced] == [mention.key]
+    assert mention.post.text not in str(sent)
+    assert not any(context.store.mentions())
+
+
+def test_a_name_that_means_nobody_stops_no_later_command_and_is_not_logged(context, sent, caplog):
+    context.store.write([mention := made_up_mention(1)])
+    started(Coordinator, context, Forget("a_stranger"), Forget("made_up_1"))
+    assert [each.key for _, body in sent for each in body.removed] == [mention.key]
+    assert "means nobody" in caplog.text
+    assert "a_stranger" not in caplog.text
 
 
 def test_a_worker_that_is_cut_off_stops_delivering(context, monkeypatch):
-    couriers = []
+    dispatchers = []
 
     class Dispatcher:
         def __init__(self, *_):
             pass
 
         def __enter__(self):
-            couriers.append(self)
+            dispatchers.append(self)
+            return self
 
         def __exit__(self, *_):
-            couriers.remove(self)
+            dispatchers.remove(self)
 
-    monkeypatch.setattr("agents.coordinator.Courier", Dispatcher)
+    monkeypatch.setattr("agents.coordinator.Dispatcher", Dispatcher)
     stage = started(Coordinator, context)
     for heard_s_ago, running in ((0, 1), (0, 1), (7200, 0), (0, 1)):
-        context.contact.hear(time.monotonic() - heard_s_ago)
-        stage.tend()
-        assert len(couriers) == running
+        context.liveness.update(time.monotonic() - heard_s_ago)
+        stage.on_timer()
+        assert len(dispatchers) == running
     stage.close()
-    assert not couriers
+    assert not dispatchers
 
 
 def test_the_worker_in_charge_keeps_monitors_off_the_store(context):
     stage = started(Coordinator, context)
-    stage.tend()
+    stage.on_timer()
     stage.close()
-    assert [(claim.key, claim.granted) for claim in context.store.scan(Lease)] == [("cluster", True)]
+    assert [(lease.holder, lease.token) for lease in context.store.leases.all()] == [
+        ("the cluster's workers", "cluster")
+    ]

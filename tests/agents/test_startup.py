@@ -23,6 +23,7 @@ FAUST = str(Path(sys.executable).with_name("faust"))
         ),
         ([sys.executable, "-m", "streams", "create-topics"], 'ca_file = "absent.pem"', "PEM files"),
         ([sys.executable, "-m", "streams", "forget", "pat"], 'address = "kafka"', "kafka.address"),
+        ([sys.executable, "-m", "streams", "forget", "pat"], "", "set GOODWORD_ELASTICSEARCH"),
         ([sys.executable, "-m", "streams", "feed", "absent.csv"], "", "not a file"),
     ],
 )

@@ -3,16 +3,19 @@
 import json
 import time
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from urllib.request import urlopen
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from goodword.analytics.formulas.history import image_history
-from goodword.domain.alerts import DetectorState
-from goodword.domain.snapshots import AdvocateScore, ScorePoint
+from goodword.analytics.history import History
+from goodword.analytics.selection import Selection
+from goodword.analytics.view import View
+from goodword.domain.retry import retry_forever
 from goodword.domain.times import HOUR_MS, MINUTE_MS, iso
-from goodword.exports.rows import export_rows
+from goodword.exports import rows as exports
 from goodword.store import open_store
+from goodword.store.filters import ALL_TIME
 from goodword.store.sqlite import SqliteStore
 from infra.services.install import tail
 from infra.stack import Stack
@@ -74,6 +77,21 @@ def _conversation(brand, name, time_ms):
     ]
 
 
+def export_rows(store, what):
+    return exports.EXPORTS[what](Selection(View(store)))
+
+
+def hourly_scores(store):
+    """Each brand's counts and image in each hour that has a mention, computed from the mentions."""
+    history = History(Selection(View(store)))
+    return {
+        (brand, hour.start_ms, hour.counts, image)
+        for brand in store.brands()
+        for day in history.days(brand, ALL_TIME)
+        for hour, image in zip(day.hours, day.images, strict=True)
+    }
+
+
 class Cluster:
     def __init__(self, stack, store, publisher):
         self.stack = stack
@@ -117,6 +135,10 @@ class Cluster:
         """The output of a command of `python -m streams`."""
         return self.stack.spawn("streams", ["python", "-m", "streams", *arguments]).finish()
 
+    def goodword(self, *arguments):
+        """The output of a command of `goodword`, run on the cluster's store."""
+        return self.stack.spawn("goodword", ["goodword", *map(str, arguments)]).finish()
+
     def dead_letters(self):
         return json_lines(self.streams("dead-letters"))
 
@@ -132,8 +154,11 @@ class Cluster:
         return [row for row in export_rows(self.store, what) if brand in (None, row.get("brand"))]
 
     def closed_ms(self, brand):
-        watch = self.store.get(DetectorState, [brand]).get(brand)
-        return watch.time_ms if watch else 0
+        state = self.store.detector_states.one(brand)
+        return state.time_ms if state else 0
+
+    def kibana_scores(self):
+        return {(each.brand, each.time_ms, each.counts, each.image) for each in self.store.score_points.all()}
 
     def watch(self, *files):
         """Run the files on one machine too."""
@@ -143,25 +168,24 @@ class Cluster:
         with SqliteStore(self._reference) as reference:
             return list(export_rows(reference, what))
 
-    def assert_agrees_with_watch(self, exports=EXPORTS):
+    def assert_agrees_with_watch(self, names=EXPORTS):
         with SqliteStore(self._reference) as reference:
-            closed = {watch.key: watch.time_ms for watch in reference.scan(DetectorState)}
-            scores = {
-                (brand, hour, score) for brand in closed for hour, score in image_history(reference, brand)
-            }
+            closed = {state.key: state.time_ms for state in reference.detector_states.all()}
+            scores = hourly_scores(reference)
         self.wait_for(lambda: all(self.closed_ms(brand) >= ms for brand, ms in closed.items()))
         self.wait_until_idle()
         assert {brand: self.closed_ms(brand) for brand in closed} == closed
-        for what in exports:
+        for what in names:
             assert self.rows(what) == self.expected(what), what
-        assert {(point.brand, point.hour, point.image) for point in self.store.scan(ScorePoint)} == scores
-        assert {(each.brand, each.author, each.posts) for each in self.store.scan(AdvocateScore)} >= {
+        assert self.kibana_scores() == scores
+        assert {(each.brand, each.author, each.posts) for each in self.store.advocate_scores.all()} >= {
             (row["brand"], row["author"], row["posts"]) for row in self.expected("advocates")
         }
 
     def wait_until_idle(self):
         with closing(Admin(self.stack.config.kafka)) as admin:
-            self.wait_for(Barrier(admin, Topic).passed)
+            # A new broker has no group coordinator at first.
+            self.wait_for(partial(retry_forever, Barrier(admin, Topic).passed))
 
 
 @contextmanager

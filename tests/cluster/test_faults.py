@@ -1,8 +1,8 @@
 """Two workers against `goodword watch`, as things break.
 
 The tests share one cluster. Each feeds the story of a new brand, breaks something once its first mentions
-are stored, and then compares all that the cluster has ever stored. The feed runs on meanwhile, so its ticks
-pass the crisis long before the mentions do.
+are stored, and then compares all that the cluster has ever stored. The feed runs on meanwhile, so its
+watermarks pass the crisis long before the mentions do.
 """
 
 import json
@@ -22,7 +22,7 @@ from goodword.domain.clock import now_ms
 from goodword.domain.times import DAY_MS
 from goodword.notify import outbox
 from goodword.notify.routing import DEFAULT_ROUTES
-from goodword.store.base import MentionQuery
+from goodword.store.filters import Is
 from streams.codec import MAX_POST_BYTES
 from tests.cluster.pipeline import PATIENCE_S, brand_tables, running, story
 from tests.slack_stand_in import SlackStandIn, text_of
@@ -66,7 +66,7 @@ def under_load(cluster, slack):
     rows = [*story(brand, START_MS + 2 * number * DAY_MS), {"id": "a row with no text"}]
     file = write_posts(cluster.stack.directory / f"{brand}.jsonl", rows)
     feed = cluster.stack.start_feed(file, "--speed", SPEED)
-    cluster.wait_for(lambda: any(cluster.store.mentions(MentionQuery(brand=brand, limit=1))))
+    cluster.wait_for(lambda: cluster.store.count(Is("brand", brand)))
     with ThreadPoolExecutor() as beside:
         watched = beside.submit(cluster.watch, file)
         yield brand
@@ -80,7 +80,7 @@ def under_load(cluster, slack):
     assert [row["kind"] for row in cluster.rows("alerts", brand)].count("negative_spike") == 1
 
     cluster.wait_for(lambda: any(brand in text_of(message) for message in slack.messages))
-    (destination,) = cluster.store.scan(outbox.Subscription)
+    (destination,) = cluster.store.subscriptions.all()
     cluster.wait_for(lambda: not outbox.waiting(cluster.store, destination.key, now_ms()))
     sent = [json.dumps(message) for message in slack.messages]
     assert len(set(sent)) == len(sent)
@@ -128,10 +128,10 @@ def test_malformed_empty_and_oversized_messages(cluster, slack):
     }
     with under_load(cluster, slack):
         cluster.produce(*bad)
-        cluster.produce(b"{}", version=b"2")
+        cluster.produce(b"{}", version=b"999")
 
     listed = [row for row in cluster.dead_letters() if row["source"].startswith("posts topic, partition")]
-    reasons = [*bad.values(), "goodword-version is '2'"]
+    reasons = [*bad.values(), "goodword-version is '999'"]
     assert len(listed) == len(reasons)
     for reason in reasons:
         assert sum(reason in row["reason"] for row in listed) == reasons.count(reason)

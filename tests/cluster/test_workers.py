@@ -1,4 +1,4 @@
-"""Other producers, live posts beside archives, controls, dead letters, and the real tweets."""
+"""Other producers, live posts beside archives, commands, dead letters, and the real tweets."""
 
 import asyncio
 import json
@@ -10,12 +10,10 @@ import pytest
 from aiokafka import AIOKafkaProducer
 from websockets.sync.client import connect
 
-from agents.feeds import Heartbeat
 from benchmarks.common import AIRLINE_TWEETS
 from goodword.config.brands import parse_brand_option
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import BadRowError
-from goodword.domain.snapshots import AdvocateScore
 from goodword.domain.times import DAY_MS, HOUR_MS, MINUTE_MS, floor_ms, iso
 from streams.codec import Incoming, encode, rejection
 from streams.topics import Partition, Topic, topic_name
@@ -26,6 +24,20 @@ from tests.support import AIRLINES, START_MS, dataset, lost_luggage_crisis, writ
 pytestmark = pytest.mark.timeout(900)
 
 BRANDS = ["Acme", "Bolter", "Corvid", "Dunlin", "Elmway", "Rival"]
+METRICS = [
+    ("inputs_total", {"fate": "stored"}),
+    ("inputs_total", {"fate": "no brand"}),
+    ("mentions_indexed_total", {}),
+    ("messages_total", {"topic": "ticks"}),
+    ("latency_seconds_count", {}),
+    ("closed_until_seconds", {"partition": "0"}),
+    ("alert_changes_total", {"kind": "negative_spike", "state": "open"}),
+    ("partitions", {"topic": "control"}),
+    *(
+        ("batch_seconds_count", {"stage": stage})
+        for stage in ("analysis", "conversations", "indexing", "scoring", "snapshots", "detection")
+    ),
+]
 
 
 @pytest.fixture
@@ -82,7 +94,7 @@ def test_an_archive_does_not_hold_live_brands_back(live, tmp_path):
 def test_a_forgotten_author_stays_forgotten(live):
     def traces():
         live.wait_until_idle()
-        scores = [score for score in live.store.scan(AdvocateScore) if score.person == "pat"]
+        scores = list(live.store.advocate_scores.by(["pat"]))
         return [row for row in live.rows("mentions") if row["author"] == "Pat"] + scores
 
     live.produce({"id": "1", "author": "Pat", "text": "I love Acme"})
@@ -93,10 +105,38 @@ def test_a_forgotten_author_stays_forgotten(live):
     assert not traces()
 
 
+def test_forget_takes_a_network_and_refuses_a_name_that_means_several_people_or_nobody(live):
+    def networks():
+        live.wait_until_idle()
+        stored = sorted(row["source"] for row in live.rows("mentions") if row["author"] == "sam")
+        assert sorted(score.network for score in live.store.advocate_scores.by(["sam"])) == stored
+        return stored
+
+    def refusal(name):
+        process = live.stack.spawn("streams", ["python", "-m", "streams", "forget", name])
+        assert process.wait(PATIENCE_S) == 1
+        return process.output()
+
+    def post_on_both(number):
+        post = {"id": f"sam-{number}", "author": "sam", "text": "I love Acme"}
+        live.produce(post | {"network": "forum"}, post | {"network": "shop"})
+
+    post_on_both(1)
+    assert networks() == ["forum", "shop"]
+    assert "could mean forum:sam, shop:sam" in refusal("sam")
+    assert "nobody called samuel is stored" in refusal("samuel")
+    assert networks() == ["forum", "shop"]
+    live.streams("forget", "shop:sam")
+    assert networks() == ["forum"]
+    post_on_both(2)
+    live.wait_until_idle()
+    assert [row["source"] for row in live.rows("mentions") if row["author"] == "sam"] == ["forum"] * 2
+
+
 def test_the_api_edits_and_deletions_reach_the_store_and_the_scores(live):
     def traces():
         live.wait_until_idle()
-        scores = [score.score for score in live.store.scan(AdvocateScore) if score.person == "kim"]
+        scores = [score.score for score in live.store.advocate_scores.by(["kim"])]
         return [row["label"] for row in live.rows("mentions") if row["author"] == "kim"], [
             s > 50 for s in scores
         ]
@@ -160,7 +200,7 @@ def test_the_feed_reads_a_network_and_keeps_its_cursor(live):
         live.wait_for(lambda: len(bluesky.connections) == 2)
         feed.terminate()
         assert "cursor=" in bluesky.connections[1]
-        live.wait_for(lambda: live.store.get(Heartbeat, ["bluesky"]))
+        live.wait_for(lambda: live.store.heartbeats.one("bluesky"))
 
 
 def test_dead_letters_are_replayed_once(live):
@@ -187,7 +227,7 @@ async def produce_in_every_way(settings, rows):
                 await producer.send(topic_name(settings, Topic.POSTS), json.dumps(row).encode(), key)
 
 
-def test_plain_posts_need_no_ticks_and_too_many_bad_ones_stop_the_worker(start, tmp_path):
+def test_plain_posts_need_no_watermarks_and_too_many_bad_ones_stop_the_worker(start, tmp_path):
     settings = "alerts.lateness_seconds = 0\nworker.most_rejected_in_a_row = 5\n" + brand_tables(BRANDS)
     last_minute_ms = START_MS + 35 * HOUR_MS
     rows = story("Acme", START_MS)
@@ -202,7 +242,8 @@ def test_plain_posts_need_no_ticks_and_too_many_bad_ones_stop_the_worker(start, 
         assert openings(cluster.rows("alerts"), "Acme") == openings(cluster.expected("alerts"), "Acme") != []
         cluster.wait_until_idle()
         cluster.wait_for(lambda: cluster.metric(worker, "goodword_lag_messages") == 0)
-        assert cluster.metric(worker, "goodword_latency_seconds_count") > 0
+        for name, labels in METRICS:
+            assert cluster.metric(worker, f"goodword_{name}", **labels) > 0, (name, labels)
 
         cluster.produce(*[b"nonsense"] * 5)
         assert worker.wait(PATIENCE_S) == 1

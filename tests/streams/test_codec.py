@@ -6,11 +6,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goodword.domain.alerts import Notice
+from goodword.domain.commands import Forget, Handle
 from goodword.domain.errors import BadRowError
-from goodword.domain.sources import SourceHealth
-from goodword.pipeline.commands import Forget, Handle
-from streams.codec import MAX_POST_BYTES, VERSION, Incoming, decode, encode, encode_all, nudges, rejection
-from streams.messages import Posts, Records, Watermark
+from goodword.domain.mentions import Removal
+from goodword.domain.sources import SourceHealth, Watermark
+from streams.codec import (
+    MAX_POST_BYTES,
+    VERSION,
+    Incoming,
+    decode,
+    encode,
+    encode_all,
+    encode_by_key,
+    nudges,
+    rejection,
+)
+from streams.messages import Posts, Records
 from streams.topics import MAX_MESSAGE_BYTES, Layout, Partition, Topic
 from tests.support import START_MS, made_up_mention
 
@@ -38,6 +49,7 @@ def plain(value):
             Records([MENTION], notices=[Notice(key="n", time_ms=1, change="opened", source="-")]),
         ),
         (Topic.EVENTS, Records(sources=[SourceHealth(key="files", time_ms=1, state="ended", replay=True)])),
+        (Topic.EVENTS, Records(removed=[Removal.of(MENTION)])),
         (Topic.TICKS, Watermark(source="feed", until_ms=1, at_ms=2, busy_ms=3, ended=True)),
         (Topic.CONTROL, Handle("alert", muted=True)),
         (Topic.CONTROL, Forget("pat")),
@@ -71,7 +83,8 @@ def test_a_plain_post_from_the_future_moves_no_clock():
         (plain(b'{"a":' * 100_000), "not a JSON object"),
         (plain({"text": "Acme", "created_at": "01/02/2026"}), "ISO 8601"),
         (plain(b" " * (MAX_POST_BYTES + 1)), "larger than"),
-        (Incoming(POSTS, 0, 0, b"{}", b"2"), "goodword-version is '2'"),
+        (Incoming(POSTS, 0, 0, b"{}", b"999"), "goodword-version is '999'"),
+        (Incoming(POSTS, 0, 0, b"[]", b"1"), "not a message of the posts topic"),
         (Incoming(Partition(Topic.CONTROL, 0), 0, 0, b"{}", None), "goodword-version is missing"),
         (Incoming(POSTS, 0, 0, b'{"posts": [1]}', VERSION), "not a message of the posts topic"),
     ],
@@ -81,7 +94,7 @@ def test_what_cannot_be_read_says_why(message, reason):
         decode(message)
 
 
-@given(st.sampled_from(Topic), st.none() | st.binary(), st.sampled_from([None, VERSION, b"\xff"]))
+@given(st.sampled_from(Topic), st.none() | st.binary(), st.sampled_from([None, VERSION, b"1", b"\xff"]))
 def test_any_bytes_are_read_or_rejected(topic, value, version):
     message = Incoming(Partition(topic, 3), 9, START_MS, value, version)
     try:
@@ -105,6 +118,6 @@ def test_a_large_batch_is_split_in_order():
 
 
 def test_one_brands_posts_spread_over_the_partitions():
-    spread = Layout({Topic.POSTS: 6}).spread(Topic.POSTS, (f"x:{n}" for n in range(600)), str)
-    assert len(spread) == 6
-    assert min(map(len, spread.values())) > 60
+    messages = encode_by_key(Layout({Topic.POSTS: 6}), Topic.POSTS, (f"x:{n}" for n in range(600)), str, list)
+    assert len({message.partition for message in messages}) == 6
+    assert min(len(json.loads(message.value)) for message in messages) > 60

@@ -1,4 +1,4 @@
-"""A feed's ticks, and the barrier that follows its posts."""
+"""A feed's watermarks, and the barrier that follows its posts."""
 
 from collections import Counter
 from types import SimpleNamespace
@@ -45,32 +45,32 @@ def test_a_barrier_follows_what_came_of_earlier_posts_and_ignores_later_ones():
     assert barrier.passed()
 
 
-def test_a_replay_ticks_once_a_second_and_always_at_its_end():
-    ticker = WatermarkEmitter("feed")
-    ticks = [ticker.before_posts(0), *(ticker.after_batch(n * HOUR_MS, 100 * n) for n in range(1, 26))]
-    sent = [tick.until_ms // HOUR_MS for tick in [*ticks, ticker.at_end(2500)] if tick]
+def test_a_replay_sends_a_watermark_once_a_second_and_always_at_its_end():
+    emitter = WatermarkEmitter("feed")
+    watermarks = [emitter.before_posts(0), *(emitter.after_batch(n * HOUR_MS, 100 * n) for n in range(1, 26))]
+    sent = [watermark.until_ms // HOUR_MS for watermark in [*watermarks, emitter.at_end(2500)] if watermark]
     assert sent == [0, 10, 20, 25]
 
 
-def test_a_silent_feed_ticks_each_minute_at_once_and_says_that_it_is_idle():
-    ticker = WatermarkEmitter("feed")
-    ticker.before_posts(0)
-    ticks = [
-        tick
+def test_a_silent_feed_sends_a_watermark_each_minute_at_once_and_says_that_it_is_idle():
+    emitter = WatermarkEmitter("feed")
+    emitter.before_posts(0)
+    watermarks = [
+        watermark
         for now_ms in range(0, 2 * MINUTE_MS, 1000)
-        if (tick := ticker.after_batch(now_ms + 3000, now_ms))
+        if (watermark := emitter.after_batch(now_ms + 3000, now_ms))
     ]
-    assert MINUTE_MS in [tick.until_ms for tick in ticks]
-    assert len(ticks) < 15
-    assert {tick.busy_ms for tick in ticks} == {0}
+    assert MINUTE_MS in [watermark.until_ms for watermark in watermarks]
+    assert len(watermarks) < 15
+    assert {watermark.busy_ms for watermark in watermarks} == {0}
 
 
-def test_a_feed_with_no_posts_never_ticks():
-    ticker = WatermarkEmitter("feed")
-    assert (ticker.after_batch(0, START_MS), ticker.at_end(START_MS)) == (None, None)
+def test_a_feed_with_no_posts_sends_no_watermark():
+    emitter = WatermarkEmitter("feed")
+    assert (emitter.after_batch(0, START_MS), emitter.at_end(START_MS)) == (None, None)
 
 
-def test_a_feed_of_networks_ticks_before_it_has_any_posts():
+def test_a_feed_of_networks_sends_watermarks_before_it_has_any_posts():
     assert WatermarkEmitter("feed", ("bluesky",)).after_batch(0, START_MS).networks == ("bluesky",)
 
 
@@ -78,20 +78,23 @@ def publisher(offsets, sends):
     return SimpleNamespace(layout=LAYOUT, admin=offsets, send=lambda some: some and sends.append(some))
 
 
-def test_a_feed_announces_itself_and_ticks_only_after_delivery_even_when_it_fails():
-    def batches():
-        yield Batch([made_up_mention(1).post], until_ms=START_MS)
-        raise KeyboardInterrupt
-
+def test_a_feed_announces_itself_and_sends_watermarks_only_after_delivery_even_when_it_fails():
     sends = []
+    feeder = Feeder(publisher(Offsets(), sends))
+
+    def interrupted():
+        with feeder:
+            feeder.send(Batch([made_up_mention(1).post], until_ms=START_MS))
+            raise KeyboardInterrupt
+
     with pytest.raises(KeyboardInterrupt):
-        Feeder(publisher(Offsets(), sends)).feed(batches())
+        interrupted()
     first, posts, *_, last = (
         [decode(Incoming(m.partition, 0, 0, m.value, m.version)) for m in each] for each in sends
     )
-    assert [tick.until_ms for tick in first] == [0, 0]
+    assert [watermark.until_ms for watermark in first] == [0, 0]
     assert len(posts[0].posts) == 1
-    assert [(tick.until_ms, tick.ended) for tick in last] == [(START_MS, True)] * 2
+    assert [(watermark.until_ms, watermark.ended) for watermark in last] == [(START_MS, True)] * 2
 
 
 def test_an_archive_waits_for_workers_but_only_while_there_are_some():
@@ -99,6 +102,7 @@ def test_an_archive_waits_for_workers_but_only_while_there_are_some():
     offsets.end[Partition(Topic.POSTS, 0)] = 1
     offsets.has_workers = lambda: sent_when_asked.append(feeder.sent) or len(sent_when_asked) < 3
     feeder = Feeder(publisher(offsets, []))
-    feeder.feed([Batch([made_up_mention(1).post] * 256, until_ms=START_MS)] * 20)
+    for _ in range(20):
+        feeder.send(Batch([made_up_mention(1).post] * 256, until_ms=START_MS))
     assert sent_when_asked == [15 * 256] * 3
     assert feeder.sent == 20 * 256
