@@ -64,7 +64,7 @@ def kept_busy(triton):
 
 
 @pytest.mark.parametrize("limits", [{}, {"request_posts": 2}, {"request_bytes": 100}])
-def test_readings_equal_those_in_process(triton, expected, limits):
+def test_predictions_equal_those_in_process(triton, expected, limits):
     with connect(triton, **limits) as model:
         assert model.predict(REQUESTS) == expected
         assert model.predict([]) == []
