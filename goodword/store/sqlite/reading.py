@@ -146,7 +146,8 @@ def columns(file: Database, filter_: Filter, names: Sequence[str], newest: int |
     source = _scan(file, query)
     # One brand's run of its index is in order already, and asking for an order would copy each row.
     if newest or source.startswith("search") or not query.is_one_brand:
-        source = f"(SELECT {', '.join(names)} FROM {source} {ordered('newest' if newest else 'oldest', newest, 0)})"
+        in_order = ordered("newest" if newest else "oldest", newest, 0)
+        source = f"(SELECT {', '.join(names)} FROM {source} {in_order})"
     arrays = ", ".join(f"CAST(json_group_array({name}) AS BLOB)" for name in names)
     found = _lists(file, f"SELECT {arrays} FROM {source}", query.parameters)
     return [column[::-1] for column in found] if newest else found
