@@ -22,21 +22,9 @@ from goodword.store.elastic.queries import sorting
 from goodword.store.elastic.reading import PAGE_SIZE, Reader
 from goodword.store.leases import LAPSE_S
 from goodword.store.migrations import VERSION, Upgrade, progress, upgrade_from
+from goodword.store.migrations.v2 import RETIRED
 
 _UNFINISHED = "goodword_upgrading_from"
-# Version 1's, which are emptied: the rights that Goodword asks for can't delete an index. The answers go
-# last, since the corrections are joined with them.
-_RETIRED = (
-    "changes",
-    "ledgers",
-    "sheets",
-    "summaries",
-    "summarised",
-    "turns",
-    "weeks",
-    "corrections",
-    "answers",
-)
 _OLD: list[Json] = [{"exists": {"field": TIME}}, {"bool": {"must_not": {"term": {"format": VERSION}}}}]
 
 
@@ -84,7 +72,8 @@ class _Migration:
 
     def run(self, version: int) -> None:
         known = [name for name in self._kinds if name != Tombstone.collection]
-        present = [name for name in (*known, *_RETIRED) if self._indices.meta(name)]
+        # The retired ones are emptied, since the rights that Goodword asks for can't delete an index.
+        present = [name for name in (*known, *RETIRED) if self._indices.meta(name)]
         for name in (name for name in present if name in known):
             self._indices.remap(
                 self._kinds[name], **{_UNFINISHED: version} if name == Mention.collection else {}

@@ -7,8 +7,11 @@ from goodword.domain.identities import account
 from goodword.domain.records import Json
 
 _WITH_PARENT = 2**24
+_ROLL_UPS = ("changes", "ledgers", "sheets", "summaries", "summarised", "turns", "weeks")
+# The collections that are gone. The answers go last, since the corrections are joined with them.
+RETIRED = (*_ROLL_UPS, "corrections", "answers")
 # The replies among the answers are found from the premises. A lease is taken afresh.
-_DROPPED = ("answers", "changes", "claims", "ledgers", "sheets", "summaries", "summarised", "turns", "weeks")
+_DROPPED = (*RETIRED, "claims")
 # The new fields of each collection, from its old body.
 _ADDED: dict[str, Callable[[Json], Json]] = {
     "erasures": lambda body: {"account_digest": body["key"]},
