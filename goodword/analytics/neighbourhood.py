@@ -1,7 +1,6 @@
 """A graph around a brand that is small enough to draw."""
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import chain
 from typing import Literal
 
@@ -10,7 +9,7 @@ from typing_extensions import TypedDict
 from goodword.analytics.formulas.aspects import leading
 from goodword.analytics.opinions import aspect_rows
 from goodword.analytics.people import ranked_rows
-from goodword.analytics.selection import Selection
+from goodword.analytics.selection import Selection, in_parallel
 from goodword.nlp.subjects import aligned
 
 _PEOPLE, _ASPECTS, _ENTITIES = 7, 13, 12
@@ -60,15 +59,31 @@ def _entities(selection: Selection) -> list[NodeRow]:
     return [node for node in commonest if aligned(node["name"]) != aligned(selection.name)]
 
 
-def _neighbours(selection: Selection) -> Iterator[tuple[NodeRow, _Relation]]:
-    for row in chain(*ranked_rows(selection, ("advocate", "detractor"), _PEOPLE)):
-        person = {"source": row["source"], "author": row["author"]}
-        node = _node(row["standing"], row["handle"], row["posts"], row["sentiment"], **person)
-        yield node, "advocates" if row["standing"] == "advocate" else "detracts"
+def _people(selection: Selection) -> list[tuple[NodeRow, _Relation]]:
+    return [
+        (
+            _node(
+                row["standing"],
+                row["handle"],
+                row["posts"],
+                row["sentiment"],
+                source=row["source"],
+                author=row["author"],
+            ),
+            "advocates" if row["standing"] == "advocate" else "detracts",
+        )
+        for row in chain(*ranked_rows(selection, ("advocate", "detractor"), _PEOPLE))
+    ]
+
+
+def _subjects(selection: Selection) -> list[tuple[NodeRow, _Relation]]:
+    found: list[tuple[NodeRow, _Relation]] = []
     for aspect in aspect_rows(selection, "term", _ASPECTS):
         name, tone = aspect["aspect"], 2 * aspect["positive_share"] - 1
-        yield _node("aspect", name, aspect["posts"], tone, term=name), "praised" if tone > 0 else "criticised"
-    yield from ((node, "named with") for node in selection.cached(_entities))
+        found.append(
+            (_node("aspect", name, aspect["posts"], tone, term=name), "praised" if tone > 0 else "criticised")
+        )
+    return found + [(node, "named with") for node in selection.cached(_entities)]
 
 
 def neighbourhood(selection: Selection) -> Neighbourhood:
@@ -77,7 +92,7 @@ def neighbourhood(selection: Selection) -> Neighbourhood:
         "brand", selection.name, counts.mentions, (counts.positive - counts.negative) / (counts.scored or 1)
     )
     found: Neighbourhood = {"nodes": [centre], "edges": []}
-    for node, relation in _neighbours(selection):
+    for node, relation in chain(*in_parallel(lambda part: part(selection), [_people, _subjects])):
         source, target = (node, centre) if "author" in node["filter"] else (centre, node)
         found["nodes"].append(node)
         found["edges"].append(

@@ -42,13 +42,14 @@ def _runs(days: list[Day], missing: Collection[Day]) -> Iterator[list[Day]]:
 def table_of(selection: Selection, names: tuple[str, ...]) -> Table:
     """Give the columns of one brand's mentions. The first must be `time_ms`."""
     days, cache = selection.days(), selection.view.cache
-    if not days:
+    # A filter's few matches are quicker to read at once, and seldom wanted again.
+    if not days or selection.is_filtered:
         return read_table(selection, names)
 
     def period_of(run: list[Day]) -> Period:
         return selection.period.within(Period(run[0].start_ms, run[-1].start_ms + DAY_MS))
 
-    keys = {day: (selection.brand, selection.conditions, names, period_of([day]), day) for day in days}
+    keys = {day: (selection.brand, names, period_of([day]), day) for day in days}
     parts: dict[Day, Table] = {day: found for day, key in keys.items() if cache and (found := cache.get(key))}
 
     def read(run: list[Day]) -> None:

@@ -10,6 +10,7 @@ WEEK_MS = 7 * DAY_MS
 # The start of the year 1, before which no time can be written.
 FIRST_MS = -62_135_596_800_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_NAIVE_EPOCH = _EPOCH.replace(tzinfo=None)
 _MILLISECOND = timedelta(milliseconds=1)
 
 
@@ -19,7 +20,8 @@ def to_ms(moment: datetime) -> int:
 
 def iso(time_ms: int) -> str:
     precision = "milliseconds" if time_ms % SECOND_MS else "seconds"
-    return (_EPOCH + time_ms * _MILLISECOND).isoformat(timespec=precision).replace("+00:00", "Z")
+    # With no zone, it is written twice as fast.
+    return (_NAIVE_EPOCH + time_ms * _MILLISECOND).isoformat("T", precision) + "Z"
 
 
 def floor_ms(time_ms: int, width_ms: int) -> int:
