@@ -146,5 +146,6 @@ def grouped(source: str, by: Sequence[str], sums: Sequence[str], every_ms: int) 
     rows = f"(SELECT {', '.join({*by, *sums, 'time_ms'})} FROM {source})"
     rows += "".join(f", json_each({name}) AS each_{name}" for name in lists)
     totals = ["count(*)", *(f"coalesce(sum({name}), 0)" for name in sums)]
-    present = " AND ".join(f"{key} NOT NULL" for key in keys)
+    # The plus keeps SQLite from taking this for a range of the index, in place of a far narrower one.
+    present = " AND ".join(f"+{key} NOT NULL" for key in keys)
     return f"SELECT {', '.join(keys + totals)} FROM {rows} WHERE {present} GROUP BY {', '.join(keys)}"
