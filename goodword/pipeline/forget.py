@@ -30,9 +30,9 @@ class _Found(NamedTuple):
 
 
 def _called(store: Store, name: str, network: str = ANY_NETWORK) -> _Found:
-    # A score can outlive its mentions until the next flush.
-    scored = (Person(score.network, name) for score in store.advocate_scores.by([name]))
-    found = _Found({person: "" for person in scored if network in (ANY_NETWORK, person.network)}, {})
+    # A score can outlive its mentions until the next flush. An upgraded one has no network.
+    scored = {score.network for score in store.advocate_scores.by([name])} - {ANY_NETWORK}
+    found = _Found({Person(each, name): "" for each in scored if network in (ANY_NETWORK, each)}, {})
     for record in (*posts_by(store, [name]), *store.mentions(Is("display_name", name), with_excluded=True)):
         post = record.post
         if network in (ANY_NETWORK, post.source):

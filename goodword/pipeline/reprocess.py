@@ -15,12 +15,14 @@ from goodword.domain.batching import batched
 from goodword.domain.clock import now_ms
 from goodword.domain.mentions import Mention, mention_key
 from goodword.domain.posts import Premise, StoredPost
+from goodword.domain.records import Record
 from goodword.nlp.model import Model, Request
 from goodword.pipeline.analyse import Analyser, Job
 from goodword.pipeline.commit import commit
 from goodword.pipeline.scores import ScoreWriter
 from goodword.sources.batch import MAX_POSTS_IN_A_BATCH
 from goodword.store.base import Store
+from goodword.store.brands import with_brand_ids
 from goodword.store.filters import Period
 
 Effect = Literal["added", "reread", "excluded", "restored"]
@@ -37,11 +39,23 @@ def _stored_posts(store: Store, period: Period) -> Iterator[Sequence[Mention | S
     yield from batched(replies, MAX_POSTS_IN_A_BATCH)
 
 
+def _orphans(store: Store, records: Sequence[Record], watched: Collection[str | None]) -> set[str]:
+    """The keys of the replies whose parents have since gone. Without those they can't be judged again."""
+    replies = [
+        each for each in records if isinstance(each, Mention) and each.with_parent and each.brand in watched
+    ]
+    parents = {
+        each.address for each in store.premises.at({each.post.parent_address or "" for each in replies})
+    }
+    return {each.post.key for each in replies if each.post.parent_address not in parents}
+
+
 def reprocess(
     store: Store, model: Model, config: Config, brands: Collection[str] | None, period: Period
 ) -> Iterator[tuple[int, Counter[Effect]]]:
     """Bring the mentions of some brands, or of all, up to date. Gives each batch's size and effects."""
     analyser = Analyser(store, model, config)
+    watched = {brand.id for brand in with_brand_ids(store, config).brands.values()}
     model_name = model.predict([Request("")])[0].model
     before: dict[str, Mention | None] = {}
 
@@ -53,8 +67,11 @@ def reprocess(
         return (brands is None or brand in brands) and not is_current
 
     for batch in _stored_posts(store, period):
+        orphans = _orphans(store, batch, watched)
         # With no watch list, only a post's own `brand` field says what it is about.
-        records = [each for each in batch if config.brands or each.post.brand]
+        records = [
+            each for each in batch if (config.brands or each.post.brand) and each.post.key not in orphans
+        ]
         before.clear()
         found = analyser.analyse([each.post for each in records], now_ms(), is_due)
         own = [

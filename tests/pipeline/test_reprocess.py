@@ -13,7 +13,7 @@ from goodword.domain.times import HOUR_MS
 from goodword.pipeline.commands import apply
 from goodword.pipeline.reprocess import reprocess
 from goodword.sources.batch import Batch
-from goodword.store.filters import ALL_TIME, Period
+from goodword.store.filters import ALL_TIME, Is, Period
 from goodword.store.sqlite import SqliteStore
 from tests.support import START_MS
 
@@ -158,6 +158,15 @@ def test_a_correction_that_is_made_while_the_model_reads_is_kept(store, model):
         "newer",
         False,
     )
+
+
+def test_a_reply_whose_parent_was_deleted_stays_while_its_brand_is_watched(store, model):
+    watch(store, model, OLD, [replace(POSTS[0], text="", deleted="post")])
+    (reply,) = store.mentions(its := Is("post", "x:2"))
+    assert "excluded" not in run(store, Recording(model, "newer"), OLD)
+    assert list(store.mentions(its)) == [reply]
+    run(store, model, {"Globex": {}})
+    assert list(store.mentions(its)) == []
 
 
 def test_erased_posts_stay_gone(store, model):

@@ -1,6 +1,7 @@
 """What `ScoreWriter` remembers. The stores' contract tests what it writes."""
 
 import pytest
+from msgspec.structs import replace
 
 from goodword.analytics.history import History
 from goodword.analytics.people import advocate_rows
@@ -116,6 +117,14 @@ def test_forget_finds_a_score_that_outlived_its_mentions(store, scores, name):
     store.write([], CROWD[:1])
     assert list(store.advocate_scores.all())
     apply(store, Forget(name))
+    assert list(store.advocate_scores.all()) == []
+
+
+def test_an_upgraded_score_with_no_network_is_no_second_person(store, scores):
+    write_noted(store, scores, CROWD[:1])
+    (score,) = store.advocate_scores.all()
+    store.write([replace(score, key="upgraded", network="*")], [score])
+    assert len(apply(store, Forget("pat"))) == 1
     assert list(store.advocate_scores.all()) == []
 
 
