@@ -44,7 +44,7 @@ def advocacy(mentions, as_of_ms):
 def labels(mentions):
     """The name, mentions, authors and TF-MF of each, by rank."""
     sayers = {(said, mention.post.person) for mention in mentions for said in senses(mention)}
-    clustered = clusters(Counter(said for said, _ in sayers).items())
+    clustered = clusters((*said, authors) for said, authors in Counter(said for said, _ in sayers).items())
     label_of = {sense: label for label in clustered for sense in label.senses}
     posts, by_author = defaultdict(set), defaultdict(Counter)
     for mention in mentions:
