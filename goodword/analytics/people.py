@@ -15,9 +15,10 @@ from goodword.domain.mentions import AGREEMENTS
 from goodword.domain.posts import handle_of
 from goodword.domain.scores import Standing
 from goodword.domain.times import DAY_MS, floor_ms, iso
-from goodword.store.filters import Is
+from goodword.store.filters import EVERYTHING, Is
 
-_PEOPLE_A_BATCH = 5000
+_PROFILE = ("author", "source", "author_name", "followers")
+_PEOPLE_A_BATCH = 1000
 # With more people than this, it is quicker to read everyone's names.
 _MAX_NAMED = 1000
 
@@ -53,51 +54,61 @@ def _advocacy(selection: Selection) -> Advocacy:
     return Advocacy(table_of(selection, ADVOCACY_COLUMNS), selection.end_ms - 1)
 
 
-def _profiles(selection: Selection, codes: list[int]) -> list[list[Any]]:
+def _profiles(selection: Selection, codes: Array) -> list[list[Any]]:
     """Each person's latest author, network, name and followers, as columns."""
-    theirs = selection.filter & Is("person", *codes) if len(codes) <= _MAX_NAMED else selection.filter
-    people, *columns = selection.store.columns(
-        theirs, ("person", "author", "source", "author_name", "followers")
-    )
-    latest = (
-        {code: value for code, value in zip(people, each, strict=True) if value not in (None, "")}
-        for each in columns
-    )
-    return [list(map(each.get, codes)) for each in latest]
+    theirs = selection.filter & (Is("person", *codes.tolist()) if len(codes) <= _MAX_NAMED else EVERYTHING)
+    writers, *columns = selection.store.columns(theirs, ("person", *_PROFILE))
+    everyone, places = np.unique(np.append(codes, np.array(writers, int)), return_inverse=True)
+    profiles = []
+    for column in columns:
+        # The last value is for those who have none.
+        values, latest = np.array([*column, None], object), np.full(len(everyone), -1)
+        rows = np.flatnonzero((values != None) & (values != ""))  # noqa: E711
+        np.maximum.at(latest, places[len(codes) + rows], rows)
+        profiles.append(values[latest[places[: len(codes)]]].tolist())
+    return profiles
 
 
-def _rows(selection: Selection, found: Advocacy, people: Array) -> Iterator[AdvocateRow | None]:
+def _hundredths(values: Array) -> Array:
+    """Round as Python does, which numpy differs from where a value is next to a half."""
+    rounded, close = np.round(values, 2), np.abs(values * 100 % 1 - 0.5) < 1e-9
+    rounded[close] = [round(value, 2) for value in values[close].tolist()]
+    return rounded
+
+
+def _rows(
+    brand: str, found: Advocacy, people: Array, profiles: list[list[Any]]
+) -> Iterator[AdvocateRow | None]:
     """A row for each of these people, or None for one whose posts have gone since they were scored."""
-    brand, profiles = selection.name, zip(*_profiles(selection, found.codes[people].tolist()), strict=True)
     figures = (found.scores, found.posts, found.standings, found.days, found.last_ms)
     parts = (found.sentiment, found.agreement, found.recommending, found.regularity)
     for start in range(0, len(people), _PEOPLE_A_BATCH):
-        columns = (column[people[start : start + _PEOPLE_A_BATCH]].tolist() for column in (*figures, *parts))
-        for score, posts, standing, days, last_ms, sentiment, agreement, recommending, regularity in zip(
-            *columns, strict=True
+        some = people[batch := slice(start, start + _PEOPLE_A_BATCH)]
+        scores, posts, standings, days, last_ms = (each[some].tolist() for each in figures)
+        sentiment, agreement, recommending, regularity = (_hundredths(each[some]).tolist() for each in parts)
+        for n, (author, source, name, reach) in enumerate(
+            zip(*(own[batch] for own in profiles), strict=True)
         ):
-            author, source, name, reach = next(profiles)
-            yield (
-                None
-                if author is None
-                else {
-                    "brand": brand,
-                    "author": author,
-                    "score": score,
-                    "posts": posts,
-                    "standing": STANDINGS[standing],
-                    "sentiment": round(sentiment, 2),
-                    "agreement": None if math.isnan(agreement) else round(agreement, 2),
-                    "recommending": round(recommending, 2),
-                    "regularity": round(regularity, 2),
-                    "days": days,
-                    "handle": handle_of(author, name),
-                    "name": name,
-                    "reach": reach,
-                    "last_post_at": iso(last_ms),
-                    "source": source,
-                }
-            )
+            if author is None:
+                yield None
+                continue
+            yield {
+                "brand": brand,
+                "author": author,
+                "score": scores[n],
+                "posts": posts[n],
+                "standing": STANDINGS[standings[n]],
+                "sentiment": sentiment[n],
+                "agreement": None if math.isnan(agreement[n]) else agreement[n],
+                "recommending": recommending[n],
+                "regularity": regularity[n],
+                "days": days[n],
+                "handle": handle_of(author, name),
+                "name": name,
+                "reach": reach,
+                "last_post_at": iso(last_ms[n]),
+                "source": source,
+            }
 
 
 def _merits(found: Advocacy, standing: Standing | None, limit: int | None) -> Array:
@@ -123,8 +134,15 @@ def ranked_rows(
         merits = np.hstack([np.empty((5, 0), int), *by_brand])
         order = np.lexsort(merits)[::-1][:limit]
         numbers = np.repeat(np.arange(len(brands)), [each.shape[1] for each in by_brand])[order]
-        rows = [_rows(each, found[n], merits[0][order][numbers == n]) for n, each in enumerate(brands)]
-        return filter(None, (next(rows[number]) for number in numbers.tolist()))
+        chosen = merits[0][order]
+
+        def rows_of(number: int) -> Iterator[AdvocateRow | None]:
+            own, people = brands[number], chosen[numbers == number]
+            profiles = _profiles(own, found[number].codes[people]) if len(people) else []
+            return _rows(own.name, found[number], people, profiles)
+
+        rows = in_parallel(rows_of, range(len(brands)))
+        return filter(None, map(next, map(rows.__getitem__, numbers.tolist())))
 
     return list(map(ranked, standings))
 

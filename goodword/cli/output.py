@@ -8,10 +8,12 @@ from typing import Any
 import msgspec
 from tqdm import tqdm
 
+from goodword.domain.batching import batched
 from goodword.domain.posts import Outcome
 from goodword.domain.records import Record
 from goodword.exports.spreadsheets import csv_chunks
 
+_ROWS_A_WRITE = 500
 _SKIPS: tuple[Outcome, ...] = ("no brand", "own post", "erased author", "withdrawn", "not a post")
 
 
@@ -23,7 +25,7 @@ def write_rows(rows: Iterable[Mapping[str, object]], form: str) -> None:
     if form == "csv":
         sys.stdout.buffer.writelines(csv_chunks(rows))
     else:
-        write_json_lines(rows)
+        sys.stdout.buffer.writelines(map(msgspec.json.Encoder().encode_lines, batched(rows, _ROWS_A_WRITE)))
 
 
 def progress_bar(total: int | None = None) -> "tqdm[Any]":

@@ -95,6 +95,8 @@ class Elasticsearch(Server):
             "transport.port": self.ports["transport"],
             # Otherwise a nearly full disk makes every index read-only.
             "cluster.routing.allocation.disk.threshold_enabled": False,
+            # With the serial collector it would count garbage, and refuse every request for good.
+            "indices.breaker.total.use_real_memory": False,
             "xpack.security.enabled": False,
             # The one module of this build that could call out: it has no GeoIP downloader.
             "telemetry.metrics.enabled": False,
