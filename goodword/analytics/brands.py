@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterator
+from functools import partial
 from typing import cast
 
 from typing_extensions import TypedDict
@@ -9,7 +10,7 @@ from typing_extensions import TypedDict
 from goodword.analytics.formulas.image import image_of
 from goodword.analytics.history import History
 from goodword.analytics.labels import MoverRow, mover_rows
-from goodword.analytics.selection import Selection
+from goodword.analytics.selection import Selection, in_parallel
 from goodword.analytics.timeline import Series, series
 from goodword.analytics.view import View
 from goodword.config import Config
@@ -102,7 +103,9 @@ def overview_rows(view: View, config: Config) -> list[OverviewRow]:
     voices = sum(own.mentions for own in recent.values())
     end_ms = floor_ms(view.end_ms - 1, HOUR_MS) + HOUR_MS
     week = Period(end_ms - WEEK_MS, end_ms)
-    days = {brand: history.days(brand, week) for brand in everyone.brands}
+    days = dict(
+        zip(everyone.brands, in_parallel(partial(history.days, period=week), everyone.brands), strict=True)
+    )
     hours = {brand: [hour for each in own for hour in each.hours] for brand, own in days.items()}
     first_ms = min((own[0].start_ms for own in hours.values() if own), default=end_ms)
     steps = range(max(first_ms, week.since_ms), end_ms, HOUR_MS)

@@ -77,6 +77,8 @@ class History:
         self._selection, self._saves = selection.during(ALL_TIME), saves
         self._own = {each.brand: each for each in self._selection.each_brand()}
         self._read: dict[str, ImageDay] = {}
+        # The keys of the days that this has weighed. A write may have made them newer than the view's.
+        self._fresh: set[str] = set()
         self._cut_hours = cache(
             lambda at_ms: selection.during(Period(floor_ms(at_ms, HOUR_MS), at_ms)).counts()
         )
@@ -106,24 +108,17 @@ class History:
         end = bisect_left(days, period.until_ms, key=itemgetter(0))
         keys = {place: digest(brand, days[place].start_ms) for place in range(first, end)}
         known = self._known(list(keys.values()))
-        if (
-            first
-            and keys
-            and (keys[first] not in known or known[keys[first]].earlier_checksum != earlier[first])
-        ):
+        start = known.get(keys.get(first, ""))
+        if first and keys and not (start and start.earlier_checksum == earlier[first]):
             return self._unfiltered(brand, Period(until_ms=period.until_ms))[first:]
+        opening = start.before if first and start else ImageState()
         found: list[ImageDay] = []
         fresh = []
         for place, key in keys.items():
             day, record = days[place], known.get(key)
-            if not record or (record.checksum, record.earlier_checksum) != (day.checksum, earlier[place]):
-                before = (
-                    after(found[-1].before, found[-1].hours)
-                    if found
-                    else known[key].before
-                    if first
-                    else ImageState()
-                )
+            sums = record and (record.checksum, record.earlier_checksum)
+            if not record or (sums != (day.checksum, earlier[place]) and key not in self._fresh):
+                before = after(found[-1].before, found[-1].hours) if found else opening
                 hours = record.hours if record else []
                 if not record or record.checksum != day.checksum:
                     hours = _weighed(whole.during(Period(day.start_ms, day.start_ms + DAY_MS)), hours)
@@ -132,6 +127,7 @@ class History:
                 fresh.append(record := _image_day(key, day, weighed, before, hours))
             found.append(record)
         self._keep(fresh)
+        self._fresh.update(day.key for day in fresh)
         if self._saves or len(fresh) > _MAX_UNSAVED_DAYS:
             # They can be weighed again, so a store that is full or read-only still answers.
             with suppress(GoodwordError):

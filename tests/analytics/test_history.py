@@ -41,6 +41,19 @@ def test_a_busy_day_is_weighed_by_the_hour_on_a_sample(store, monkeypatch):
     assert [hour.weights for hour in day.hours] == [(0, 0, 300), (8, 0, 0)]
 
 
+def test_a_day_that_grows_during_a_request_is_weighed_once(store, monkeypatch):
+    store.write(fans(3))
+    weighed, weigh = [], history._weighed
+
+    def weigh_after_a_write(*arguments):
+        weighed.append(store.write(fans(1, 1 + len(weighed))))
+        return weigh(*arguments)
+
+    monkeypatch.setattr(history, "_weighed", weigh_after_a_write)
+    list(score_rows(selected(store)))
+    assert len(weighed) == 1
+
+
 def test_a_post_with_the_leading_label_weighs_twice_as_much(store):
     store.write([*fans(10), *(judging(n, "rude staff") for n in range(10))])
     assert score(store) == round(500 * (1 - (20 / 3) / 25))
