@@ -96,7 +96,7 @@ def score_rows(selection: Selection, with_movers: bool = True) -> Iterator[Score
 
 def overview_rows(view: View, config: Config) -> list[OverviewRow]:
     """The watched brands in their order, and then any others. Every trend covers the same hours."""
-    watched = {view.brands.id_of(name, brand.id) or name: brand for name, brand in config.brands.items()}
+    watched = view.brands.watched(config)
     everyone = Selection(view, tuple(dict.fromkeys([*watched, *view.brands.stored])))
     day, history = everyone.last_days(1), History(everyone)
     totals, recent, states = everyone.counts(), day.counts(), view.store.detector_states.get(everyone.brands)

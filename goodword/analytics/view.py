@@ -25,7 +25,7 @@ class Day(NamedTuple):
 
 
 class View:
-    """For one request. It keeps what it has read. Only a wall has a `cache`."""
+    """For one request. It keeps what it has read. A wall and the report have a `cache`."""
 
     def __init__(self, store: Store, cache: Cache | None = None) -> None:
         self.store, self.cache = store, cache

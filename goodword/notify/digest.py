@@ -45,7 +45,7 @@ def digest_notification(
 ) -> Notification:
     """Build the digest of the watched and the stored brands whose names a destination `wants`."""
     view, since_ms = View(store), floor_ms(now_ms, HOUR_MS) - DAY_MS
-    watched = (view.brands.id_of(name, brand.id) or name for name, brand in config.brands.items())
+    watched = view.brands.watched(config)
     everyone = Selection(view, tuple({*watched, *view.brands.stored}), Period(since_ms, now_ms))
     rows = [_brand_summary(each) for each in everyone.each_brand() if wants(each.name)]
     rows.sort(key=lambda row: (config.brand(row["brand"]).competitor, -abs(row["change"]), row["brand"]))

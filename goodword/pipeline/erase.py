@@ -62,8 +62,10 @@ def drop_void(store: Store, stored: Sequence[P]) -> list[P]:
 
 def posts_by(store: Store, accounts: Collection[str]) -> list[Mention | StoredPost]:
     """What these accounts wrote on any network, and reposts of it."""
+    if not accounts:
+        return []
     theirs = store.mentions(Is("account", *accounts) | Is("reposted_account", *accounts), with_excluded=True)
-    return [*theirs, *store.premises.by(accounts), *store.waiting_replies.by(accounts)] if accounts else []
+    return [*theirs, *store.premises.by(accounts), *store.waiting_replies.by(accounts)]
 
 
 def delete_posts(

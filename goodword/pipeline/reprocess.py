@@ -22,7 +22,7 @@ from goodword.pipeline.commit import commit
 from goodword.pipeline.scores import ScoreWriter
 from goodword.sources.batch import MAX_POSTS_IN_A_BATCH
 from goodword.store.base import Store
-from goodword.store.brands import with_brand_ids
+from goodword.store.brands import BrandDirectory
 from goodword.store.filters import Period
 
 Effect = Literal["added", "reread", "excluded", "restored"]
@@ -39,7 +39,7 @@ def _stored_posts(store: Store, period: Period) -> Iterator[Sequence[Mention | S
     yield from batched(replies, MAX_POSTS_IN_A_BATCH)
 
 
-def _orphans(store: Store, records: Sequence[Record], watched: Collection[str | None]) -> set[str]:
+def _orphans(store: Store, records: Sequence[Record], watched: Collection[str]) -> set[str]:
     """The keys of the replies whose parents have since gone. Without those they can't be judged again."""
     replies = [
         each for each in records if isinstance(each, Mention) and each.with_parent and each.brand in watched
@@ -55,7 +55,7 @@ def reprocess(
 ) -> Iterator[tuple[int, Counter[Effect]]]:
     """Bring the mentions of some brands, or of all, up to date. Gives each batch's size and effects."""
     analyser = Analyser(store, model, config)
-    watched = {brand.id for brand in with_brand_ids(store, config).brands.values()}
+    watched = BrandDirectory(store).watched(config)
     model_name = model.predict([Request("")])[0].model
     before: dict[str, Mention | None] = {}
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from goodword.config import Config
+from goodword.config.brands import Brand
 from goodword.domain.clock import now_ms
 from goodword.domain.errors import GoodwordError
 from goodword.domain.identities import BrandIdentity
@@ -44,6 +45,10 @@ class BrandDirectory:
             return self.find(name)
         alike = [each for each in (*self._names, *self.stored) if each.casefold() == wanted_id.casefold()]
         return wanted_id if wanted_id in alike else next(iter(alike), None)
+
+    def watched(self, config: Config) -> dict[str, Brand]:
+        """The watched brands' settings, in order, by their ids, or by name where the store has none."""
+        return {self.id_of(name, brand.id) or name: brand for name, brand in config.brands.items()}
 
     def register(self, name: str, wanted_id: str | None = None, renames: bool = False) -> str:
         """Give a brand's id, which is made if the brand is new. Of two processes, the first one's stands."""

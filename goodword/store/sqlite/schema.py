@@ -37,5 +37,5 @@ def create_tables(connection: sqlite3.Connection, kinds: Iterable[type[Record]])
             f"CREATE INDEX {table}_by_time ON {table} (time_ms, key)",
             *(f"CREATE INDEX {table}_by_{name} ON {table} ({name})" for name in kind.indexed),
         ]
-    for statement in sorted(statements, key=lambda each: "INDEX" in each):
+    for statement in statements:
         connection.execute(statement)
